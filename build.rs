@@ -1,0 +1,5 @@
+fn main() {
+    // These are embedded in the binary, where Cargo cannot see them.
+    println!("cargo::rerun-if-changed=runtime");
+    println!("cargo::rerun-if-changed=lib");
+}

@@ -1,0 +1,177 @@
+--!strict
+--- `expect` for table specs, with LuneTest's matchers.
+
+local Equality = require("../runtime/equality")
+local Failure = require("../runtime/failure")
+local Printer = require("../runtime/printer")
+
+export type Matchers = {
+	--- Equal by `==`.
+	toBe: (expected: any) -> (),
+	--- Equal at every depth.
+	toEqual: (expected: any) -> (),
+	toBeTruthy: () -> (),
+	toBeFalsy: () -> (),
+	toBeNil: () -> (),
+	--- Of this type, as `typeof` names it.
+	toBeA: (typeName: string) -> (),
+	--- No further away than `epsilon`, which is 0.001 unless given.
+	toBeCloseTo: (expected: number, epsilon: number?) -> (),
+	toBeGreaterThan: (bound: number) -> (),
+	toBeLessThan: (bound: number) -> (),
+	--- An array with this item, or a string with this text.
+	toContain: (item: any) -> (),
+	--- A function that raises an error, with this text in it if any is given.
+	toThrow: (text: string?) -> (),
+}
+
+export type Expectation = Matchers & { never: Matchers }
+
+type Matcher = {
+	--- Says whether it holds, and may add something that it saw.
+	test: (received: any, ...any) -> (boolean, any),
+	--- What it claims of the value, after "to".
+	claim: (...any) -> string,
+	showsComparison: boolean?,
+}
+
+local DEFAULT_EPSILON = 1e-3
+
+local brief = Printer.brief
+
+local function claiming(verb: string): (any) -> string
+	return function(operand: any): string
+		return `{verb} {brief(operand)}`
+	end
+end
+
+local function stating(claim: string): () -> string
+	return function(): string
+		return claim
+	end
+end
+
+local MATCHERS: { [string]: Matcher } = {
+	toBe = {
+		test = function(received: any, expected: any): (boolean, any)
+			return received == expected, nil
+		end,
+		claim = claiming("be"),
+		showsComparison = true,
+	},
+	toEqual = {
+		test = function(received: any, expected: any): (boolean, any)
+			return Equality.equals(received, expected), nil
+		end,
+		claim = claiming("equal"),
+		showsComparison = true,
+	},
+	toBeTruthy = {
+		test = function(received: any): (boolean, any)
+			return not not received, nil
+		end,
+		claim = stating("be truthy"),
+	},
+	toBeFalsy = {
+		test = function(received: any): (boolean, any)
+			return not received, nil
+		end,
+		claim = stating("be falsy"),
+	},
+	toBeNil = {
+		test = function(received: any): (boolean, any)
+			return received == nil, nil
+		end,
+		claim = stating("be nil"),
+	},
+	toBeA = {
+		test = function(received: any, typeName: string): (boolean, any)
+			return typeof(received) == typeName, `it is a {typeof(received)}`
+		end,
+		claim = function(typeName: string): string
+			return `be a {typeName}`
+		end,
+	},
+	toBeCloseTo = {
+		test = function(received: any, expected: number, epsilon: number?): (boolean, any)
+			return type(received) == "number" and math.abs(received - expected) <= (epsilon or DEFAULT_EPSILON), nil
+		end,
+		claim = function(expected: number, epsilon: number?): string
+			return `be within {epsilon or DEFAULT_EPSILON} of {expected}`
+		end,
+	},
+	toBeGreaterThan = {
+		test = function(received: any, bound: number): (boolean, any)
+			return type(received) == "number" and received > bound, nil
+		end,
+		claim = claiming("be greater than"),
+	},
+	toBeLessThan = {
+		test = function(received: any, bound: number): (boolean, any)
+			return type(received) == "number" and received < bound, nil
+		end,
+		claim = claiming("be less than"),
+	},
+	toContain = {
+		test = function(received: any, item: any): (boolean, any)
+			if type(received) == "string" then
+				return string.find(received, tostring(item), 1, true) ~= nil, nil
+			end
+			return type(received) == "table" and table.find(received :: any, item) ~= nil, nil
+		end,
+		claim = claiming("contain"),
+	},
+	toThrow = {
+		test = function(received: any, text: string?): (boolean, any)
+			if type(received) ~= "function" then
+				error(`toThrow needs a function, but got {brief(received)}`, 3)
+			end
+			local hasReturned, raised = pcall(received :: any)
+			if hasReturned then
+				return false, "it returned"
+			end
+			local message = tostring(raised)
+			return text == nil or string.find(message, text, 1, true) ~= nil, `it threw: {message}`
+		end,
+		claim = function(text: string?): string
+			return if text then `throw {brief(text)}` else "throw"
+		end,
+	},
+}
+
+type Subject = { received: any, isNegated: boolean }
+
+local metatable = {}
+
+function metatable.__index(subject: Subject, name: string): any
+	local received = rawget(subject :: any, "received")
+	if name == "never" then
+		return setmetatable({ received = received, isNegated = not subject.isNegated }, metatable)
+	end
+	local matcher = MATCHERS[name]
+	if not matcher then
+		error(`{name} is not a matcher`, 2)
+	end
+	return function(...: any)
+		-- With a colon, the expectation itself would be taken for the expected value.
+		if rawequal((...), subject) then
+			error(`call {name} with a dot, not a colon`, 2)
+		end
+		local holds, seen = matcher.test(received, ...)
+		if holds ~= subject.isNegated then
+			return
+		end
+		local subjectText = if type(received) == "function" then "function" else brief(received)
+		local message = `expected {subjectText} {if subject.isNegated then "not to" else "to"} {matcher.claim(...)}`
+		if matcher.showsComparison and not subject.isNegated then
+			Failure.noteComparison(message, (...), received)
+		end
+		error(if seen then `{message}, but {seen}` else message, 2)
+	end
+end
+
+table.freeze(metatable)
+
+return function(received: any): Expectation
+	return setmetatable({ received = received, isNegated = false }, metatable) :: any
+end

@@ -1,0 +1,6 @@
+--!strict
+--- What specs get from `require("@perilune")`, `ReplicatedStorage.Perilune` and `ReplicatedStorage.LuneTest`.
+
+return table.freeze({
+	expect = require("./expect"),
+})

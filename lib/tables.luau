@@ -1,0 +1,66 @@
+--!strict
+--- The table dialect, which is LuneTest's: a spec returns `{ name = function }`, and a nested table is a group.
+
+local Collector = require("../runtime/collector")
+local Failure = require("../runtime/failure")
+local Host = require("../runtime/host")
+local Session = require("../runtime/session")
+
+type Node = Collector.Node
+
+local function byText(left: any, right: any): boolean
+	return tostring(left) < tostring(right)
+end
+
+local function declare(block: Node, tests: { [any]: any }, open: { any })
+	local keys, hasOnlyNames = {}, true
+	for key in tests do
+		table.insert(keys, key)
+		hasOnlyNames = hasOnlyNames and type(key) == "string"
+	end
+	table.sort(keys, if hasOnlyNames then nil else byText)
+
+	table.insert(open, tests)
+	for _, key in keys do
+		local name, value = tostring(key), tests[key]
+		local site = Collector.within(block.site, name)
+		if type(value) == "function" then
+			Collector.addTest(block, site, name, value)
+		elseif type(value) == "table" and not table.find(open, value) then
+			declare(Collector.addBlock(block, site, name), value, open)
+		else
+			Collector.addTest(block, site, name, function()
+				local found = if type(value) == "table" then "a table that contains itself" else `a {typeof(value)}`
+				error(`a test must be a function, or a table of tests, but this is {found}`, 0)
+			end)
+		end
+	end
+	table.remove(open)
+end
+
+local function invoke(callback: Collector.Callback): Host.Failure?
+	return (Failure.attempt(callback))
+end
+
+local function isSkipped(): boolean
+	return false
+end
+
+local dialect: Session.Dialect = {
+	name = "table",
+	nests = false,
+	recognises = function(exported: any): boolean
+		return type(exported) == "table"
+	end,
+	newSuite = function(): Session.Suite
+		local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
+		local function add(site: Collector.Site, _: { string }, exported: any): Node
+			root.site = site
+			declare(root, exported, {})
+			return root
+		end
+		return { root = root, add = add, invoke = invoke, isSkipped = isSkipped, focuses = {} }
+	end,
+}
+
+return table.freeze({ dialect = dialect })

@@ -1,0 +1,206 @@
+--!strict
+--- The TestEZ dialect: a spec returns a function, which declares its tests through globals.
+
+local Collector = require("../../runtime/collector")
+local Expectation = require("./expectation")
+local Failure = require("../../runtime/failure")
+local Host = require("../../runtime/host")
+local Session = require("../../runtime/session")
+
+type Node = Collector.Node
+type Site = Collector.Site
+type Callback = Collector.Callback
+
+--- What a block or a test has of its own. Each starts with a copy of its parent's.
+type State = { context: any, values: { [any]: any }, extensions: Expectation.Extensions }
+
+type Attempt = (callback: Callback, ...any) -> (Host.Failure?, any)
+
+local HOOKS: { Collector.HookKind } = { "beforeAll", "beforeEach", "afterEach", "afterAll" }
+local RUNNING_FLAG = "__TESTEZ_RUNNING_TEST__"
+
+local function newState(parent: State?): State
+	local values = if parent then table.clone(parent.values) else {}
+	local context = setmetatable({}, {
+		__index = values,
+		__newindex = function(_: any, key: any, value: any)
+			if values[key] ~= nil then
+				error(`Cannot reassign {key} in context`, 2)
+			end
+			values[key] = value
+		end,
+	})
+	return { context = context, values = values, extensions = if parent then table.clone(parent.extensions) else {} }
+end
+
+--- The innermost focus or skip decides.
+local function isSkipped(test: Node, hasFocus: boolean): boolean
+	local node: Node? = test
+	while node do
+		if node.modifier then
+			return node.modifier == "skip"
+		end
+		node = node.parent
+	end
+	return hasFocus
+end
+
+local function childNamed(block: Node, name: string): Node?
+	for _, child in block.children do
+		if child.name == name and not Collector.isTest(child) then
+			return child
+		end
+	end
+	return nil
+end
+
+local function emptyTest()
+	error("this test has no function", 0)
+end
+
+--- `attempt` runs each test and hook. `extraGlobals` join TestEZ's own in every spec.
+local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Session.Suite
+	local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
+	local focuses = {}
+	local states: { [Node]: State } = {}
+	local running: State? = nil
+	local reported: Host.Failure? = nil
+
+	local function stateOf(node: Node): State
+		states[node] = states[node] or newState(if node.parent then stateOf(node.parent) else nil)
+		return states[node]
+	end
+
+	local expect = setmetatable({
+		extend = function(matchers: Expectation.Extensions)
+			if not running then
+				error('Cannot call "expect.extend" from within a "describe" node.', 2)
+			end
+			Expectation.extend(running.extensions, matchers)
+		end,
+	}, {
+		__call = function(_: any, value: any): any
+			return Expectation.new(value, if running then running.extensions else {})
+		end,
+	})
+
+	--- Fails the test, but lets it go on.
+	local function fail(message: any)
+		reported = { message = tostring(message or "fail() was called."), traceback = debug.traceback() }
+	end
+
+	local function modify(node: Node, site: Site, modifier: Collector.Modifier?)
+		node.modifier = modifier
+		if modifier == "focus" then
+			table.insert(focuses, { site = site, traceback = debug.traceback() })
+		end
+	end
+
+	--- Calls `body` with globals that declare things in `block`.
+	local function expand(block: Node, site: Site, body: Callback)
+		local outer = getfenv(body)
+		local globals: { [string]: any } = if extraGlobals then table.clone(extraGlobals) else {}
+		local testNames: { [string]: boolean } = {}
+
+		local function describing(modifier: Collector.Modifier?): (any, Callback) -> ()
+			return function(phrase: any, inner: Callback)
+				local innerSite = Collector.within(site, phrase)
+				local child = Collector.addBlock(block, innerSite, tostring(phrase))
+				modify(child, innerSite, modifier)
+				expand(child, innerSite, inner)
+			end
+		end
+
+		local function testing(modifier: Collector.Modifier?): (any, Callback?) -> ()
+			return function(phrase: any, callback: Callback?)
+				local innerSite = Collector.within(site, phrase)
+				if testNames[phrase] then
+					error(`Duplicate it block found: {innerSite.fullName}`, 2)
+				end
+				testNames[phrase] = true
+				modify(Collector.addTest(block, innerSite, tostring(phrase), callback or emptyTest), innerSite, modifier)
+			end
+		end
+
+		for _, kind in HOOKS do
+			globals[kind] = function(callback: Callback)
+				-- TestEZ runs a block's `afterEach` hooks last to first.
+				local position = if kind == "afterEach" then 1 else nil
+				Collector.addHook(block, kind, { site = site, callback = callback }, position)
+			end
+		end
+		globals.describe, globals.it = describing(nil), testing(nil)
+		globals.describeFOCUS, globals.itFOCUS = describing("focus"), testing("focus")
+		globals.describeSKIP, globals.itSKIP = describing("skip"), testing("skip")
+		globals.fdescribe, globals.fit = globals.describeFOCUS, globals.itFOCUS
+		globals.xdescribe, globals.xit = globals.describeSKIP, globals.itSKIP
+		function globals.itFIXME(phrase: any, callback: Callback?)
+			warn("FIXME: broken test", Collector.within(site, phrase).fullName)
+			testing("skip")(phrase, callback)
+		end
+		function globals.FOCUS()
+			modify(block, site, "focus")
+		end
+		function globals.SKIP()
+			modify(block, site, "skip")
+		end
+		function globals.FIXME(message: any)
+			warn("FIXME: broken test", site.fullName, message or "")
+			modify(block, site, "skip")
+		end
+		function globals.HACK_NO_XPCALL()
+			warn("HACK_NO_XPCALL does nothing, and can be deleted")
+		end
+		globals.expect, globals.script = expect, outer.script
+
+		setfenv(body, setmetatable(globals, { __index = outer }) :: any)
+		local raisedAt: string? = nil
+		local isDeclared, raised = xpcall(body, function(raised: any): any
+			raisedAt = debug.traceback()
+			return raised
+		end)
+		if not isDeclared then
+			block.site = site
+			Collector.addFailure(block, Failure.from(raised, raisedAt))
+		end
+	end
+
+	local function add(site: Site, nesting: { string }, body: Callback): Node
+		local block = root
+		for _, name in nesting do
+			block = childNamed(block, name) or Collector.addBlock(block, site, name)
+		end
+		expand(block, site, body)
+		return block
+	end
+
+	local function invoke(callback: Callback, node: Node): Host.Failure?
+		local state = stateOf(node)
+		running, reported = state, nil
+		-- A function from outside the spec's own has not been given these yet.
+		local isFunction = type(callback) == "function" and callback ~= emptyTest
+		local globals: any = if isFunction then getfenv(callback) else nil
+		if globals and not table.isfrozen(globals) then
+			globals.expect, globals.fail = expect, fail
+		end
+		_G[RUNNING_FLAG] = true
+		local failure = attempt(callback, state.context)
+		_G[RUNNING_FLAG] = nil
+		return failure or reported
+	end
+
+	return { root = root, add = add, invoke = invoke, isSkipped = isSkipped, focuses = focuses }
+end
+
+local dialect: Session.Dialect = {
+	name = "testez",
+	nests = true,
+	recognises = function(exported: any): boolean
+		return type(exported) == "function"
+	end,
+	newSuite = function(): Session.Suite
+		return newSuite(Failure.attempt)
+	end,
+}
+
+return table.freeze({ dialect = dialect, newSuite = newSuite })

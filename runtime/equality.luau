@@ -1,0 +1,46 @@
+--!strict
+--- Deep equality, for every dialect.
+
+--- Decides a pair of values, or returns nil to leave them to the usual rules.
+export type Tester = (left: any, right: any) -> boolean?
+
+local function compare(left: any, right: any, tester: Tester?, assumed: { [any]: { [any]: boolean } }): boolean
+	if tester then
+		local verdict = tester(left, right)
+		if verdict ~= nil then
+			return verdict
+		end
+	end
+	if left == right then
+		return true
+	end
+	if type(left) ~= "table" or type(right) ~= "table" then
+		return false
+	end
+
+	-- A pair that is met again inside itself is equal if the rest of it is.
+	local partners = assumed[left] or {}
+	if partners[right] then
+		return true
+	end
+	assumed[left], partners[right] = partners, true
+
+	for key, value in next, left do
+		if not compare(value, rawget(right, key), tester, assumed) then
+			return false
+		end
+	end
+	for key, value in next, right do
+		if rawget(left, key) == nil and not compare(nil, value, tester, assumed) then
+			return false
+		end
+	end
+	return true
+end
+
+--- Tables are equal if `==` says so, or if their own keys hold equal values.
+local function equals(left: any, right: any, tester: Tester?): boolean
+	return compare(left, right, tester, {})
+end
+
+return table.freeze({ equals = equals })

@@ -1,0 +1,44 @@
+//! Commands, flags and exit codes.
+
+mod exit;
+mod test;
+
+use std::io::Write;
+
+use clap::{Parser, Subcommand};
+
+use crate::config::Problem;
+use crate::report::{color_choice, plain_text};
+use exit::Exit;
+
+/// Runs a Roblox project's tests in a simulated engine
+#[derive(Parser)]
+#[command(name = "perilune", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Test(test::Test),
+}
+
+/// Runs the command line, and gives the exit code.
+pub fn main() -> i32 {
+    color_choice().write_global();
+    let exit = match Cli::try_parse() {
+        Ok(Cli { command: Command::Test(test) }) => test.run().unwrap_or_else(|problem| refuse(&problem)),
+        Err(error) => {
+            _ = error.print();
+            if error.use_stderr() { Exit::BadUsage } else { Exit::Success }
+        }
+    };
+    exit as i32
+}
+
+fn refuse(Problem { message, hint }: &Problem) -> Exit {
+    let style = anstyle::AnsiColor::Red.on_default().bold();
+    _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}\n hint: {}", plain_text(message), plain_text(hint));
+    Exit::BadUsage
+}

@@ -1,0 +1,120 @@
+//! `perilune test`.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+
+use super::exit::Exit;
+use crate::config::{self, Problem, ProjectChoice, Seconds, Settings, SignalBehavior};
+use crate::plan::{self, Filter};
+use crate::report::{Progress, Terminal};
+use crate::{engine, run};
+
+const EXAMPLES: &str = "\
+Examples:
+  perilune test                    every spec
+  perilune test unit               all but the e2e specs
+  perilune test src/Shop           the specs in a folder
+  perilune test \"adds coins\" -v    tests with that in their name, listed one by one";
+
+/// Run the project's specs
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Test {
+    /// `unit` or `e2e`, then paths, or parts of tests' full names
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+
+    /// The Rojo project to load, or `false` for plain Luau [default: the one that mounts most specs]
+    #[arg(long, value_name = "FILE", env = "PERILUNE_ROJO_PROJECT")]
+    rojo_project: Option<PathBuf>,
+
+    /// Load a .rbxl or .rbxlx instead of a Rojo project
+    #[arg(long, value_name = "FILE", env = "PERILUNE_PLACE")]
+    place: Option<PathBuf>,
+
+    /// Lay the Rojo project over this .rbxl or .rbxlx
+    #[arg(long, value_name = "FILE", env = "PERILUNE_BASE_PLACE", conflicts_with = "place")]
+    base_place: Option<PathBuf>,
+
+    /// How many spec files run at once [default: one for each core]
+    #[arg(long, value_name = "N", env = "PERILUNE_WORKERS")]
+    workers: Option<NonZeroUsize>,
+
+    /// Real seconds that each test may take [default: 30]
+    #[arg(long, value_name = "SECONDS", env = "PERILUNE_TEST_TIMEOUT", value_parser = seconds)]
+    test_timeout: Option<Seconds>,
+
+    /// Decides math.random, Random.new() and GUIDs [default: 0]
+    #[arg(long, value_name = "N", env = "PERILUNE_SEED")]
+    seed: Option<u64>,
+
+    /// Override the place's Workspace.SignalBehavior
+    #[arg(long, value_name = "MODE", env = "PERILUNE_SIGNAL_BEHAVIOR", ignore_case = true)]
+    signal_behavior: Option<SignalBehavior>,
+
+    /// Exit 0 even if some tests need the engine
+    #[arg(long)]
+    allow_not_run: bool,
+
+    /// Exit 0 even if no test is found
+    #[arg(long)]
+    pass_with_no_tests: bool,
+
+    /// List every test, with what it printed
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+fn seconds(text: &str) -> Result<Seconds, &'static str> {
+    text.parse().unwrap_or(f64::NAN).try_into()
+}
+
+impl Test {
+    pub fn run(self) -> Result<Exit, Problem> {
+        let started = Instant::now();
+        std::thread::spawn(engine::warm_up);
+        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let settings = self.settings(&current)?;
+        let filter = Filter::new(&self.filters, &current, &settings.root);
+        let plan = plan::make(&settings, &filter)?;
+
+        let (mut terminal, mut progress) = (Terminal::new(self.verbose), Progress::default());
+        let mut stdout = anstream::stdout();
+        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &mut |event| {
+            progress.update(event);
+            let text = terminal.render(event);
+            if !text.is_empty() {
+                // A reader that has gone away, as `head` does, changes nothing about the run.
+                progress.make_room(|| _ = stdout.write_all(text.as_bytes()));
+            }
+        });
+        // The process is about to end, and freeing a large place would only delay that.
+        std::mem::forget(plan);
+        Ok(outcome.into())
+    }
+
+    fn settings(&self, current: &Path) -> Result<Settings, Problem> {
+        let mut settings = Settings::load(&config::find_root(current))?;
+        let path = |path: &PathBuf| config::normalize(current, path);
+        match &self.rojo_project {
+            Some(choice) if choice.as_os_str() == "false" => settings.rojo_project = ProjectChoice::None,
+            Some(file) => settings.rojo_project = ProjectChoice::File(path(file)),
+            None if self.place.is_some() => settings.rojo_project = ProjectChoice::None,
+            None => {}
+        }
+        settings.place = self.place.as_ref().map(path).or(settings.place);
+        settings.base_place = self.base_place.as_ref().map(path).or(settings.base_place);
+        settings.workers = self.workers.or(settings.workers);
+        settings.test_timeout = self.test_timeout.unwrap_or(settings.test_timeout);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.signal_behavior = self.signal_behavior.or(settings.signal_behavior);
+        settings.allow_not_run |= self.allow_not_run;
+        settings.pass_with_no_tests |= self.pass_with_no_tests;
+        settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
+        Ok(settings)
+    }
+}

@@ -1,0 +1,196 @@
+//! Settings: `perilune.toml`, which the command line then overrides.
+
+mod problem;
+mod root;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use serde::{Deserialize, Deserializer, de};
+
+pub use problem::{Problem, read_text};
+pub use root::{find_root, normalize, relative};
+
+pub const FILE_NAME: &str = "perilune.toml";
+
+/// Every path is absolute once loaded.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    #[serde(skip)]
+    pub root: PathBuf,
+    pub rojo_project: ProjectChoice,
+    pub place: Option<PathBuf>,
+    pub base_place: Option<PathBuf>,
+    pub unit_folder: PathBuf,
+    pub e2e_folder: PathBuf,
+    pub exclude: Globs,
+    pub setup_files: Vec<PathBuf>,
+    pub tolerate: Globs,
+    pub workers: Option<NonZeroUsize>,
+    pub test_timeout: Seconds,
+    pub wait_timeout: Seconds,
+    pub seed: u64,
+    pub start_time: Option<i64>,
+    pub signal_behavior: Option<SignalBehavior>,
+    pub security: Security,
+    pub background_errors: BackgroundErrors,
+    pub allow_not_run: bool,
+    pub pass_with_no_tests: bool,
+    /// Whether the `CI` variable is set.
+    #[serde(skip)]
+    pub ci: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            root: PathBuf::new(),
+            rojo_project: ProjectChoice::Automatic,
+            place: None,
+            base_place: None,
+            unit_folder: "tests/unit".into(),
+            e2e_folder: "tests/e2e".into(),
+            exclude: Globs::default(),
+            setup_files: Vec::new(),
+            tolerate: Globs::default(),
+            workers: None,
+            test_timeout: Seconds(Duration::from_secs(30)),
+            wait_timeout: Seconds(Duration::from_secs(600)),
+            seed: 0,
+            start_time: None,
+            signal_behavior: None,
+            security: Security::Game,
+            background_errors: BackgroundErrors::Warn,
+            allow_not_run: false,
+            pass_with_no_tests: false,
+            ci: false,
+        }
+    }
+}
+
+impl Settings {
+    pub fn load(root: &Path) -> Result<Self, Problem> {
+        let file = root.join(FILE_NAME);
+        let mut settings = if file.exists() { parse(&read_text(&file)?)? } else { Self::default() };
+        settings.root = root.to_owned();
+
+        let project = match &mut settings.rojo_project {
+            ProjectChoice::File(path) => Some(path),
+            _ => None,
+        };
+        let paths = [&mut settings.unit_folder, &mut settings.e2e_folder].into_iter();
+        let paths = paths.chain(project).chain(&mut settings.place).chain(&mut settings.base_place);
+        for path in paths.chain(&mut settings.setup_files) {
+            *path = normalize(root, &*path);
+        }
+        if let Some(missing) = settings.setup_files.iter().find(|path| !path.is_file()) {
+            let message = format!("{FILE_NAME}: setup file \"{}\" does not exist", relative(root, missing));
+            return Err(Problem::new(message, format!("paths in `setup-files` start from the folder of {FILE_NAME}")));
+        }
+        Ok(settings)
+    }
+
+    /// A path as reports show it.
+    pub fn show(&self, path: &Path) -> String {
+        relative(&self.root, path)
+    }
+}
+
+fn parse(text: &str) -> Result<Settings, Problem> {
+    toml::from_str(text).map_err(|error| {
+        let line = problem::line_at(text, error.span().map_or(0, |span| span.start));
+        let (message, hint) = match error.message().strip_prefix("unknown field ") {
+            // The rest is the key, then every known one, each in backticks.
+            Some(rest) => {
+                let mut keys = rest.split('`').skip(1).step_by(2);
+                let unknown = keys.next().unwrap_or_default();
+                let nearest = keys.min_by_key(|key| strsim::damerau_levenshtein(unknown, key)).unwrap_or_default();
+                (format!("unknown setting `{unknown}`"), format!("the nearest known setting is `{nearest}`"))
+            }
+            None => (error.message().to_owned(), "correct that line; docs/settings.md lists every setting".into()),
+        };
+        Problem::new(format!("{FILE_NAME}:{line}: {message}"), hint)
+    })
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ProjectChoice {
+    Automatic,
+    /// Plain Luau, with no `game`.
+    None,
+    File(PathBuf),
+}
+
+impl<'de> Deserialize<'de> for ProjectChoice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::Boolean(true) => Ok(Self::Automatic),
+            toml::Value::Boolean(false) => Ok(Self::None),
+            toml::Value::String(path) => Ok(Self::File(path.into())),
+            _ => Err(de::Error::custom("expected the path of a project file, or false")),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        let duration = Duration::try_from_secs_f64(seconds).ok().filter(|duration| !duration.is_zero());
+        duration.map(Self).ok_or("expected a number of seconds above zero")
+    }
+}
+
+/// Patterns for paths from the project's root. One that names a folder covers all beneath it.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Globs(GlobSet);
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = globset::Error;
+    fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            let pattern = pattern.replace('\\', "/");
+            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+            set.add(Glob::new(pattern)?).add(Glob::new(&format!("{pattern}/**"))?);
+        }
+        set.build().map(Self)
+    }
+}
+
+impl Globs {
+    pub fn matches(&self, text: impl AsRef<Path>) -> bool {
+        self.0.is_match(text)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum SignalBehavior {
+    #[serde(alias = "Immediate")]
+    Immediate,
+    #[serde(alias = "Deferred")]
+    Deferred,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Security {
+    Game,
+    Plugin,
+}
+
+/// What an error in a thread that a test started does, in dialects whose own runner ignores it.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BackgroundErrors {
+    Warn,
+    Fail,
+}

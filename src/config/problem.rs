@@ -1,0 +1,44 @@
+//! A mistake in the user's files or flags, which stops a run before it starts.
+
+use std::fmt::Display;
+use std::path::Path;
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Problem {
+    pub message: String,
+    /// What to do about it.
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into() }
+    }
+
+    pub fn unreadable(path: &Path, cause: impl Display) -> Self {
+        Self::new(format!("{}: {cause}", path.display()), "check that the file exists and can be read")
+    }
+
+    /// A problem on the line of `text` where `needle` first stands, or in the file as a whole.
+    pub fn near(file: &str, text: &str, needle: &str, message: impl Display, hint: impl Into<String>) -> Self {
+        let line = text.find(needle).map(|offset| format!(":{}", line_at(text, offset))).unwrap_or_default();
+        Self::new(format!("{file}{line}: {message}"), hint)
+    }
+}
+
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// A text file in UTF-8, or in the encoding that its byte-order mark names.
+pub fn read_text(path: &Path) -> Result<String, Problem> {
+    let bytes = std::fs::read(path).map_err(|error| Problem::unreadable(path, error))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, _, true) => {
+            let file = path.display().to_string();
+            Err(Problem::near(&file, &text, "\u{fffd}", "this line is not valid UTF-8", "save the file as UTF-8"))
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The project's root folder, and paths relative to it.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::FILE_NAME;
+
+/// The nearest folder at or above `start` that has settings, or else a default Rojo project. The
+/// search does not leave a git repository.
+pub fn find_root(start: &Path) -> PathBuf {
+    let repository = start.ancestors().position(|folder| folder.join(".git").exists());
+    let folders = start.ancestors().take(repository.map_or(usize::MAX, |depth| depth + 1));
+    let markers = [FILE_NAME, "default.project.json", "default.project.jsonc"];
+    let holding = |names: &[&str]| folders.clone().find(|folder| names.iter().any(|name| folder.join(name).is_file()));
+    holding(&markers[..1]).or_else(|| holding(&markers[1..])).unwrap_or(start).to_owned()
+}
+
+/// `path` from `base`, with no `.` or `..`, and with either kind of separator. Links stay as they are.
+pub fn normalize(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in base.join(path.as_ref().to_string_lossy().replace('\\', "/")).components() {
+        match part {
+            Component::ParentDir => _ = normal.pop(),
+            Component::CurDir => {}
+            part => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// `path` from `root` with forward slashes, or whole if it lies elsewhere.
+pub fn relative(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+}

@@ -1,0 +1,101 @@
+//! Roblox's globals, on top of Luau's own.
+//!
+//! One frozen table of them serves every world of a VM. Each script gets a small table of its own
+//! in front of it, and the few globals that differ between realms are looked up when they are used.
+
+mod misc;
+mod task;
+mod time;
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use rand::RngExt;
+
+use super::datatypes::members::set_library;
+use super::tree::Instance;
+use super::world::Scope;
+use super::{instance, modules};
+use crate::vm::{Bytecode, Lua, Nil, Ref, Result, Ret};
+
+pub struct Environments {
+    metatable: Ref,
+    pub require: Ref,
+    /// Luau caches a chunk's globals as it loads, but not those that are nil at that moment.
+    is_loading: Rc<Cell<bool>>,
+}
+
+/// A realm's `_G` and `shared`.
+#[derive(Default)]
+struct SharedTables([OnceCell<Ref>; 2]);
+
+impl Environments {
+    pub fn push_new(&self, lua: &Lua) -> i32 {
+        let environment = lua.push_table(0, 2);
+        lua.push(&self.metatable);
+        lua.set_metatable(environment);
+        lua.set_stable_environment(environment, true);
+        environment
+    }
+
+    pub fn load(&self, lua: &Lua, bytecode: &Bytecode, name: &str, environment: i32) {
+        struct Loading<'a>(&'a Cell<bool>);
+        impl Drop for Loading<'_> {
+            fn drop(&mut self) {
+                self.0.set(false);
+            }
+        }
+        self.is_loading.set(true);
+        let _until_loaded = Loading(&self.is_loading);
+        lua.load(bytecode, name, environment);
+    }
+}
+
+pub fn install(lua: &Lua) -> Environments {
+    let globals = lua.push_globals();
+    task::install(lua, globals);
+    time::install(lua, globals);
+    misc::install(lua, globals);
+    set_library(lua, "Instance", instance::CONSTRUCTORS, |_| {});
+    lua.push_function("require", modules::require);
+    let require = lua.hold_top();
+    lua.set_field(globals, "require", &require);
+    lua.set_field(globals, "_G", Nil);
+
+    let is_loading = Rc::new(Cell::new(false));
+    let (fallback, loading) = (lua.push_table(0, 1), is_loading.clone());
+    lua.set_function(fallback, "__index", move |lua| realm_global(lua, loading.get()));
+    lua.freeze(fallback);
+    lua.set_metatable(globals);
+    lua.freeze_globals();
+
+    let metatable = lua.push_table(0, 1);
+    lua.push_copy(globals);
+    lua.store(metatable, "__index");
+    lua.freeze(metatable);
+    Environments { metatable: lua.hold_top(), require, is_loading }
+}
+
+fn realm_global(lua: &Lua, is_loading: bool) -> Result<Ret> {
+    let table = match lua.read::<&[u8]>(2) {
+        Some(b"game" | b"Game") => return lua.ret(Scope::of(lua)?.world.template.has_game.then_some(Instance::GAME)),
+        Some(b"workspace" | b"Workspace") => return lua.ret(Scope::of(lua)?.world.template.service("Workspace")),
+        Some(b"_G") if !is_loading => 0,
+        Some(b"shared") if !is_loading => 1,
+        _ => return lua.ret(Nil),
+    };
+    let create = || {
+        lua.push_table(0, 0);
+        lua.hold_top()
+    };
+    lua.ret(Scope::of(lua)?.realm.states.get::<SharedTables>().borrow().0[table].get_or_init(create))
+}
+
+/// `math.random` belongs to the VM, so each world starts it afresh.
+pub fn seed_math_random(scope: &Scope) {
+    let top = scope.top();
+    scope.push_field(scope.push_field(scope.push_globals(), "math"), "randomseed");
+    scope.push(scope.world.random.borrow_mut().random::<i32>());
+    scope.call(1, 0);
+    scope.truncate(top);
+}

@@ -1,0 +1,99 @@
+//! The `task` library, and the older `wait`, `spawn` and `delay`.
+
+use crate::engine::context::Context;
+use crate::engine::datatypes::members::set_library;
+use crate::engine::scheduler::Queue;
+use crate::engine::world::Scope;
+use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, Status, Thread, ToLuaMulti, fail};
+
+/// The older functions never wait less than this.
+const LEGACY_MINIMUM: f64 = 0.029;
+
+const LIBRARY: &[(&str, Native)] = &[
+    ("spawn", spawn),
+    ("defer", defer),
+    ("delay", delay),
+    ("wait", wait),
+    ("cancel", cancel),
+    ("synchronize", |lua| Err(Scope::of(lua)?.gap("task.synchronize"))),
+    ("desynchronize", |lua| Err(Scope::of(lua)?.gap("task.desynchronize"))),
+];
+
+pub fn install(lua: &Lua, globals: i32) {
+    set_library(lua, "task", LIBRARY, |_| {});
+    let legacy: [([&str; 2], Native); 3] = [
+        (["wait", "Wait"], |lua| legacy_resume(lua, lua.opt(1)?, Scope::of(lua)?.yielding_thread()?).map(|_| Ret::Yield)),
+        (["spawn", "Spawn"], |lua| legacy_resume(lua, None, new_thread(lua, 1)?)),
+        (["delay", "Delay"], |lua| legacy_resume(lua, lua.opt(1)?, new_thread(lua, 2)?)),
+    ];
+    for (names, body) in legacy {
+        names.into_iter().for_each(|name| lua.set_function(globals, name, body));
+    }
+}
+
+fn new_thread(lua: &Lua, index: i32) -> Result<Thread> {
+    lua.expect(index, Kind::Function)?;
+    lua.push_copy(index);
+    Ok(lua.new_thread())
+}
+
+fn thread_arg(lua: &Lua, index: i32) -> Result<Thread> {
+    match lua.read(index) {
+        Some(thread) => Ok(thread),
+        None => new_thread(lua, index).map_err(|_| lua.bad_argument(index, "function or thread")),
+    }
+}
+
+fn spawn(lua: &Lua) -> Result<Ret> {
+    let (scope, thread) = (Scope::of(lua)?, thread_arg(lua, 1)?);
+    match lua.status(&thread) {
+        Status::Suspended => scope.wake(&thread, lua.push_args_from(2)),
+        Status::Active => return fail("cannot spawn non-suspended coroutine"),
+        Status::Dead => scope.report_error(Context::current(lua), "cannot resume dead coroutine".into(), lua.traceback()),
+    }
+    lua.ret(&thread)
+}
+
+/// A job that resumes the thread in argument `index` with the arguments after it.
+fn resumption(lua: &Lua, index: i32) -> Result<(Thread, impl FnOnce(&Scope) + use<>)> {
+    let thread = thread_arg(lua, index)?;
+    let args: Vec<Ref> = (index + 1..=lua.arg_count()).map(|index| lua.hold(index)).collect();
+    let job_thread = thread.clone();
+    Ok((thread, move |scope: &Scope| {
+        args.iter().for_each(|arg| scope.push(arg));
+        scope.wake(&job_thread, args.len() as i32);
+    }))
+}
+
+fn defer(lua: &Lua) -> Result<Ret> {
+    let (scope, (thread, job)) = (Scope::of(lua)?, resumption(lua, 1)?);
+    match scope.defer_overflow() {
+        Some(message) => return fail(message),
+        None => scope.defer(job),
+    }
+    lua.ret(&thread)
+}
+
+fn delay(lua: &Lua) -> Result<Ret> {
+    let (thread, job) = resumption(lua, 2)?;
+    Scope::of(lua)?.after(Queue::Task, lua.opt(1)?.unwrap_or(0.0), |scope, _| job(scope));
+    lua.ret(&thread)
+}
+
+fn wait(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let thread = scope.yielding_thread()?;
+    scope.after(Queue::Task, lua.opt(1)?.unwrap_or(0.0), move |scope, elapsed| scope.wake(&thread, elapsed.push_all(scope)));
+    Ok(Ret::Yield)
+}
+
+fn cancel(lua: &Lua) -> Result<Ret> {
+    if Scope::of(lua)?.cancel(&lua.arg(1)?) { lua.ret(()) } else { fail("cannot cancel a thread that is currently running") }
+}
+
+fn legacy_resume(lua: &Lua, seconds: Option<f64>, thread: Thread) -> Result<Ret> {
+    Scope::of(lua)?.after(Queue::Legacy, seconds.unwrap_or(0.0).max(LEGACY_MINIMUM), move |scope, elapsed| {
+        scope.wake(&thread, (elapsed, scope.world.clock.process_time()).push_all(scope));
+    });
+    lua.ret(())
+}

@@ -1,0 +1,116 @@
+//! Creating, cloning and destroying instances.
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::reflection::{Api, Class};
+use crate::engine::tree::{Instance, Lock, Node};
+use crate::engine::value::Value;
+use crate::engine::world::Scope;
+use crate::vm::{Lua, Native, Result, Ret, fail};
+
+pub const CONSTRUCTORS: &[(&str, Native)] = &[("new", new), ("fromExisting", from_existing)];
+
+pub fn bind(api: &mut Api) {
+    api.class("Instance")
+        .events(&["Destroying"])
+        .method("Clone", |scope, this| scope.ret(scope.clone_instance(this)?))
+        .method("Destroy", |scope, this| scope.ret(scope.destroy(this)?))
+        .method("ClearAllChildren", |scope, this| {
+            let children: Vec<_> = scope.tree().node(this).children().collect();
+            let is_movable = |child: &Instance| scope.tree().node(*child).lock != Lock::Fixed;
+            scope.ret(children.into_iter().filter(is_movable).try_for_each(|child| scope.destroy(child))?)
+        })
+        .method("Remove", |scope, this| {
+            let removed: Vec<_> = scope.tree().subtree(this).collect();
+            scope.ret(removed.into_iter().try_for_each(|instance| scope.set_parent(instance, None))?)
+        });
+}
+
+fn creatable(name: &[u8]) -> Result<&'static Class> {
+    match Class::named(name) {
+        Some(class) if class.is_creatable() => Ok(class),
+        _ => fail(format!("Unable to create an Instance of type \"{}\"", String::from_utf8_lossy(name))),
+    }
+}
+
+fn new(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let instance = scope.create(creatable(lua.arg(1)?)?);
+    if let Some(parent) = lua.opt(2)? {
+        scope.set_parent(instance, Some(scope.present(parent)?))?;
+    }
+    lua.ret(instance)
+}
+
+fn from_existing(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let original = scope.instance_arg(1)?;
+    creatable(scope.class_of(original).name.as_bytes())?;
+    let copy = scope.tree().node(original).detached_copy();
+    lua.ret(scope.adopt(copy))
+}
+
+impl Scope<'_> {
+    pub(in crate::engine) fn create(&self, class: &'static Class) -> Instance {
+        self.adopt(Node::new(class, class.default_name()))
+    }
+
+    fn adopt(&self, node: Node) -> Instance {
+        let instance = self.world.new_instance_id();
+        self.tree_mut().insert(instance, node);
+        instance
+    }
+
+    fn is_archivable(&self, instance: Instance) -> bool {
+        self.get(instance, "Archivable").unwrap_or(true)
+    }
+
+    pub(in crate::engine) fn clone_instance(&self, root: Instance) -> Result<Option<Instance>> {
+        if self.tree().node(root).lock == Lock::Fixed {
+            return fail(format!("{} cannot be cloned", self.name_of(root)));
+        }
+        let mut copies = FxHashMap::default();
+        let mut pending = vec![(root, None)];
+        while let Some((original, parent)) = pending.pop() {
+            if self.is_archivable(original) {
+                let node = self.tree().node(original).detached_copy();
+                let copy = self.adopt(node);
+                self.tree_mut().set_parent(copy, parent);
+                copies.insert(original, copy);
+                pending.extend(self.tree().node(original).children().rev().map(|child| (child, Some(copy))));
+            }
+        }
+        let mut tree = self.tree_mut();
+        for &copy in copies.values() {
+            for &property in tree.node(copy).class.references() {
+                let target = tree.stored(copy, property).and_then(|value| copies.get(&value.get()?));
+                target.into_iter().for_each(|&target| tree.node_mut(copy).set(property, Value::Instance(target)));
+            }
+        }
+        Ok(copies.get(&root).copied())
+    }
+
+    pub(in crate::engine) fn destroy(&self, root: Instance) -> Result<()> {
+        if self.tree().node(root).lock == Lock::Fixed {
+            return fail(format!("The Parent property of {} is locked", self.full_name(root)));
+        }
+        self.force_destroy(root);
+        Ok(())
+    }
+
+    pub(in crate::engine) fn force_destroy(&self, root: Instance) {
+        let mut pending = vec![root];
+        while let Some(instance) = pending.pop() {
+            // Locking first makes a handler's own `Destroy` of this instance do nothing.
+            let lock = std::mem::replace(&mut self.tree_mut().node_mut(instance).lock, Lock::Destroyed);
+            if lock != Lock::Destroyed {
+                self.fire_event(instance, "Destroying", &[]);
+                if self.parent_of(instance).is_some() {
+                    self.move_instance(instance, None);
+                }
+                self.disconnect_all(instance);
+                pending.extend(self.tree().node(instance).children().rev());
+            }
+        }
+    }
+}

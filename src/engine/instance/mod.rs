@@ -1,0 +1,191 @@
+//! What scripts can do with an instance: indexing it, and the members of `Object` and `Instance`.
+
+mod attributes;
+mod hierarchy;
+mod lifecycle;
+mod property;
+mod search;
+pub(super) mod tags;
+mod waiting;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+pub use lifecycle::CONSTRUCTORS;
+pub use property::enum_item;
+
+use super::context::Context;
+use super::journal::Happening;
+use super::reflection::{Access, Api, Class, Member, Method};
+use super::signal::Topic;
+use super::tree::Instance;
+use super::world::Scope;
+use crate::vm::{Error, Kind, Lua, Ref, Result, Ret, fail};
+
+pub fn bind(api: &mut Api) {
+    attributes::bind(api);
+    hierarchy::bind(api);
+    lifecycle::bind(api);
+    property::bind(api);
+    search::bind(api);
+    tags::bind(api);
+    waiting::bind(api);
+}
+
+/// The functions that `instance.Method` gives, made once for a VM so that they compare equal.
+#[derive(Default)]
+pub struct MethodValues(RefCell<FxHashMap<(&'static str, &'static str), Ref>>);
+
+/// What scripts have assigned to callbacks such as `OnInvoke`.
+#[derive(Default)]
+struct Callbacks(FxHashMap<(Instance, &'static str), Ref>);
+
+impl Scope<'_> {
+    /// Checks that an instance which a script passed in exists in this realm.
+    #[inline]
+    pub(super) fn present(&self, instance: Instance) -> Result<Instance> {
+        self.present_class(instance).map(|_| instance)
+    }
+
+    #[inline]
+    fn present_class(&self, instance: Instance) -> Result<&'static Class> {
+        let class = self.tree().get(instance).map(|node| node.class);
+        class.ok_or_else(|| Error::Message("this Instance does not exist on this side of the network".into()))
+    }
+
+    pub(super) fn instance_arg(&self, index: i32) -> Result<Instance> {
+        self.present(self.arg(index)?)
+    }
+
+    #[inline]
+    pub(super) fn class_of(&self, instance: Instance) -> &'static Class {
+        self.tree().node(instance).class
+    }
+
+    /// `Class.Member`, as a gap is named.
+    pub(super) fn member_name(&self, instance: Instance, member: &str) -> String {
+        format!("{}.{member}", self.class_of(instance).name)
+    }
+
+    pub(super) fn name_of(&self, instance: Instance) -> String {
+        self.tree().node(instance).name().to_string()
+    }
+
+    pub(super) fn parent_of(&self, instance: Instance) -> Option<Instance> {
+        self.tree().node(instance).parent()
+    }
+
+    pub(super) fn full_name(&self, instance: Instance) -> String {
+        let tree = self.tree();
+        let shown = tree.ancestry(Some(instance)).filter(|&ancestor| ancestor != Instance::GAME || ancestor == instance);
+        let mut names: Vec<_> = shown.map(|ancestor| tree.node(ancestor).name().to_string()).collect();
+        names.reverse();
+        names.join(".")
+    }
+
+    /// Pushes the function that a callback is set to, and says whether there is one.
+    pub(super) fn push_callback(&self, instance: Instance, name: &'static str) -> bool {
+        self.realm.states.get::<Callbacks>().borrow().0.get(&(instance, name)).map(|callback| self.push(callback)).is_some()
+    }
+
+    #[cold]
+    pub(super) fn not_a_member(&self, instance: Instance, key: &[u8]) -> Error {
+        let (key, class) = (String::from_utf8_lossy(key), self.class_of(instance).name);
+        Error::Message(format!("{key} is not a valid member of {class} \"{}\"", self.full_name(instance)))
+    }
+
+    #[inline]
+    pub(super) fn check_access(&self, access: Access, verb: &str, name: &str) -> Result<()> {
+        if access == Access::Anyone || Context::current(self).is_plugin {
+            return Ok(());
+        }
+        fail(format!("The current thread cannot {verb} '{name}' (lacking capability Plugin)"))
+    }
+
+    #[inline]
+    fn invoke(&self, method: &Method, instance: Instance) -> Result<Ret> {
+        self.check_access(method.access, "call", method.name)?;
+        method.binding.ok_or_else(|| self.gap(self.member_name(instance, method.name)))?(self, instance)
+    }
+}
+
+pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let key: &[u8] = lua.arg(2)?;
+    match scope.present_class(instance)?.member(key) {
+        Some(Member::Property(property)) if property.read != Access::Nobody => {
+            scope.check_access(property.read, "read", property.name)?;
+            lua.ret(scope.read_property(instance, property)?)
+        }
+        Some(Member::Method(method)) => {
+            let mut values = method_values.0.borrow_mut();
+            lua.ret(&*values.entry((method.owner, method.name)).or_insert_with(|| method_value(lua, method)))
+        }
+        Some(Member::Event(event)) => {
+            scope.check_access(event.access, "connect", event.name)?;
+            lua.ret(scope.signal(instance, Topic::Event(event.name)))
+        }
+        Some(Member::Callback(callback)) => fail(format!(
+            "{} is a callback member of {}; you can only set the callback value, get is not available",
+            callback.name, callback.owner
+        )),
+        _ => {
+            let child = scope.tree().find_child(instance, key);
+            lua.ret(child.ok_or_else(|| scope.not_a_member(instance, key))?)
+        }
+    }
+}
+
+fn method_value(lua: &Lua, method: &'static Method) -> Ref {
+    lua.push_function(method.name, move |lua| {
+        let scope = Scope::of(lua)?;
+        let instance = lua.read(1).map(|instance| scope.present(instance)).transpose()?;
+        let class = instance.map(|instance| scope.class_of(instance)).filter(|class| class.is_a(method.owner));
+        // The instance's own class may implement the method differently.
+        match instance.zip(class.and_then(|class| class.member(method.name.as_bytes()))) {
+            Some((instance, Member::Method(method))) => scope.invoke(method, instance),
+            _ => fail(format!("Expected ':' not '.' calling member function {}", method.name)),
+        }
+    });
+    lua.hold_top()
+}
+
+pub fn call_method(lua: &Lua, instance: Instance) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let class = scope.present_class(instance)?;
+    let method = lua.with_method_name(|name| match class.member(name) {
+        Some(Member::Method(method)) => Ok(method),
+        _ => Err(scope.not_a_member(instance, name)),
+    });
+    scope.invoke(method?, instance)
+}
+
+pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let key: &[u8] = lua.arg(2)?;
+    match scope.present_class(instance)?.member(key) {
+        Some(Member::Property(property)) if property.read != Access::Nobody => property::assign(&scope, instance, property, 3)?,
+        Some(Member::Callback(callback)) => {
+            scope.check_access(callback.access, "write", callback.name)?;
+            let callbacks = scope.realm.states.get::<Callbacks>();
+            if lua.kind(3) == Kind::Nil {
+                callbacks.borrow_mut().0.remove(&(instance, callback.name));
+                return lua.ret(());
+            }
+            lua.expect(3, Kind::Function)?;
+            callbacks.borrow_mut().0.insert((instance, callback.name), lua.hold(3));
+            match callback.binding {
+                Some(binding) => binding.on_listen.map_or(Ok(()), |hook| hook(&scope, instance))?,
+                None => scope.record(Happening::NeverFires { member: scope.member_name(instance, callback.name) }),
+            }
+        }
+        _ => return Err(scope.not_a_member(instance, key)),
+    }
+    lua.ret(())
+}
+
+pub fn to_string(lua: &Lua, instance: Instance) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    lua.ret(&**scope.tree().node(scope.present(instance)?).name())
+}

@@ -1,0 +1,57 @@
+//! Finding children, descendants and ancestors.
+
+use crate::engine::reflection::Api;
+use crate::engine::tree::{Instance, Node, Tree};
+use crate::engine::world::Scope;
+use crate::vm::{Result, Ret, fail};
+
+type Test = fn(&Node, &[u8]) -> bool;
+
+const HAS_NAME: Test = |node, name| **node.name() == *name;
+const HAS_CLASS: Test = |node, class| node.class.name.as_bytes() == class;
+const IS_A: Test = |node, class| node.class.is_a(class);
+
+pub fn bind(api: &mut Api) {
+    api.class("Instance")
+        .method("GetChildren", children)
+        .method("children", children)
+        .method("GetDescendants", |scope, this| scope.ret(scope.tree().subtree(this).skip(1).collect::<Vec<_>>()))
+        .method("GetFullName", |scope, this| scope.ret(scope.full_name(this)))
+        .method("FindFirstChild", |scope, this| {
+            let name = scope.arg(2)?;
+            find_below(scope, this, scope.is_truthy(3), |tree, parent| tree.find_child(parent, name))
+        })
+        .method("FindFirstChildOfClass", |scope, this| find_child(scope, this, false, HAS_CLASS))
+        .method("FindFirstChildWhichIsA", |scope, this| find_child(scope, this, scope.is_truthy(3), IS_A))
+        .method("FindFirstDescendant", |_, _| fail("FindFirstDescendant is not enabled"))
+        .method("FindFirstAncestor", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_NAME))
+        .method("FindFirstAncestorOfClass", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_CLASS))
+        .method("FindFirstAncestorWhichIsA", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, IS_A))
+        .method("GetActor", |scope, this| find_above(scope, Some(this), b"Actor", IS_A))
+        .method("IsDescendantOf", |scope, this| scope.ret(is_below(scope, this, scope.instance_arg(2)?)))
+        .method("IsAncestorOf", |scope, this| scope.ret(is_below(scope, scope.instance_arg(2)?, this)));
+}
+
+fn children(scope: &Scope, this: Instance) -> Result<Ret> {
+    scope.ret(scope.tree().node(this).children().collect::<Vec<_>>())
+}
+
+fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> bool {
+    instance != ancestor && scope.is_inside(instance, ancestor)
+}
+
+fn find_child(scope: &Scope, this: Instance, recursive: bool, test: Test) -> Result<Ret> {
+    let wanted = scope.arg(2)?;
+    find_below(scope, this, recursive, |tree, parent| tree.node(parent).children().find(|&child| test(tree.node(child), wanted)))
+}
+
+/// A recursive search tries all of an instance's children before it goes into any of them.
+fn find_below(scope: &Scope, this: Instance, recursive: bool, among_children: impl Fn(&Tree, Instance) -> Option<Instance>) -> Result<Ret> {
+    let tree = scope.tree();
+    scope.ret(if recursive { tree.subtree(this).find_map(|parent| among_children(&tree, parent)) } else { among_children(&tree, this) })
+}
+
+fn find_above(scope: &Scope, start: Option<Instance>, wanted: &[u8], test: Test) -> Result<Ret> {
+    let tree = scope.tree();
+    scope.ret(tree.ancestry(start).find(|&ancestor| test(tree.node(ancestor), wanted)))
+}

@@ -1,0 +1,66 @@
+//! `WaitForChild`.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::context::Context;
+use crate::engine::reflection::Api;
+use crate::engine::scheduler::Queue;
+use crate::engine::tree::Instance;
+use crate::engine::value::Text;
+use crate::engine::world::Scope;
+use crate::vm::{Nil, Result, Ret, Status, Thread, fail};
+
+const SECONDS_BEFORE_WARNING: f64 = 5.0;
+
+/// Emptied by whichever comes first, the child or the timeout.
+type Waiter = Rc<RefCell<Option<Thread>>>;
+
+#[derive(Default)]
+struct Waiters(FxHashMap<(Instance, Text), Vec<Waiter>>);
+
+pub fn bind(api: &mut Api) {
+    api.class("Instance").method("WaitForChild", wait_for_child);
+}
+
+fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
+    let timeout = scope.opt::<f64>(3)?;
+    if timeout.is_some_and(|timeout| timeout <= 0.0) {
+        return fail("WaitForChild called with a timeOut that is not greater than 0");
+    }
+    if let Some(child) = scope.tree().find_child(this, scope.arg(2)?) {
+        return scope.ret(child);
+    }
+
+    let name: Text = scope.arg(2)?;
+    let call = format!("{}:WaitForChild(\"{name}\")", scope.full_name(this));
+    let reason = call.clone();
+    let waiter = Rc::new(RefCell::new(Some(scope.park(move |_| reason.clone())?)));
+    scope.realm.states.get::<Waiters>().borrow_mut().0.entry((this, name)).or_default().push(waiter.clone());
+    scope.after(Queue::Task, timeout.unwrap_or(SECONDS_BEFORE_WARNING), move |scope, _| {
+        let Some(thread) = waiter.borrow().clone().filter(|thread| scope.status(thread) == Status::Suspended) else { return };
+        if timeout.is_some() {
+            waiter.take();
+            scope.push(Nil);
+            scope.wake(&thread, 1);
+        } else {
+            scope.in_realm(Context::of(&thread).realm).warn(format!("Infinite yield possible on '{call}'"));
+        }
+    });
+    Ok(Ret::Yield)
+}
+
+/// `child` has a new parent or a new name.
+pub fn child_arrived(scope: &Scope, child: Instance) {
+    let Some((waiters, parent)) = scope.realm.states.existing::<Waiters>().zip(scope.parent_of(child)) else { return };
+    let key = (parent, scope.tree().node(child).name().clone());
+    let satisfied = waiters.borrow_mut().0.remove(&key);
+    for thread in satisfied.into_iter().flatten().filter_map(|waiter| waiter.take()) {
+        scope.defer(move |scope| {
+            scope.push(child);
+            scope.wake(&thread, 1);
+        });
+    }
+}

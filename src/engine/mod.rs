@@ -1,0 +1,78 @@
+//! The simulated Roblox engine. It knows nothing of tests.
+//!
+//! A [`Template`] is the place, prepared once and shared by every worker. An [`Engine`] is one
+//! worker's VM, with Roblox's globals in it. A [`World`] is one game running in that VM: it owns
+//! the clock, the scheduler and a realm for the server, and is thrown away after use.
+//!
+//! Whatever a world cannot do faithfully it refuses with [`Scope::gap`], and everything that an
+//! observer may want to know about is written to its journal.
+
+mod clock;
+mod context;
+mod datatypes;
+mod globals;
+mod handles;
+mod instance;
+mod journal;
+mod modules;
+mod payload;
+mod reflection;
+mod scheduler;
+mod services;
+mod signal;
+mod threads;
+mod tree;
+mod value;
+mod variant;
+mod world;
+
+use std::rc::Rc;
+
+pub use context::{Context, Origin};
+pub use journal::{Entry, Happening, MessageType, names_of_gap};
+pub use modules::{LOAD_FAILED, Libraries, ModuleId, Script};
+pub use scheduler::Stop;
+pub use threads::Ending;
+pub use tree::{Instance, Template};
+pub use world::{Options, Scope, World};
+
+use crate::vm::{self, Vm, Watchdog};
+
+/// Decodes the reflection database, which is otherwise done when it is first needed.
+pub fn warm_up() {
+    reflection::Class::of("ModuleScript").default_name();
+}
+
+pub struct Engine {
+    vm: Vm,
+    shared: Rc<world::Shared>,
+}
+
+impl Engine {
+    pub fn new(memory_limit: usize, libraries: Rc<dyn Libraries>) -> Result<Self, String> {
+        let vm = Vm::new(memory_limit);
+        let watchdog = Watchdog::new(&vm);
+        let shared = vm.enter(|lua| {
+            datatypes::install(lua);
+            handles::install(lua);
+            let environments = globals::install(lua);
+            lua.push_guard(threads::finish_guarded);
+            let guard = lua.hold_top();
+            let log_error_metatable = services::log_service::error_metatable(lua);
+            Ok(Rc::new(world::Shared { environments, guard, log_error_metatable, libraries, watchdog }))
+        })?;
+        Ok(Self { vm, shared })
+    }
+
+    /// Runs `body` as the server of a fresh world, of which nothing is left afterwards.
+    pub fn with_world<T>(&self, options: Options, body: impl FnOnce(&Scope) -> vm::Result<T>) -> Result<T, String> {
+        self.vm.set_host(Some(Rc::new(World::new(self.shared.clone(), options))));
+        let result = self.vm.enter(|lua| {
+            let scope = Scope::of(lua)?;
+            globals::seed_math_random(&scope);
+            body(&scope)
+        });
+        self.vm.set_host(None);
+        result
+    }
+}

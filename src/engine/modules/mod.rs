@@ -1,0 +1,244 @@
+//! `require`. Each realm runs a module once, in a thread of its own, so that it may yield.
+
+mod resolve;
+mod scripts;
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+pub use scripts::{Script, Scripts};
+
+use super::context::Context;
+use super::journal::Happening;
+use super::threads::Ending;
+use super::tree::Instance;
+use super::world::Scope;
+use crate::vm::{Error, Kind, Lua, Ref, Result, Resumed, Ret, Thread, fail};
+
+/// How the error from a `require` begins when the module itself failed.
+pub const LOAD_FAILED: &str = "Requested module experienced an error while loading";
+/// How many modules may be loading inside one another, which bounds the native stack.
+const MAX_NESTING: usize = 190;
+
+/// The modules that come with the program that drives the engine, such as `@perilune`.
+pub trait Libraries {
+    /// Pushes the module that `path` names, and says whether there is one.
+    fn push(&self, scope: &Scope, path: &str) -> Result<bool>;
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ModuleId {
+    Instance(Instance),
+    /// A file that is not in the place.
+    File(Arc<Path>),
+}
+
+enum State {
+    Loading {
+        waiters: Vec<Thread>,
+        /// The module that this one last asked for, which holds it up while that is loading.
+        needs: Option<ModuleId>,
+    },
+    /// `value` is absent if it did not return exactly one.
+    Loaded { value: Option<Rc<Ref>> },
+    Failed { cause: String, traceback: String },
+}
+
+#[derive(Default)]
+struct Modules {
+    states: FxHashMap<ModuleId, State>,
+    /// Which module each loading thread runs, by the thread's identity.
+    by_thread: FxHashMap<usize, ModuleId>,
+    nesting: usize,
+    lenient: Vec<ModuleId>,
+}
+
+/// Every script that a world has loaded. Each one's `require` is bound to its position here.
+#[derive(Default)]
+struct Chunks {
+    ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
+    by_name: FxHashMap<String, Arc<Script>>,
+}
+
+/// The `require` global. The copy in a script's environment knows which script that is.
+pub fn require(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let target = match lua.kind(1) {
+        Kind::String => {
+            let path = lua.arg(1)?;
+            if scope.push_library(path)? {
+                return Ok(Ret::Values(1));
+            }
+            let position = (lua.bound_number() as usize).checked_sub(1);
+            let caller = position.and_then(|position| scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned());
+            resolve::resolve(&scope, caller.as_ref(), path).map_err(|reason| Error::Message(format!("error requiring \"{path}\": {reason}")))?
+        }
+        Kind::Number => return Err(scope.gap("require(assetId)")),
+        _ => match lua.read(1).map(|instance| scope.present(instance)).transpose()? {
+            Some(instance) if scope.class_of(instance).name == "ModuleScript" => ModuleId::Instance(instance),
+            _ => return fail("Attempted to call require with invalid argument(s)."),
+        },
+    };
+    scope.require(target)
+}
+
+impl Scope<'_> {
+    /// The script behind a name in a traceback.
+    pub fn script_named(&self, chunk: &str) -> Option<Arc<Script>> {
+        self.world.states.get::<Chunks>().borrow().by_name.get(chunk).cloned()
+    }
+
+    /// Pushes one of the driver's own modules, and says whether `path` names one.
+    pub fn push_library(&self, path: &str) -> Result<bool> {
+        self.world.shared.libraries.push(self, path)
+    }
+
+    fn chunk_name(&self, module: &ModuleId) -> String {
+        match module {
+            ModuleId::Instance(instance) => self.full_name(*instance),
+            ModuleId::File(path) => self.world.template.scripts.show(path),
+        }
+    }
+
+    /// Pushes a script as a function with globals of its own, or gives its syntax error.
+    pub fn push_script(&self, module: &ModuleId) -> std::result::Result<(), String> {
+        let (name, script) = (self.chunk_name(module), scripts::of(self, module));
+        let chunks = self.world.states.get::<Chunks>();
+        chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
+        let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
+        let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
+
+        let environments = &self.world.shared.environments;
+        let environment = environments.push_new(self);
+        if let ModuleId::Instance(instance) = module {
+            self.set_field(environment, "script", *instance);
+        }
+        self.push(&environments.require);
+        self.bind_number((position + 1) as f64);
+        self.store(environment, "require");
+        self.load_chunk(bytecode, &name, environment);
+        self.remove(environment);
+        Ok(())
+    }
+
+    /// Pushes a chunk as a function, whose globals are in slot `environment`.
+    pub fn load_chunk(&self, bytecode: &crate::vm::Bytecode, name: &str, environment: i32) {
+        self.world.shared.environments.load(self, bytecode, name, environment);
+    }
+
+    /// Pushes a table for a chunk's own globals, behind which stand Roblox's.
+    pub fn push_environment(&self) -> i32 {
+        self.world.shared.environments.push_new(self)
+    }
+
+    /// Ends a native call as `require` does: with the module's value, an error, or a yield.
+    pub fn require(&self, module: ModuleId) -> Result<Ret> {
+        let modules = self.realm.states.get::<Modules>();
+        if matches!(modules.borrow().states.get(&module), None | Some(State::Loading { .. })) {
+            let requirer = modules.borrow().by_thread.get(&self.current_thread().identity()).cloned();
+            if let Some(requirer) = &requirer {
+                self.refuse_cycle(&modules.borrow(), requirer, &module)?;
+                if let Some(State::Loading { needs, .. }) = modules.borrow_mut().states.get_mut(requirer) {
+                    *needs = Some(module.clone());
+                }
+            }
+            if !modules.borrow().states.contains_key(&module) {
+                self.start(module.clone())?;
+            }
+            if let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.get_mut(&module) {
+                let name = self.chunk_name(&module);
+                waiters.push(self.park(move |_| format!("{name} to finish loading"))?);
+                return Ok(Ret::Yield);
+            }
+        }
+        self.push_outcome(&module).map(|()| Ret::Values(1)).map_err(Error::Message)
+    }
+
+    /// Lets a module that returns nothing, or several values, stand for its first.
+    pub fn require_leniently(&self, module: ModuleId) -> Result<Ret> {
+        self.realm.states.get::<Modules>().borrow_mut().lenient.push(module.clone());
+        self.require(module)
+    }
+
+    fn refuse_cycle(&self, modules: &Modules, requirer: &ModuleId, target: &ModuleId) -> Result<()> {
+        let needed_by = |module: &&ModuleId| match modules.states.get(module) {
+            Some(State::Loading { needs, .. }) if *module != requirer => needs.as_ref(),
+            _ => None,
+        };
+        let chain: Vec<_> = std::iter::successors(Some(target), needed_by).collect();
+        if chain.last() != Some(&requirer) {
+            return Ok(());
+        }
+        let names: Vec<_> = chain.into_iter().chain([target]).map(|module| self.chunk_name(module)).collect();
+        fail(format!("Requested module was required recursively: {}", names.join(" -> ")))
+    }
+
+    fn start(&self, module: ModuleId) -> Result<()> {
+        let modules = self.realm.states.get::<Modules>();
+        if modules.borrow().nesting == MAX_NESTING {
+            return fail(format!("more than {MAX_NESTING} modules are loading inside one another"));
+        }
+        if let Err(cause) = self.push_script(&module) {
+            modules.borrow_mut().states.insert(module, State::Failed { cause, traceback: String::new() });
+            return Ok(());
+        }
+        let body = self.hold_top();
+        modules.borrow_mut().states.insert(module.clone(), State::Loading { waiters: Vec::new(), needs: None });
+
+        let (context, finished) = (Context { is_preparing: true, ..Context::current(self) }, module.clone());
+        let push_call = || {
+            self.push(&body);
+            0
+        };
+        let (thread, args) = self.prepare_guarded(context, push_call, move |scope, ending| scope.finish(finished, ending));
+        modules.borrow_mut().by_thread.insert(thread.identity(), module.clone());
+        modules.borrow_mut().nesting += 1;
+        let resumed = self.resume_at_root(&thread, args);
+        modules.borrow_mut().nesting -= 1;
+        // The guard catches the module's own errors, so only a timeout or a lack of memory gets here.
+        if let Resumed::Failed { .. } = resumed {
+            modules.borrow_mut().states.remove(&module);
+            return Err(Error::OnStack);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, module: ModuleId, ending: Ending) {
+        let modules = self.realm.states.get::<Modules>();
+        let state = match ending {
+            Ending::Returned { first } => {
+                let is_accepted = self.arg_count() == first || modules.borrow().lenient.contains(&module);
+                State::Loaded { value: is_accepted.then(|| Rc::new(self.hold(first))) }
+            }
+            Ending::Raised { error, traceback } => State::Failed { cause: self.describe(error), traceback },
+        };
+        modules.borrow_mut().by_thread.remove(&self.current_thread().identity());
+        let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.insert(module.clone(), state) else { return };
+        for waiter in waiters {
+            match self.push_outcome(&module) {
+                Ok(()) => self.wake(&waiter, 1),
+                Err(message) => self.wake_with_error(&waiter, message),
+            }
+        }
+    }
+
+    /// Pushes the value of a module that has finished, or gives the error that `require` raises.
+    fn push_outcome(&self, module: &ModuleId) -> std::result::Result<(), String> {
+        match self.realm.states.get::<Modules>().borrow().states.get(module) {
+            Some(State::Loaded { value: Some(value) }) => {
+                self.push(&**value);
+                Ok(())
+            }
+            Some(State::Failed { cause, traceback }) => {
+                self.record(Happening::LoadFailed { message: cause.clone(), traceback: traceback.clone() });
+                let root_cause = cause.rsplit_once(&format!("{LOAD_FAILED}: ")).map_or(&**cause, |(_, root)| root);
+                Err(format!("{LOAD_FAILED}: {root_cause}"))
+            }
+            _ => Err(format!("Module code did not return exactly one value ({})", self.chunk_name(module))),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Scripts' sources and bytecode. Each is compiled once, by the first worker that needs it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::ModuleId;
+use crate::config::relative;
+use crate::engine::value::Text;
+use crate::engine::world::Scope;
+use crate::place::read_script;
+use crate::vm::{self, Bytecode, SyntaxError};
+
+pub struct Script {
+    pub file: Option<PathBuf>,
+    pub source: String,
+    pub(super) bytecode: Result<Bytecode, SyntaxError>,
+}
+
+impl Script {
+    fn compile(file: Option<PathBuf>, source: String) -> Arc<Self> {
+        // Luau's own tools pass over a first line for the shell, and its parser does not.
+        let start = if source.starts_with("#!") { source.find('\n').unwrap_or(source.len()) } else { 0 };
+        Arc::new(Self { file, bytecode: vm::compile(&source.as_bytes()[start..]), source })
+    }
+}
+
+type Slot = OnceLock<Arc<Script>>;
+
+pub struct Scripts {
+    root: PathBuf,
+    by_node: Vec<Slot>,
+    by_file: Mutex<FxHashMap<Arc<Path>, Arc<Slot>>>,
+}
+
+impl Scripts {
+    pub fn new(nodes: usize, root: PathBuf) -> Self {
+        Self { root, by_node: std::iter::repeat_with(Slot::new).take(nodes).collect(), by_file: Mutex::default() }
+    }
+
+    pub(super) fn show(&self, path: &Path) -> String {
+        relative(&self.root, path)
+    }
+}
+
+pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
+    let template = &scope.world.template;
+    let instance = match module {
+        ModuleId::Instance(instance) => *instance,
+        ModuleId::File(path) => {
+            let slot = template.scripts.by_file.lock().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_default().clone();
+            return slot.get_or_init(|| Script::compile(Some(path.to_path_buf()), read_script(path))).clone();
+        }
+    };
+    let tree = scope.tree();
+    let node = tree.node(instance);
+    let assigned = node.properties.iter().find(|(property, _)| property.name == "Source");
+    match (assigned, node.origin) {
+        (None, Some(origin)) => {
+            let stored = template.place.node(origin);
+            let compile = || Script::compile(stored.file.clone(), stored.source().unwrap_or_default().to_owned());
+            template.scripts.by_node[origin as usize].get_or_init(compile).clone()
+        }
+        _ => Script::compile(None, assigned.and_then(|(_, source)| source.get::<Text>()).unwrap_or_default().to_string()),
+    }
+}

@@ -1,0 +1,113 @@
+//! The members that the simulator implements, as each service's file declares them.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::tree::Instance;
+use crate::engine::value::Value;
+use crate::engine::world::Scope;
+use crate::engine::{instance, services};
+use crate::vm::{Result, Ret};
+
+pub type MethodBody = fn(&Scope, Instance) -> Result<Ret>;
+pub type Hook = fn(&Scope, Instance) -> Result<()>;
+pub type Getter = Box<dyn Fn(&Scope, Instance) -> Result<Value> + Send + Sync>;
+pub type Setter = Box<dyn Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync>;
+
+#[derive(Default)]
+pub struct PropertyBinding {
+    pub get: Option<Getter>,
+    /// Replaces plain storing. The value has already been checked and converted.
+    pub set: Option<Setter>,
+    /// For a stored property that has no default in the database.
+    pub default: Option<Value>,
+    /// The stored properties that `get` reads. When one changes, so may this.
+    pub sources: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct EventBinding {
+    /// Runs before each listener is added, and may refuse it.
+    pub on_listen: Option<Hook>,
+}
+
+#[derive(Default)]
+pub struct ClassApi {
+    pub(super) methods: FxHashMap<&'static str, MethodBody>,
+    /// Callbacks too: for these, the hook runs after one is set.
+    pub(super) events: FxHashMap<&'static str, EventBinding>,
+    pub(super) properties: FxHashMap<&'static str, PropertyBinding>,
+}
+
+#[derive(Default)]
+pub struct Api(FxHashMap<&'static str, ClassApi>);
+
+static API: LazyLock<Api> = LazyLock::new(|| {
+    let mut api = Api::default();
+    instance::bind(&mut api);
+    services::bind(&mut api);
+    api
+});
+
+impl Api {
+    pub fn class(&mut self, name: &'static str) -> &mut ClassApi {
+        self.0.entry(name).or_default()
+    }
+
+    pub(super) fn of(class: &str) -> Option<&'static ClassApi> {
+        API.0.get(class)
+    }
+}
+
+impl ClassApi {
+    pub fn method(&mut self, name: &'static str, body: MethodBody) -> &mut Self {
+        self.methods.insert(name, body);
+        self
+    }
+
+    /// Declares that the simulator fires these events whenever Roblox would.
+    pub fn events(&mut self, names: &[&'static str]) -> &mut Self {
+        self.events.extend(names.iter().map(|&name| (name, EventBinding::default())));
+        self
+    }
+
+    pub fn event_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
+        self.events.insert(name, EventBinding { on_listen: Some(on_listen) });
+        self
+    }
+
+    /// A property that only holds what it is given.
+    pub fn stored(&mut self, name: &'static str, default: impl Into<Value>) -> &mut Self {
+        self.properties.entry(name).or_default().default = Some(default.into());
+        self
+    }
+
+    /// A property that is worked out from `sources`, or from something that is not a property.
+    pub fn getter<T: Into<Value>>(
+        &mut self,
+        name: &'static str,
+        sources: &[&'static str],
+        get: impl Fn(&Scope, Instance) -> Result<T> + Send + Sync + 'static,
+    ) -> &mut Self {
+        let binding = self.properties.entry(name).or_default();
+        binding.get = Some(Box::new(move |scope, instance| get(scope, instance).map(Into::into)));
+        binding.sources = sources.to_vec();
+        self
+    }
+
+    pub fn setter(
+        &mut self,
+        name: &'static str,
+        set: impl Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.properties.entry(name).or_default().set = Some(Box::new(set));
+        self
+    }
+
+    /// A second name for another property.
+    pub fn alias(&mut self, name: &'static str, target: &'static str) -> &mut Self {
+        self.getter(name, &[target], move |scope, instance| scope.read_named(instance, target));
+        self.setter(name, move |scope, instance, value| scope.write_named(instance, target, value))
+    }
+}

@@ -1,0 +1,194 @@
+//! A class, whose table of members is put together when one of them is first used.
+
+use std::sync::{LazyLock, OnceLock};
+
+use rbx_dom_weak::ustr;
+use rbx_reflection::{ClassDescriptor, ClassTag, PropertyDescriptor, PropertyKind, PropertySerialization, Scriptability};
+use rustc_hash::FxHashMap;
+
+use super::api::{Api, ClassApi, PropertyBinding};
+use super::member::{Access, Callable, Member, Property, Type};
+use super::{database, listing};
+use crate::engine::services::migrated;
+use crate::engine::value::{Text, Value};
+use crate::engine::variant;
+
+pub struct Class {
+    pub name: &'static str,
+    /// Its own descriptor, then those of its ancestors.
+    lineage: Vec<&'static ClassDescriptor<'static>>,
+    members: OnceLock<Members>,
+}
+
+struct Members {
+    by_name: FxHashMap<&'static [u8], Member>,
+    references: Vec<&'static Property>,
+    default_name: Text,
+}
+
+static CLASSES: LazyLock<FxHashMap<&[u8], OnceLock<Class>>> =
+    LazyLock::new(|| database().classes.keys().map(|name| (name.as_bytes(), OnceLock::new())).collect());
+
+impl Class {
+    pub fn named(name: &[u8]) -> Option<&'static Self> {
+        let (name, class) = CLASSES.get_key_value(name)?;
+        let name = str::from_utf8(name).ok()?;
+        Some(class.get_or_init(|| Self::new(name, name)))
+    }
+
+    /// A class that the simulator's own code names.
+    pub fn of(name: &str) -> &'static Self {
+        Self::named(name.as_bytes()).unwrap_or_else(|| panic!("the reflection database has no class {name}"))
+    }
+
+    /// A class that a place has and the database does not, which acts as a bare `Instance`.
+    pub fn unknown(name: &'static str) -> &'static Self {
+        Box::leak(Box::new(Self::new(name, "Instance")))
+    }
+
+    fn new(name: &'static str, described_by: &str) -> Self {
+        let lineage = database().superclasses_iter(&database().classes[described_by]).collect();
+        Self { name, lineage, members: OnceLock::new() }
+    }
+
+    pub fn is_a(&self, name: impl AsRef<[u8]>) -> bool {
+        let name = name.as_ref();
+        self.name.as_bytes() == name || self.lineage.iter().any(|ancestor| ancestor.name.as_bytes() == name)
+    }
+
+    /// Its own name, then those of its ancestors.
+    pub fn lineage(&self) -> impl Iterator<Item = &'static str> {
+        self.lineage.iter().map(|class| class.name)
+    }
+
+    pub fn is_service(&self) -> bool {
+        self.lineage[0].tags.contains(&ClassTag::Service)
+    }
+
+    pub fn is_creatable(&self) -> bool {
+        !self.lineage[0].tags.contains(&ClassTag::NotCreatable) && !self.is_service()
+    }
+
+    #[inline]
+    pub fn member(&self, name: &[u8]) -> Option<Member> {
+        self.members().by_name.get(name).copied()
+    }
+
+    /// Finds those that scripts cannot see, too.
+    pub fn property(&self, name: &str) -> Option<&'static Property> {
+        if let Member::Property(property) = self.member(name.as_bytes())? { Some(property) } else { None }
+    }
+
+    /// The stored properties that point at instances.
+    pub fn references(&self) -> &[&'static Property] {
+        &self.members().references
+    }
+
+    pub fn default_name(&self) -> Text {
+        self.members().default_name.clone()
+    }
+
+    #[inline]
+    fn members(&self) -> &Members {
+        self.members.get_or_init(|| {
+            let mut properties: Vec<Property> = Vec::new();
+            let mut aliases = Vec::new();
+            let mut by_name = FxHashMap::default();
+            for owner in self.lineage.iter().rev() {
+                let listed: Vec<_> = listing::members_of(owner.name).collect();
+                by_name.extend(listed.iter().filter_map(|&(letter, name)| Some((name.as_bytes(), self.callable(owner.name, letter, name)?))));
+                for descriptor in owner.properties.values() {
+                    match descriptor.kind {
+                        PropertyKind::Alias { alias_for } => aliases.push((descriptor, alias_for)),
+                        _ => properties.push(self.describe(descriptor, &listed)),
+                    }
+                }
+            }
+            let derived: Vec<_> = properties.iter().filter_map(|property| Some((property.name, property.binding?))).collect();
+            let mut references = Vec::new();
+            for mut property in properties {
+                property.dependents = derived.iter().filter(|(_, it)| it.sources.contains(&property.name)).map(|it| it.0).collect();
+                property.dependents.sort_unstable();
+                let property: &Property = Box::leak(Box::new(property));
+                by_name.insert(property.name.as_bytes(), Member::Property(property));
+                references.extend((property.is_stored && matches!(property.declared, Type::Reference(_))).then_some(property));
+            }
+            for (alias, target) in aliases.into_iter().filter(|(alias, _)| !matches!(alias.scriptability, Scriptability::None)) {
+                by_name.extend(by_name.get(target.as_bytes()).copied().map(|member| (alias.name.as_bytes(), member)));
+            }
+            Members { by_name, references, default_name: default_name(self).into() }
+        })
+    }
+
+    /// The binding nearest to this class.
+    fn binding<T>(&self, find: impl Fn(&'static ClassApi) -> Option<T>) -> Option<T> {
+        self.lineage.iter().find_map(|class| find(Api::of(class.name)?))
+    }
+
+    fn callable(&self, owner: &'static str, letter: &str, name: &'static str) -> Option<Member> {
+        // Roblox keeps `destroy` as an old spelling of `Destroy`, and many like it.
+        let capitalized = format!("{}{}", name[..1].to_uppercase(), &name[1..]);
+        let access = if letter.as_bytes()[0].is_ascii_uppercase() { Access::Plugins } else { Access::Anyone };
+        let event = || {
+            let bound = self.binding(|api| api.events.get_key_value(&*capitalized));
+            let name = bound.map_or(name, |(name, _)| *name);
+            Box::leak(Box::new(Callable { name, owner, access, binding: bound.map(|(_, binding)| *binding) }))
+        };
+        Some(match letter {
+            "m" | "M" => {
+                let binding = self.binding(|api| api.methods.get(name).or_else(|| api.methods.get(&*capitalized)).copied());
+                Member::Method(Box::leak(Box::new(Callable { name, owner, access, binding })))
+            }
+            "e" | "E" => Member::Event(event()),
+            "c" | "C" => Member::Callback(event()),
+            _ => return None,
+        })
+    }
+
+    fn describe(&self, descriptor: &'static PropertyDescriptor, listed: &[(&str, &'static str)]) -> Property {
+        let name = descriptor.name;
+        let target = listed.iter().find_map(|(_, member)| member.strip_prefix(name)?.strip_prefix('='));
+        let declared = Type::of(&descriptor.data_type, target);
+
+        let for_plugins = |letters: &[&str]| letters.iter().any(|letter| listed.contains(&(letter, name)));
+        let access = |letters| if for_plugins(letters) { Access::Plugins } else { Access::Anyone };
+        let (read, write) = match descriptor.scriptability {
+            Scriptability::ReadWrite => (access(&["R"]), access(&["R", "W"])),
+            Scriptability::Read => (access(&["R"]), Access::Nobody),
+            Scriptability::Custom if for_plugins(&["R"]) => (Access::Plugins, Access::Plugins),
+            _ => (Access::Nobody, Access::Nobody),
+        };
+
+        let PropertyKind::Canonical { serialization } = &descriptor.kind else { unreachable!("aliases are not described") };
+        let binding = self.binding(|api| api.properties.get(name)).or_else(|| match serialization {
+            PropertySerialization::Migrate(migration) => {
+                migrated::binding(&descriptor.data_type, migration).map(|binding| &*Box::leak(Box::<PropertyBinding>::new(binding)))
+            }
+            _ => None,
+        });
+        let is_saved = matches!(serialization, PropertySerialization::Serializes | PropertySerialization::SerializesAs(_));
+        let is_plain_reference = matches!(declared, Type::Reference(_)) && write != Access::Nobody;
+        let stored_default = database().find_default_property(self.lineage[0], name);
+        let default = binding
+            .and_then(|binding| binding.default.clone())
+            .or_else(|| variant::to_value(stored_default?, Some(&declared)))
+            .or_else(|| is_plain_reference.then_some(Value::Nil));
+        let is_stored = binding.is_none_or(|binding| binding.get.is_none()) && (is_saved || default.is_some());
+        Property { name, key: ustr(name), declared, read, write, default, is_stored, binding, dependents: Vec::new() }
+    }
+}
+
+/// What `Instance.new` calls an instance of the class.
+fn default_name(class: &Class) -> &'static str {
+    match class.name {
+        "BindableEvent" => "Event",
+        "BindableFunction" => "Function",
+        "RunService" => "Run Service",
+        "SpecialMesh" | "BlockMesh" | "CylinderMesh" => "Mesh",
+        "TrussPart" => "Truss",
+        "WedgePart" => "Wedge",
+        "CornerWedgePart" => "CornerWedge",
+        _ if class.is_a("ValueBase") => "Value",
+        name => name,
+    }
+}

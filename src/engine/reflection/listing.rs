@@ -1,0 +1,16 @@
+//! The two tables of members that the reflection database lacks.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+static ROWS: LazyLock<[FxHashMap<&str, &str>; 2]> = LazyLock::new(|| {
+    [include_str!("members.txt"), include_str!("members-extra.txt")]
+        .map(|table| table.lines().filter_map(|line| line.split_once(' ')).collect())
+});
+
+/// Each member that a class itself declares, with its letter from the legend of `members.txt`.
+pub fn members_of(class: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let rows = ROWS.iter().filter_map(move |rows| rows.get(class).copied());
+    rows.flat_map(|row| row.split(' ')).filter_map(|member| member.split_once(':'))
+}

@@ -1,0 +1,20 @@
+//! Roblox's classes, members and enums.
+//!
+//! Properties and enums come from `rbx_reflection_database`, and the names of methods and events
+//! from `members.txt`. `api` holds what the simulator implements. A member with no implementation
+//! still exists, and sets the "needs the engine" mark when it is used.
+
+mod api;
+mod class;
+mod enums;
+mod listing;
+mod member;
+
+pub use api::{Api, ClassApi, PropertyBinding};
+pub use class::Class;
+pub use enums::{Enum, EnumItem};
+pub use member::{Access, Member, Method, Property, Type};
+
+fn database() -> &'static rbx_reflection::ReflectionDatabase<'static> {
+    rbx_reflection_database::get_bundled()
+}

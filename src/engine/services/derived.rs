@@ -1,0 +1,100 @@
+//! Properties that a place does not save, and for which the reflection database has no default:
+//! other names for saved ones, views of them, and plain settings with a documented starting value.
+
+use crate::engine::datatypes::{BrickColor, CFrame, Color3};
+use crate::engine::reflection::{Api, ClassApi};
+use crate::engine::value::{Text, Value};
+use crate::vm::fail;
+
+const MAX_STRING_VALUE_LENGTH: usize = 200_000;
+
+/// Class, second name, and the property behind it.
+const ALIASES: &[(&str, &str, &str)] = &[
+    ("AudioPlayer", "AssetId", "Asset"),
+    ("BallSocketConstraint", "MaxFrictionTorque", "MaxFrictionTorqueXml"),
+    ("DoubleConstrainedValue", "ConstrainedValue", "Value"),
+    ("GuiBase2d", "Localize", "AutoLocalize"),
+    ("Humanoid", "maxHealth", "MaxHealth"),
+    ("IntConstrainedValue", "ConstrainedValue", "Value"),
+    ("Sound", "MaxDistance", "RollOffMaxDistance"),
+    ("Sound", "MinDistance", "RollOffMinDistance"),
+    ("Sound", "Pitch", "PlaybackSpeed"),
+    ("Sparkles", "Color", "SparkleColor"),
+    ("TextBox", "TextWrap", "TextWrapped"),
+    ("TextButton", "TextWrap", "TextWrapped"),
+    ("TextLabel", "TextWrap", "TextWrapped"),
+];
+
+/// Class, `BrickColor` property, and the `Color3` behind it.
+const BRICK_COLORS: &[(&str, &str, &str)] = &[
+    ("BodyColors", "HeadColor", "HeadColor3"),
+    ("BodyColors", "LeftArmColor", "LeftArmColor3"),
+    ("BodyColors", "LeftLegColor", "LeftLegColor3"),
+    ("BodyColors", "RightArmColor", "RightArmColor3"),
+    ("BodyColors", "RightLegColor", "RightLegColor3"),
+    ("BodyColors", "TorsoColor", "TorsoColor3"),
+    ("GuiBase3d", "Color", "Color3"),
+    ("GuiObject", "BackgroundColor", "BackgroundColor3"),
+    ("GuiObject", "BorderColor", "BorderColor3"),
+    ("SelectionBox", "SurfaceColor", "SurfaceColor3"),
+    ("SelectionSphere", "SurfaceColor", "SurfaceColor3"),
+    ("TextBox", "TextColor", "TextColor3"),
+    ("TextButton", "TextColor", "TextColor3"),
+    ("TextLabel", "TextColor", "TextColor3"),
+];
+
+pub fn bind(api: &mut Api) {
+    for &(class, name, target) in ALIASES {
+        api.class(class).alias(name, target);
+    }
+    for &(class, name, color) in BRICK_COLORS {
+        bind_brick_color(api.class(class), name, color);
+    }
+    for class in ["Beam", "Decal", "Explosion", "Fire", "ParticleEmitter", "Smoke", "Sparkles", "Trail"] {
+        api.class(class).stored("LocalTransparencyModifier", 0.0);
+    }
+    api.class("Motor6D").stored("Transform", CFrame::IDENTITY);
+    api.class("Bone").stored("Transform", CFrame::IDENTITY);
+    api.class("WeldConstraint").stored("Enabled", true);
+    api.class("TextBox").stored("CursorPosition", 1.0).stored("SelectionStart", -1.0);
+    api.class("Humanoid")
+        .stored("CameraOffset", glam::Vec3::ZERO)
+        .getter("Health", &["Health_XML"], |scope, this| scope.read_named(this, "Health_XML"));
+
+    api.class("BaseScript")
+        .getter("Enabled", &["Disabled"], |scope, this| Ok(!scope.get::<bool>(this, "Disabled")?))
+        .setter("Enabled", |scope, this, value| scope.write_named(this, "Disabled", value == false.into()));
+    api.class("StringValue").setter("Value", |scope, this, value| match value.get::<Text>() {
+        Some(text) if text.len() > MAX_STRING_VALUE_LENGTH => fail("String too long"),
+        _ => scope.store_named(this, "Value", value),
+    });
+    for class in ["IntConstrainedValue", "DoubleConstrainedValue"] {
+        api.class(class).stored("Value", 0.0).setter("Value", |scope, this, value| {
+            let (low, high) = (scope.get(this, "MinValue")?, scope.get(this, "MaxValue")?);
+            scope.store_named(this, "Value", value.get().map(|number: f64| number.max(low).min(high)))
+        });
+    }
+    bind_time_of_day(api.class("Lighting"));
+}
+
+pub fn bind_brick_color(class: &mut ClassApi, name: &'static str, color: &'static str) {
+    class.getter(name, &[color], move |scope, this| scope.get::<Color3>(this, color).map(BrickColor::nearest));
+    class.setter(name, move |scope, this, value| scope.write_named(this, color, value.get().map(BrickColor::color)));
+}
+
+fn bind_time_of_day(lighting: &mut ClassApi) {
+    fn to_hours(time: &Text) -> f64 {
+        let parts = time.split(|&byte| byte == b':').map(|part| String::from_utf8_lossy(part).trim().parse().unwrap_or(0.0));
+        parts.zip([1.0, 60.0, 3600.0]).map(|(count, per_hour): (f64, f64)| count / per_hour).sum()
+    }
+    fn to_text(hours: f64) -> Value {
+        let seconds = ((hours * 3600.0).round() as i64).rem_euclid(24 * 3600);
+        format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).as_str().into()
+    }
+    lighting
+        .setter("TimeOfDay", |scope, this, value| scope.store_named(this, "TimeOfDay", value.get().map(|time| to_text(to_hours(&time)))))
+        .getter("ClockTime", &["TimeOfDay"], |scope, this| Ok(to_hours(&scope.get(this, "TimeOfDay")?) as f32))
+        .setter("ClockTime", |scope, this, value| scope.store_named(this, "TimeOfDay", value.get().map(to_text)))
+        .method("GetMinutesAfterMidnight", |scope, this| scope.ret(to_hours(&scope.get(this, "TimeOfDay")?) * 60.0))
+        .method("SetMinutesAfterMidnight", |scope, this| scope.ret(scope.store_named(this, "TimeOfDay", to_text(scope.arg::<f64>(2)? / 60.0))?));
+}

@@ -1,0 +1,105 @@
+//! JSON, by the rules on Roblox's page for `HttpService`.
+
+use serde_json::Value as Json;
+
+use crate::engine::world::Scope;
+use crate::vm::{Error, Kind, Lua, Nil, Result, fail};
+
+/// Deeper values would exhaust the native stack.
+const MAX_DEPTH: usize = 1000;
+const CANNOT_ENCODE: &str = "Can't convert to JSON";
+
+pub fn encode(scope: &Scope, index: i32) -> Result<String> {
+    let mut encoder = Encoder { scope, output: String::new(), open_tables: Vec::new() };
+    encoder.value(index)?;
+    Ok(encoder.output)
+}
+
+struct Encoder<'a> {
+    scope: &'a Scope<'a>,
+    output: String,
+    open_tables: Vec<usize>,
+}
+
+impl Encoder<'_> {
+    fn value(&mut self, index: i32) -> Result<()> {
+        match self.scope.kind(index) {
+            // Roblox accepts these, but does not say what it writes for them.
+            Kind::Number if self.scope.read::<f64>(index).is_some_and(|number| !number.is_finite()) => {
+                return Err(self.scope.gap("HttpService.JSONEncode(inf or nan)"));
+            }
+            Kind::Buffer => return Err(self.scope.gap("HttpService.JSONEncode(buffer)")),
+            Kind::Boolean | Kind::Number => self.output.push_str(&String::from_utf8_lossy(&self.scope.to_text(index))),
+            Kind::String => self.string(index)?,
+            Kind::Table => self.table(index)?,
+            _ => self.output.push_str("null"),
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, index: i32) -> Result<()> {
+        let text = String::from_utf8(self.scope.to_text(index)).map_err(|_| Error::Message(CANNOT_ENCODE.into()))?;
+        self.output.push_str(&Json::String(text).to_string());
+        Ok(())
+    }
+
+    fn table(&mut self, table: i32) -> Result<()> {
+        let scope = self.scope;
+        if self.open_tables.contains(&scope.identity(table)) {
+            return fail("tables cannot be cyclic");
+        }
+        if self.open_tables.len() == MAX_DEPTH {
+            return fail(CANNOT_ENCODE);
+        }
+        self.open_tables.push(scope.identity(table));
+        let (start, length) = (self.output.len(), scope.length(table));
+        // A table with an array part is an array, and loses its other keys.
+        for position in 1..=length {
+            self.output.push(if position == 1 { '[' } else { ',' });
+            self.value(scope.push_item(table, position))?;
+            scope.pop(1);
+        }
+        if length == 0 {
+            scope.for_each(table, |key, value| {
+                if !matches!(scope.kind(key), Kind::String | Kind::Number) {
+                    return fail(CANNOT_ENCODE);
+                }
+                self.output.push(if self.output.len() == start { '{' } else { ',' });
+                self.string(key)?;
+                self.output.push(':');
+                self.value(value)
+            })?;
+        }
+        self.output.push_str(if length > 0 { "]" } else if self.output.len() > start { "}" } else { "[]" });
+        self.open_tables.pop();
+        Ok(())
+    }
+}
+
+pub fn push_decoded(lua: &Lua, text: &[u8]) -> Result<()> {
+    push(lua, &serde_json::from_slice(text).map_err(|_| Error::Message("Can't parse JSON".into()))?);
+    Ok(())
+}
+
+fn push(lua: &Lua, json: &Json) {
+    match json {
+        Json::Null => lua.push(Nil),
+        Json::Bool(value) => lua.push(*value),
+        Json::Number(number) => lua.push(number.as_f64()),
+        Json::String(text) => lua.push(&**text),
+        Json::Array(items) => {
+            let table = lua.push_table(items.len(), 0);
+            for (item, position) in items.iter().zip(1..) {
+                push(lua, item);
+                lua.set_item(table, position);
+            }
+        }
+        Json::Object(fields) => {
+            let table = lua.push_table(0, fields.len());
+            for (key, value) in fields {
+                push(lua, value);
+                lua.store(table, &**key);
+            }
+        }
+    }
+}

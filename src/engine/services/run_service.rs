@@ -1,0 +1,56 @@
+//! `RunService`: the steps of a frame, and which side of the network this is.
+
+use crate::engine::clock::to_seconds;
+use crate::engine::payload::Payload;
+use crate::engine::reflection::Api;
+use crate::engine::scheduler::Queue;
+use crate::engine::signal::Topic;
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::vm::{Result, fail};
+
+const FRAME_EVENTS: [&str; 5] = ["PreAnimation", "Stepped", "PreSimulation", "PostSimulation", "Heartbeat"];
+
+pub fn bind(api: &mut Api) {
+    api.class("RunService")
+        .events(&FRAME_EVENTS)
+        .event_with("RenderStepped", |_, _| client_only("RenderStepped event"))
+        .event_with("PreRender", |_, _| client_only("PreRender event"))
+        .method("BindToRenderStep", |scope, _| scope.ret(client_only("BindToRenderStep")?))
+        .method("UnbindFromRenderStep", |scope, _| scope.arg::<&[u8]>(2).and_then(|_| scope.ret(())))
+        .method("IsServer", |scope, _| scope.ret(true))
+        .method("IsClient", |scope, _| scope.ret(false))
+        .method("IsRunning", |scope, _| scope.ret(true))
+        .method("IsStudio", |scope, _| scope.ret(false))
+        .method("IsRunMode", |scope, _| scope.ret(false))
+        .method("IsEdit", |scope, _| scope.ret(false));
+}
+
+fn client_only(member: &str) -> Result<()> {
+    fail(format!("{member} can only be used from local scripts"))
+}
+
+fn service(scope: &Scope) -> Option<Instance> {
+    scope.world.template.service("RunService")
+}
+
+/// Whether any script would notice a frame in which no timer is due.
+pub fn has_frame_listeners(scope: &Scope) -> bool {
+    service(scope).is_some_and(|service| FRAME_EVENTS.iter().any(|event| scope.has_listeners(service, &Topic::Event(event))))
+}
+
+pub fn step_frame(scope: &Scope, seconds: f64) {
+    let (service, delta) = (service(scope), Payload::from(seconds));
+    let fire = |event, args: &[Payload]| service.into_iter().for_each(|service| scope.fire_event(service, event, args));
+    let step = |event| {
+        fire(event, std::slice::from_ref(&delta));
+        scope.run_deferred();
+    };
+    scope.run_timers(Queue::Legacy);
+    step("PreAnimation");
+    fire("Stepped", &[to_seconds(scope.world.clock.now()).into(), delta.clone()]);
+    step("PreSimulation");
+    step("PostSimulation");
+    scope.run_timers(Queue::Task);
+    step("Heartbeat");
+}

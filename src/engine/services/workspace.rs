@@ -1,0 +1,14 @@
+//! `Workspace`.
+
+use crate::engine::reflection::Api;
+
+pub fn bind(api: &mut Api) {
+    api.class("Workspace")
+        .method("GetServerTimeNow", |scope, _| scope.ret(scope.world.clock.unix_time()))
+        .getter("DistributedGameTime", &[], |scope, _| Ok(scope.world.clock.game_time()))
+        .getter("Terrain", &[], |scope, this| {
+            let tree = scope.tree();
+            Ok(tree.node(this).children().find(|&child| tree.node(child).class.name == "Terrain"))
+        })
+        .stored("FilteringEnabled", true);
+}

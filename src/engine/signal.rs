@@ -1,0 +1,271 @@
+//! `RBXScriptSignal` and `RBXScriptConnection`, with Immediate and Deferred delivery as Roblox's
+//! `scripting/events/deferred` page describes.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::handles::{self, HandleType};
+use super::journal::Happening;
+use super::payload::{self, Payload};
+use super::reflection::Member;
+use super::scheduler::Cause;
+use super::tree::Instance;
+use super::value::Text;
+use super::world::Scope;
+use crate::vm::{Handle, Kind, Lua, Native, Ref, Result, Ret, Thread, fail};
+
+/// How many times a handler may be among its own causes.
+const MAX_REENTRANCY: usize = 10;
+
+/// What a signal of an instance tells of.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Event(&'static str),
+    Property(&'static str),
+    Attribute(Text),
+    TagAdded(Text),
+    TagRemoved(Text),
+}
+
+impl Topic {
+    fn name(&self) -> String {
+        match self {
+            Self::Event(name) => (*name).into(),
+            Self::Property(name) => format!("{name}Changed"),
+            Self::Attribute(name) => format!("{name}Changed"),
+            Self::TagAdded(_) => "InstanceAdded".into(),
+            Self::TagRemoved(_) => "InstanceRemoved".into(),
+        }
+    }
+}
+
+enum Target {
+    Handler(Ref),
+    Waiter(Thread),
+}
+
+struct Connection {
+    id: u32,
+    instance: Instance,
+    topic: Topic,
+    target: Target,
+    context: Context,
+    is_once: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Connected,
+    /// By `Once` or `Destroy`: calls that are already queued still run.
+    Ended,
+    /// By `Disconnect`, which drops queued calls too.
+    Disconnected,
+}
+
+/// A world's connections, and the topics that its signal values stand for.
+#[derive(Default)]
+pub struct Connections {
+    topics: IndexSet<Topic, rustc_hash::FxBuildHasher>,
+    states: Vec<State>,
+    live: FxHashMap<u32, Rc<Connection>>,
+}
+
+type ByAge = BTreeMap<u32, Rc<Connection>>;
+
+/// Who listens to what, in one realm.
+#[derive(Default)]
+pub struct Listeners(FxHashMap<Instance, FxHashMap<Topic, ByAge>>);
+
+impl Scope<'_> {
+    pub(super) fn signal(&self, instance: Instance, topic: Topic) -> Handle {
+        let (index, _) = self.world.connections.borrow_mut().topics.insert_full(topic);
+        Handle { tag: handles::SIGNAL, bits: u64::from(instance.0) << 32 | index as u64 }
+    }
+
+    #[inline]
+    pub(super) fn is_watched(&self, instance: Instance) -> bool {
+        self.realm.listeners.borrow().0.contains_key(&instance)
+    }
+
+    pub(super) fn has_any_listeners(&self) -> bool {
+        !self.realm.listeners.borrow().0.is_empty()
+    }
+
+    pub(super) fn has_listeners(&self, instance: Instance, topic: &Topic) -> bool {
+        self.realm.listeners.borrow().0.get(&instance).is_some_and(|topics| topics.contains_key(topic))
+    }
+
+    #[inline]
+    pub(super) fn fire_event(&self, instance: Instance, event: &'static str, args: &[Payload]) {
+        if self.is_watched(instance) {
+            self.fire(instance, &Topic::Event(event), args);
+        }
+    }
+
+    pub(super) fn fire(&self, instance: Instance, topic: &Topic, args: &[Payload]) {
+        self.fire_as(self.world.defers_signals, instance, topic, args);
+    }
+
+    pub(super) fn fire_as(&self, defer: bool, instance: Instance, topic: &Topic, args: &[Payload]) {
+        let mut connections: Vec<_> = match self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)) {
+            Some(connections) => connections.values().cloned().collect(),
+            None => return,
+        };
+        // Roblox promises no order. Immediate signals are known to call the newest handler first.
+        if !self.world.defers_signals {
+            connections.reverse();
+        }
+        let (args, firer): (Rc<[Payload]>, _) = (args.into(), Context::current(self));
+        for connection in connections {
+            if self.state(connection.id) != State::Connected {
+                continue;
+            }
+            // The handler's work counts as that of the script that fired, if a script did.
+            let mut context = Context { is_preparing: firer.is_preparing, ..connection.context };
+            context.origin = if firer.origin == 0 { context.origin } else { firer.origin };
+            let causes = self.world.scheduler.cause.borrow().clone();
+            if Cause::chain(&causes).filter(|cause| cause.connection == Some(connection.id)).count() >= MAX_REENTRANCY {
+                let message = format!("Maximum event re-entrancy depth exceeded for {}", topic.name());
+                self.record_for(context.origin, Happening::Error { message, traceback: self.traceback() });
+                continue;
+            }
+            if connection.is_once {
+                self.end(connection.id, State::Ended);
+            }
+            let args = args.clone();
+            self.run_handler(connection.id, defer, move |scope| scope.deliver(&connection, context, &args));
+        }
+    }
+
+    fn deliver(&self, connection: &Connection, context: Context, args: &[Payload]) {
+        if self.state(connection.id) == State::Disconnected {
+            return;
+        }
+        let thread = match &connection.target {
+            Target::Waiter(thread) => thread.clone(),
+            Target::Handler(handler) => {
+                self.push(handler);
+                let thread = self.new_thread();
+                context.apply(&thread);
+                thread
+            }
+        };
+        self.wake(&thread, payload::push_all(self, args));
+    }
+
+    fn state(&self, id: u32) -> State {
+        self.world.connections.borrow().states.get(id as usize).copied().unwrap_or(State::Disconnected)
+    }
+
+    fn connect(&self, instance: Instance, topic: Topic, target: Target, is_once: bool) -> Handle {
+        let mut connections = self.world.connections.borrow_mut();
+        let id = connections.states.len() as u32;
+        let connection = Rc::new(Connection { id, instance, topic: topic.clone(), target, context: Context::current(self), is_once });
+        connections.states.push(State::Connected);
+        connections.live.insert(id, connection.clone());
+        self.realm.listeners.borrow_mut().0.entry(instance).or_default().entry(topic).or_default().insert(id, connection);
+        Handle { tag: handles::CONNECTION, bits: id.into() }
+    }
+
+    fn end(&self, id: u32, state: State) {
+        let mut connections = self.world.connections.borrow_mut();
+        connections.states.get_mut(id as usize).into_iter().for_each(|slot| *slot = state);
+        let Some(connection) = connections.live.remove(&id) else { return };
+        let realm = self.in_realm(connection.context.realm).realm;
+        let by_instance = &mut realm.listeners.borrow_mut().0;
+        let Some(topics) = by_instance.get_mut(&connection.instance) else { return };
+        if topics.get_mut(&connection.topic).is_some_and(|by_age| by_age.remove(&id).is_some() && by_age.is_empty()) {
+            topics.remove(&connection.topic);
+        }
+        if topics.is_empty() {
+            by_instance.remove(&connection.instance);
+        }
+    }
+
+    pub(super) fn disconnect_all(&self, instance: Instance) {
+        let topics = self.realm.listeners.borrow_mut().0.remove(&instance);
+        topics.iter().flat_map(|topics| topics.values()).flat_map(BTreeMap::keys).for_each(|&id| self.end(id, State::Ended));
+    }
+}
+
+fn this_signal(scope: &Scope) -> Result<(Instance, Topic)> {
+    let bits = handles::this(scope, handles::SIGNAL, "RBXScriptSignal")?;
+    let topic = scope.world.connections.borrow().topics.get_index(bits as u32 as usize).cloned();
+    let topic = topic.ok_or_else(|| scope.bad_argument(1, "RBXScriptSignal"))?;
+    Ok((scope.present(Instance((bits >> 32) as u32))?, topic))
+}
+
+/// Prepares for a listener, and names the member behind the signal if the simulator never fires it.
+fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<String>> {
+    let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
+    Ok(match scope.class_of(instance).member(name.as_bytes()) {
+        Some(Member::Event(event)) => match &event.binding {
+            Some(binding) => binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance)).map(|()| None)?,
+            None => Some(scope.member_name(instance, name)),
+        },
+        Some(Member::Property(property)) if !property.is_simulated() => Some(scope.member_name(instance, name)),
+        _ => None,
+    })
+}
+
+fn connect(lua: &Lua, is_once: bool) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let (instance, topic) = this_signal(&scope)?;
+    if lua.kind(2) != Kind::Function {
+        return fail("Attempt to connect failed: Passed value is not a function");
+    }
+    if let Some(member) = prepare(&scope, instance, &topic)? {
+        scope.record(Happening::NeverFires { member });
+    }
+    lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), is_once))
+}
+
+fn wait(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let (instance, topic) = this_signal(&scope)?;
+    if let Some(member) = prepare(&scope, instance, &topic)? {
+        return Err(scope.gap(member));
+    }
+    let awaited = topic.clone();
+    let thread = scope.park(move |scope| format!("{}.{} to fire", scope.full_name(instance), awaited.name()))?;
+    scope.connect(instance, topic, Target::Waiter(thread), true);
+    Ok(Ret::Yield)
+}
+
+fn disconnect(lua: &Lua) -> Result<Ret> {
+    Scope::of(lua)?.end(handles::this(lua, handles::CONNECTION, "RBXScriptConnection")? as u32, State::Disconnected);
+    lua.ret(())
+}
+
+const CONNECT: Native = |lua| connect(lua, false);
+
+pub const SIGNAL: HandleType = HandleType {
+    name: "RBXScriptSignal",
+    methods: &[
+        ("Connect", CONNECT),
+        ("connect", CONNECT),
+        ("Once", |lua| connect(lua, true)),
+        ("Wait", wait),
+        ("wait", wait),
+        ("ConnectParallel", |lua| Err(Scope::of(lua)?.gap("RBXScriptSignal.ConnectParallel"))),
+    ],
+    push_field: |_, _, _| Ok(false),
+    to_string: |lua, _| Ok(format!("Signal {}", this_signal(&Scope::of(lua)?)?.1.name())),
+};
+
+pub const CONNECTION: HandleType = HandleType {
+    name: "RBXScriptConnection",
+    methods: &[("Disconnect", disconnect), ("disconnect", disconnect)],
+    push_field: |lua, bits, key| {
+        let is_known = matches!(key, b"Connected" | b"connected");
+        if is_known {
+            lua.push(Scope::of(lua)?.state(bits as u32) == State::Connected);
+        }
+        Ok(is_known)
+    },
+    to_string: |_, _| Ok("Connection".into()),
+};

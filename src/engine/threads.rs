@@ -1,0 +1,147 @@
+//! Starting and resuming threads as Roblox's scheduler does: an error ends only its own thread,
+//! and goes to the log.
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::journal::{Happening, MessageType};
+use super::services::log_service;
+use super::world::Scope;
+use crate::vm::{Lua, Result, Resumed, Ret, Status, Thread, fail};
+
+/// How a guarded call ended. The values are arguments of the scope that comes with this.
+pub enum Ending {
+    Returned { first: i32 },
+    Raised { error: i32, traceback: String },
+}
+
+type OnEnd = Box<dyn FnOnce(&Scope, Ending)>;
+type Reason = Box<dyn Fn(&Scope) -> String>;
+
+#[derive(Default)]
+pub(super) struct Threads {
+    count: u32,
+    guarded: FxHashMap<u32, OnEnd>,
+    /// The threads that wait for something other than time, by identity.
+    parked: FxHashMap<usize, (u32, Thread, Reason)>,
+}
+
+impl Threads {
+    fn next_number(&mut self) -> u32 {
+        self.count += 1;
+        self.count
+    }
+}
+
+pub(super) fn finish_guarded(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let on_end = scope.world.scheduler.threads.borrow_mut().guarded.remove(&lua.arg(1)?);
+    let ending = lua.opt(2)?.map_or(Ending::Returned { first: 3 }, |traceback| Ending::Raised { error: 3, traceback });
+    if let Some(on_end) = on_end {
+        on_end(&scope, ending);
+    }
+    lua.ret(())
+}
+
+impl Scope<'_> {
+    /// Pops `args` values and resumes a thread with them. One that has been cancelled is left alone.
+    pub fn wake(&self, thread: &Thread, args: i32) {
+        self.wake_with(thread, args, || self.lua.resume(thread, args));
+    }
+
+    /// Raises an error in a thread, at the point where it yielded.
+    pub(super) fn wake_with_error(&self, thread: &Thread, message: String) {
+        self.push(message);
+        self.wake_with(thread, 1, || self.resume_with_error(thread));
+    }
+
+    fn wake_with(&self, thread: &Thread, args: i32, resume: impl FnOnce() -> Resumed) {
+        self.unpark(thread);
+        if self.status(thread) != Status::Suspended {
+            return self.pop(args);
+        }
+        if let Resumed::Failed { traceback } = resume() {
+            let message = self.describe(self.top());
+            self.pop(1);
+            self.report_error(Context::of(thread), message, traceback);
+        }
+    }
+
+    pub(super) fn report_error(&self, context: Context, message: String, traceback: String) {
+        // Past the deadline every thread is being stopped, which is no fault of its own.
+        if !self.world.watchdog().has_expired() {
+            self.record_for(context.origin, Happening::Error { message: message.clone(), traceback: traceback.clone() });
+            log_service::announce_error(&self.in_realm(context.realm), &message, &traceback);
+        }
+    }
+
+    pub(super) fn warn(&self, message: String) {
+        log_service::log(self, MessageType::Warning, message.into_bytes());
+    }
+
+    /// Calls a function in a new thread. `push_call` pushes it and its arguments, and returns how
+    /// many arguments there are. `on_end` runs when the call ends, unless the thread is cancelled.
+    pub fn call_guarded(
+        &self,
+        context: Context,
+        push_call: impl FnOnce() -> i32,
+        on_end: impl FnOnce(&Scope, Ending) + 'static,
+    ) -> Thread {
+        let (thread, args) = self.prepare_guarded(context, push_call, on_end);
+        self.wake(&thread, args);
+        thread
+    }
+
+    /// As [`Self::call_guarded`], but leaves the thread to be resumed with that many values.
+    pub(super) fn prepare_guarded(
+        &self,
+        context: Context,
+        push_call: impl FnOnce() -> i32,
+        on_end: impl FnOnce(&Scope, Ending) + 'static,
+    ) -> (Thread, i32) {
+        let token = self.world.scheduler.threads.borrow_mut().next_number();
+        self.world.scheduler.threads.borrow_mut().guarded.insert(token, Box::new(on_end));
+        self.push(&self.world.shared.guard);
+        let thread = self.new_thread();
+        context.apply(&thread);
+        self.push(token);
+        (thread, push_call() + 2)
+    }
+
+    /// The running thread, for a native function that is about to yield.
+    pub(super) fn yielding_thread(&self) -> Result<Thread> {
+        if self.can_yield() { Ok(self.current_thread()) } else { fail("attempt to yield across metamethod/C-call boundary") }
+    }
+
+    /// As [`Self::yielding_thread`], and remembers what it waits for, in case that never comes.
+    pub(super) fn park(&self, reason: impl Fn(&Scope) -> String + 'static) -> Result<Thread> {
+        let thread = self.yielding_thread()?;
+        let mut threads = self.world.scheduler.threads.borrow_mut();
+        let number = threads.next_number();
+        threads.parked.insert(thread.identity(), (number, thread.clone(), Box::new(reason)));
+        Ok(thread)
+    }
+
+    fn unpark(&self, thread: &Thread) {
+        self.world.scheduler.threads.borrow_mut().parked.remove(&thread.identity());
+    }
+
+    /// Ends a thread, unless it is running.
+    pub fn cancel(&self, thread: &Thread) -> bool {
+        let can_cancel = self.status(thread) != Status::Active;
+        if can_cancel {
+            self.unpark(thread);
+            self.close(thread);
+        }
+        can_cancel
+    }
+
+    /// The parked threads and what each waits for, the most recent first.
+    pub fn parked_threads(&self) -> Vec<(Thread, String)> {
+        let threads = self.world.scheduler.threads.borrow();
+        let mut parked: Vec<_> = threads.parked.values().filter(|(_, thread, _)| self.status(thread) == Status::Suspended).collect();
+        parked.sort_by_key(|(number, ..)| std::cmp::Reverse(*number));
+        let describe = |(_, thread, reason): &(u32, Thread, Reason)| (thread.clone(), reason(&self.in_realm(Context::of(thread).realm)));
+        parked.into_iter().map(describe).collect()
+    }
+}

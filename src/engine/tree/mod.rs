@@ -1,0 +1,202 @@
+//! One realm's instances: the shared place, and a private copy of each node that has changed.
+//!
+//! This is storage only. It checks nothing and fires nothing; `instance` does both.
+
+mod children;
+mod template;
+
+use std::sync::Arc;
+
+pub use template::Template;
+
+use super::handles;
+use super::reflection::{Class, Property};
+use super::value::{Text, Value};
+use super::variant;
+use crate::place::NodeId;
+use crate::vm::{FromLua, Handle, Lua, ToLua};
+use children::Children;
+
+const PAGE: usize = 64;
+
+/// An id, which the running thread's realm resolves. The place's instances keep their node ids.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Instance(pub u32);
+
+impl Instance {
+    pub const GAME: Self = Self(0);
+}
+
+impl ToLua for Instance {
+    #[inline]
+    fn push_onto(self, lua: &Lua) {
+        lua.push(Handle { tag: handles::INSTANCE, bits: self.0.into() });
+    }
+}
+
+impl FromLua<'_> for Instance {
+    const EXPECTED: &'static str = "Instance";
+    #[inline]
+    fn read(lua: &Lua, index: i32) -> Option<Self> {
+        lua.read::<Handle>(index).filter(|handle| handle.tag == handles::INSTANCE).map(|handle| Self(handle.bits as u32))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lock {
+    Free,
+    /// Its parent is being set, and the signals for that are running.
+    Moving,
+    /// A service, or something like one.
+    Fixed,
+    Destroyed,
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub class: &'static Class,
+    name: Text,
+    parent: Option<Instance>,
+    /// Its rank among its siblings.
+    order: u32,
+    children: Children,
+    /// The place's node that it is, or is a copy of. Properties that are not set here come from there.
+    pub origin: Option<NodeId>,
+    pub properties: Vec<(&'static Property, Value)>,
+    pub attributes: Vec<(Text, Value)>,
+    pub tags: Vec<Text>,
+    pub lock: Lock,
+}
+
+impl Node {
+    pub fn new(class: &'static Class, name: Text) -> Self {
+        let (children, properties, attributes, tags) = Default::default();
+        Self { class, name, parent: None, order: 0, children, origin: None, properties, attributes, tags, lock: Lock::Free }
+    }
+
+    /// The same instance, with no parent and no children.
+    pub fn detached_copy(&self) -> Self {
+        let (properties, attributes, tags) = (self.properties.clone(), self.attributes.clone(), self.tags.clone());
+        Self { origin: self.origin, properties, attributes, tags, ..Self::new(self.class, self.name.clone()) }
+    }
+
+    pub fn name(&self) -> &Text {
+        &self.name
+    }
+
+    pub fn parent(&self) -> Option<Instance> {
+        self.parent
+    }
+
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = Instance> {
+        self.children.iter()
+    }
+
+    pub fn set(&mut self, property: &'static Property, value: Value) {
+        match self.properties.iter_mut().find(|(candidate, _)| std::ptr::eq(*candidate, property)) {
+            Some((_, slot)) => *slot = value,
+            None => self.properties.push((property, value)),
+        }
+    }
+}
+
+pub struct Tree {
+    template: Arc<Template>,
+    /// By id. A page is allocated when one of its nodes is first created or changed.
+    own: Vec<Option<Box<[Option<Box<Node>>; PAGE]>>>,
+}
+
+impl Tree {
+    pub fn new(template: Arc<Template>) -> Self {
+        Self { template, own: Vec::new() }
+    }
+
+    #[inline]
+    pub fn get(&self, instance: Instance) -> Option<&Node> {
+        let id = instance.0 as usize;
+        let own = self.own.get(id / PAGE).and_then(|page| page.as_ref()?[id % PAGE].as_deref());
+        own.or_else(|| self.template.nodes.get(id))
+    }
+
+    /// An instance that is known to be in this realm.
+    #[inline]
+    pub fn node(&self, instance: Instance) -> &Node {
+        self.get(instance).expect("instances are checked when they enter a realm")
+    }
+
+    fn slot(&mut self, instance: Instance) -> (&mut Option<Box<Node>>, &Template) {
+        let id = instance.0 as usize;
+        if self.own.len() <= id / PAGE {
+            self.own.resize_with(id / PAGE + 1, || None);
+        }
+        (&mut self.own[id / PAGE].get_or_insert_with(|| Box::new([const { None }; PAGE]))[id % PAGE], &self.template)
+    }
+
+    pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
+        let (slot, template) = self.slot(instance);
+        slot.get_or_insert_with(|| Box::new(template.nodes[instance.0 as usize].clone()))
+    }
+
+    pub fn insert(&mut self, instance: Instance, node: Node) {
+        *self.slot(instance).0 = Some(Box::new(node));
+    }
+
+    /// A stored property's value, or nothing if it has not been set and has no known default.
+    pub fn stored(&self, instance: Instance, property: &'static Property) -> Option<Value> {
+        let node = self.node(instance);
+        if let Some((_, value)) = node.properties.iter().find(|(candidate, _)| std::ptr::eq(*candidate, property)) {
+            return Some(value.clone());
+        }
+        let place = &self.template.place;
+        match node.origin.and_then(|origin| place.node(origin).properties.get(&property.key)) {
+            Some(rbx_types::Variant::Ref(referent)) => Some(place.referent(*referent).map(Instance).into()),
+            Some(stored) => variant::to_value(stored, Some(&property.declared)),
+            None => property.default.clone(),
+        }
+    }
+
+    pub fn set_parent(&mut self, instance: Instance, parent: Option<Instance>) {
+        let node = self.node_mut(instance);
+        let (name, order) = (node.name.clone(), node.order);
+        if let Some(old) = std::mem::replace(&mut node.parent, parent) {
+            self.node_mut(old).children.remove(order, &name);
+        }
+        if let Some(parent) = parent {
+            self.node_mut(instance).order = self.node_mut(parent).children.push(instance, &name);
+        }
+    }
+
+    pub fn set_name(&mut self, instance: Instance, name: Text) {
+        let node = self.node_mut(instance);
+        let (old, order) = (std::mem::replace(&mut node.name, name.clone()), node.order);
+        if let Some(parent) = node.parent {
+            self.node_mut(parent).children.rename(order, instance, &old, &name);
+        }
+    }
+
+    pub fn find_child(&self, parent: Instance, name: &[u8]) -> Option<Instance> {
+        self.node(parent).children.find(name, |child| &self.node(child).name)
+    }
+
+    /// `start` and then each instance above it.
+    pub fn ancestry(&self, start: Option<Instance>) -> impl Iterator<Item = Instance> {
+        std::iter::successors(start, |&instance| self.node(instance).parent)
+    }
+
+    /// `root` and all beneath it, each parent before its children.
+    pub fn subtree(&self, root: Instance) -> impl Iterator<Item = Instance> {
+        let (mut first, mut pending) = (Some(root), Vec::new());
+        std::iter::from_fn(move || first.take().or_else(|| pending.pop()).inspect(|&next| pending.extend(self.node(next).children().rev())))
+    }
+
+    pub fn is_in_game(&self, instance: Instance) -> bool {
+        self.ancestry(Some(instance)).last() == Some(Instance::GAME)
+    }
+
+    /// Every instance that may have a tag, without walking the whole place. Some come twice.
+    pub fn maybe_tagged(&self) -> impl Iterator<Item = Instance> {
+        let pages = self.own.iter().enumerate().filter_map(|(number, page)| Some((number * PAGE, page.as_ref()?)));
+        let own = pages.flat_map(|(first, page)| (0..PAGE).filter(|&at| page[at].is_some()).map(move |at| Instance((first + at) as u32)));
+        self.template.tagged.iter().copied().chain(own)
+    }
+}

@@ -1,0 +1,80 @@
+//! The place as every world starts with it. Workers share one, and never change it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rbx_dom_weak::{UstrMap, ustr};
+use rbx_types::Variant;
+
+use super::{Instance, Lock, Node};
+use crate::engine::modules::Scripts;
+use crate::engine::reflection::{Class, Enum, EnumItem};
+use crate::engine::variant;
+use crate::place::Place;
+
+/// Roblox makes these itself, and lets no script move them.
+const FIXED_CLASSES: [&str; 4] = ["DataModel", "Terrain", "StarterPlayerScripts", "StarterCharacterScripts"];
+
+pub struct Template {
+    pub place: Arc<Place>,
+    /// False for plain Luau, where `game` is nil.
+    pub has_game: bool,
+    pub(in crate::engine) scripts: Scripts,
+    /// The name of the place's `Workspace.SignalBehavior`.
+    pub(in crate::engine) signal_behavior: &'static str,
+    pub(super) nodes: Vec<Node>,
+    pub(super) tagged: Vec<Instance>,
+    services: Vec<(&'static str, Instance)>,
+}
+
+impl Template {
+    /// `root` is the project's folder, from which the names of scripts outside the place start.
+    pub fn new(place: Option<Arc<Place>>, root: PathBuf) -> Self {
+        let has_game = place.is_some();
+        let place = place.unwrap_or_default();
+        let mut classes = UstrMap::default();
+        let (tags_key, mut tagged) = (ustr("Tags"), Vec::new());
+
+        let mut nodes = Vec::with_capacity(place.nodes().len());
+        for (stored, id) in place.nodes().iter().zip(0..) {
+            let (class, lock) = *classes.entry(stored.class).or_insert_with(|| {
+                let class = Class::named(stored.class.as_bytes()).unwrap_or_else(|| Class::unknown(stored.class.as_str()));
+                (class, if class.is_service() || FIXED_CLASSES.contains(&class.name) { Lock::Fixed } else { Lock::Free })
+            });
+            let mut node = Node { origin: Some(id), lock, ..Node::new(class, stored.name.as_str().into()) };
+            let attributes = stored.attributes().into_iter().flatten();
+            node.attributes.extend(attributes.filter_map(|(name, value)| Some((name.as_str().into(), variant::to_value(value, None)?))));
+            if let Some(Variant::Tags(tags)) = stored.properties.get(&tags_key) {
+                node.tags.extend(tags.iter().map(Into::into));
+                tagged.extend((!tags.is_empty()).then_some(Instance(id)));
+            }
+            nodes.push(node);
+        }
+        for (stored, id) in place.nodes().iter().zip(0..) {
+            for &child in &stored.children {
+                let order = nodes[id as usize].children.push(Instance(child), place.node(child).name.as_bytes());
+                (nodes[child as usize].parent, nodes[child as usize].order) = (Some(Instance(id)), order);
+            }
+        }
+
+        let services = nodes[0].children().map(|child| (nodes[child.0 as usize].class.name, child)).collect();
+        let (scripts, signal_behavior) = (Scripts::new(nodes.len(), root), signal_behavior(&place));
+        Self { place, has_game, scripts, signal_behavior, nodes, tagged, services }
+    }
+
+    pub(in crate::engine) fn instance_count(&self) -> u32 {
+        self.nodes.len() as u32
+    }
+
+    /// One of the services that the place starts with.
+    pub(in crate::engine) fn service(&self, class: &str) -> Option<Instance> {
+        self.services.iter().find(|(name, _)| *name == class).map(|(_, service)| *service)
+    }
+}
+
+fn signal_behavior(place: &Place) -> &'static str {
+    let workspace = place.child_of_class(Place::ROOT, "Workspace").map(|id| place.node(id));
+    let behavior = workspace.and_then(|workspace| workspace.properties.get(&ustr("SignalBehavior")));
+    let Some(Variant::Enum(value)) = behavior else { return "Default" };
+    Enum::of("SignalBehavior").item_with_value(value.to_u32()).map_or("Default", EnumItem::name)
+}

@@ -1,0 +1,149 @@
+//! What a run tells its reporters. Results stay data until one of them prints them.
+
+use std::fmt;
+use std::time::Duration;
+
+pub enum Event {
+    Started {
+        files: usize,
+        /// Choices that the run made for the user, such as which project to load.
+        notes: Vec<String>,
+    },
+    /// Some file has finished, in whatever order the workers reach them.
+    Progressed(Counts),
+    /// Sent in the plan's order, so a report does not depend on the number of workers.
+    File(FileResult),
+    Finished(Summary),
+}
+
+#[derive(Default)]
+pub struct FileResult {
+    /// From the project's root.
+    pub path: String,
+    pub tests: Vec<TestResult>,
+    /// Errors that fail nothing, such as those in TestEZ's background threads.
+    pub warnings: Vec<Failure>,
+    /// What was printed outside any test.
+    pub output: Vec<Printed>,
+}
+
+/// One test, or one failure of a file outside its tests.
+pub struct TestResult {
+    pub full_name: String,
+    pub verdict: Verdict,
+    pub failures: Vec<Failure>,
+    pub output: Vec<Printed>,
+    pub duration: Duration,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+    Skipped,
+    NotRun(Gap),
+}
+
+/// Something that exists in Roblox and is not simulated.
+#[derive(Clone, PartialEq)]
+pub struct Gap {
+    /// Such as `Workspace.Raycast`.
+    pub member: String,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Default)]
+pub struct Failure {
+    pub message: String,
+    pub location: Option<Location>,
+    pub comparison: Option<Comparison>,
+    /// The user's own frames, innermost first.
+    pub frames: Vec<Frame>,
+    pub hints: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Comparison {
+    pub expected: String,
+    pub received: String,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Location {
+    /// A path from the project's root, or a full name for a script that has no file.
+    pub file: String,
+    pub line: u32,
+    pub excerpt: Option<Excerpt>,
+}
+
+/// The lines around a location.
+#[derive(Clone, PartialEq)]
+pub struct Excerpt {
+    pub first_line: u32,
+    pub text: String,
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub file: String,
+    pub line: u32,
+    pub function: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Printed {
+    pub is_warning: bool,
+    pub text: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub not_run: usize,
+}
+
+impl Counts {
+    pub fn add(&mut self, file: &FileResult) {
+        for test in &file.tests {
+            *match test.verdict {
+                Verdict::Passed => &mut self.passed,
+                Verdict::Failed => &mut self.failed,
+                Verdict::Skipped => &mut self.skipped,
+                Verdict::NotRun(_) => &mut self.not_run,
+            } += 1;
+        }
+    }
+
+    pub fn total(&self) -> usize {
+        self.passed + self.failed + self.skipped + self.not_run
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} passed, {} failed", self.passed, self.failed)?;
+        let mut optional = [(self.skipped, "skipped"), (self.not_run, "not run")].into_iter().filter(|(count, _)| *count > 0);
+        optional.try_for_each(|(count, label)| write!(formatter, ", {count} {label}"))
+    }
+}
+
+pub struct Summary {
+    pub counts: Counts,
+    pub outcome: Outcome,
+    pub seed: u64,
+    pub duration: Duration,
+    /// Said just above the last line.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// Something was not run, or no test was found. `allowed` if the user has said that this is fine.
+    Incomplete { allowed: bool },
+    /// A bug in perilune stopped a file.
+    Crashed,
+}

@@ -1,0 +1,89 @@
+//! `runtime/` and `lib/`, which are compiled into the binary. A VM loads each module once, and
+//! keeps it for all its worlds.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+
+use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
+
+use crate::config::{normalize, relative};
+use crate::engine::{Libraries, Scope};
+use crate::vm::{self, Bytecode, Error, Ref, Result, Ret, SyntaxError, fail};
+
+const ALIAS: &str = "@perilune";
+
+static FOLDERS: [(&str, Dir); 2] =
+    [("runtime", include_dir!("$CARGO_MANIFEST_DIR/runtime")), ("lib", include_dir!("$CARGO_MANIFEST_DIR/lib"))];
+
+struct Module {
+    /// Such as `lib/testez/front`.
+    name: String,
+    source: &'static [u8],
+    bytecode: OnceLock<std::result::Result<Bytecode, SyntaxError>>,
+}
+
+static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
+    let mut modules = Vec::new();
+    let mut pending: Vec<_> = FOLDERS.iter().map(|(name, folder)| (*name, folder)).collect();
+    while let Some((top, folder)) = pending.pop() {
+        pending.extend(folder.dirs().map(|inner| (top, inner)));
+        modules.extend(folder.files().map(|file| Module {
+            name: relative(Path::new(""), &Path::new(top).join(file.path()).with_extension("")),
+            source: file.contents(),
+            bytecode: OnceLock::new(),
+        }));
+    }
+    modules
+});
+
+#[derive(Default)]
+pub struct Embedded {
+    loaded: RefCell<FxHashMap<usize, Ref>>,
+    /// The `require` that these modules use among themselves.
+    require: RefCell<Option<Ref>>,
+}
+
+impl Libraries for Embedded {
+    fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
+        match path.strip_prefix(ALIAS) {
+            Some("") => self.push_named(scope, "lib/perilune"),
+            Some(rest) if rest.starts_with('/') => self.push_named(scope, &relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..]))),
+            _ => Ok(false),
+        }
+    }
+}
+
+impl Embedded {
+    fn push_named(&self, scope: &Scope, name: &str) -> Result<bool> {
+        let Some(position) = MODULES.iter().position(|module| module.name == name) else { return Ok(false) };
+        if let Some(value) = self.loaded.borrow().get(&position) {
+            scope.push(value);
+            return Ok(true);
+        }
+        let module = &MODULES[position];
+        let bytecode = module.bytecode.get_or_init(|| vm::compile(module.source)).as_ref();
+        let bytecode = bytecode.map_err(|error| Error::Message(format!("{name}:{}: {}", error.line, error.message)))?;
+
+        let environment = scope.push_environment();
+        scope.push(&*self.require.borrow_mut().get_or_insert_with(|| {
+            scope.push_function("require", require_sibling);
+            scope.hold_top()
+        }));
+        scope.bind_number(position as f64);
+        scope.store(environment, "require");
+        scope.freeze(environment);
+        scope.load_chunk(bytecode, &format!("{ALIAS}/{name}"), environment);
+        scope.call(0, 1);
+        scope.remove(environment);
+        self.loaded.borrow_mut().insert(position, scope.hold(scope.top()));
+        Ok(true)
+    }
+}
+
+fn require_sibling(lua: &vm::Lua) -> Result<Ret> {
+    let (scope, path) = (Scope::of(lua)?, lua.arg::<&str>(1)?);
+    let caller = &MODULES[lua.bound_number() as usize].name;
+    if scope.push_library(&format!("{ALIAS}/../{caller}/../{path}"))? { Ok(Ret::Values(1)) } else { fail(format!("no module {path}")) }
+}

@@ -1,0 +1,91 @@
+//! From Roblox's names in errors and tracebacks, such as `ReplicatedStorage.Shop:12`, to files and lines.
+
+use std::sync::Arc;
+
+use crate::config::Settings;
+use crate::engine::Script;
+use crate::event::{Excerpt, Failure, Frame, Location};
+use crate::place::Dependencies;
+
+/// How many lines a code frame has on each side of its own.
+const CONTEXT_LINES: u32 = 2;
+
+pub struct Locator<'a> {
+    pub settings: &'a Settings,
+    pub dependencies: &'a Dependencies,
+    /// Knows the user's scripts only, so perilune's own frames drop out.
+    pub script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>,
+}
+
+/// A line of a script that the world loaded.
+struct Position<'t> {
+    chunk: &'t str,
+    script: Arc<Script>,
+    line: u32,
+    /// What follows the line's number.
+    rest: &'t str,
+}
+
+impl Locator<'_> {
+    /// A name may hold anything, colons too, so try each colon that has a number after it.
+    fn position<'t>(&self, text: &'t str) -> Option<Position<'t>> {
+        text.lines().next()?.match_indices(':').find_map(|(colon, _)| {
+            let after = &text[colon + 1..];
+            let rest = after.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            let line = after[..after.len() - rest.len()].parse().ok()?;
+            Some(Position { chunk: &text[..colon], script: (self.script_named)(&text[..colon])?, line, rest })
+        })
+    }
+
+    fn file(&self, position: &Position) -> String {
+        position.script.file.as_ref().map_or_else(|| position.chunk.to_owned(), |file| self.settings.show(file))
+    }
+
+    fn is_dependency(&self, position: &Position) -> bool {
+        position.script.file.as_ref().is_some_and(|file| self.dependencies.contains(file))
+    }
+
+    fn location(&self, position: &Position) -> Location {
+        let (line, source) = (position.line, &position.script.source);
+        let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
+        let lines: Vec<_> = source.lines().skip(first_line as usize - 1).take((line + CONTEXT_LINES + 1 - first_line) as usize).collect();
+        let has_line = lines.len() > line.saturating_sub(first_line) as usize;
+        Location { file: self.file(position), line, excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }) }
+    }
+
+    /// The innermost script in a traceback, whoever wrote it.
+    pub fn innermost(&self, traceback: &str) -> Option<Location> {
+        traceback.lines().find_map(|line| self.position(line)).map(|position| self.location(&position))
+    }
+
+    /// A failure is placed on the line that its message blames, or else on the innermost line of
+    /// the user's own that was running.
+    pub fn failure(&self, message: &str, traceback: &str) -> Failure {
+        let stack: Vec<_> = traceback.lines().filter_map(|line| self.position(line)).collect();
+        let has_own_frames = stack.iter().any(|position| !self.is_dependency(position));
+        let is_shown = |position: &&Position| !has_own_frames || !self.is_dependency(position);
+        let frame = |position: &Position| Frame {
+            file: self.file(position),
+            line: position.line,
+            function: position.rest.strip_prefix(" function ").map(str::to_owned),
+        };
+
+        let blamed = self.position(message).filter(|position| position.rest.starts_with(':'));
+        let own_blamed = blamed.as_ref().filter(is_shown);
+        let message = own_blamed.map_or(message, |position| position.rest[1..].trim_start_matches(' '));
+        Failure {
+            message: message.lines().map(|line| self.with_paths(line)).collect::<Vec<_>>().join("\n"),
+            location: own_blamed.or_else(|| stack.iter().find(is_shown)).map(|position| self.location(position)),
+            frames: stack.iter().filter(is_shown).map(frame).collect(),
+            ..Failure::default()
+        }
+    }
+
+    /// A line of a message, with the script that it begins with named by its file.
+    fn with_paths(&self, line: &str) -> String {
+        match self.position(line) {
+            Some(position) => format!("{}:{}{}", self.file(&position), position.line, position.rest),
+            None => line.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Running one test or hook: in a thread of its own, stepping the world until it ends or cannot.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::host::Recording;
+use crate::engine::{Context, Ending, Scope, Stop};
+use crate::vm::{Lua, Ref, Result, Ret, Status, Thread};
+
+#[derive(Clone, Copy, Default)]
+pub struct Limits {
+    pub real: Duration,
+    /// In virtual time.
+    pub waiting: Duration,
+}
+
+/// The first result, or the error and its traceback.
+type Ended = (Ref, Option<String>);
+
+pub fn call(lua: &Lua) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let recording = scope.world.states.get::<Recording>();
+    let (context, limits) = (recording.borrow().context(), recording.borrow().limits);
+
+    let ended: Rc<RefCell<Option<Ended>>> = Rc::default();
+    let slot = ended.clone();
+    let on_end = move |scope: &Scope, ending| {
+        slot.replace(Some(match ending {
+            Ending::Returned { first } => (scope.hold(first), None),
+            Ending::Raised { error, traceback } => (scope.hold(error), Some(traceback)),
+        }));
+    };
+    let ((thread, stop), stopped_at) = scope.world.watchdog().limit(limits.real, || {
+        let thread = scope.call_guarded(context, || lua.push_args_from(1) - 1, on_end);
+        let is_over = || ended.borrow().is_some() || scope.status(&thread) == Status::Dead;
+        let stop = scope.run_until(limits.waiting.as_secs_f64(), is_over);
+        (thread, stop)
+    });
+
+    let (message, traceback) = match (stopped_at, ended.take()) {
+        (Some(stopped_at), _) => {
+            let message = format!("timed out after {} seconds (--test-timeout)", limits.real.as_secs_f64());
+            (message, if stopped_at.is_empty() { thread.traceback() } else { stopped_at })
+        }
+        (None, Some((result, None))) => return lua.ret((true, &result)),
+        (None, Some((error, Some(traceback)))) => return lua.ret((false, &error, traceback)),
+        (None, None) => explain_wait(&scope, &thread, &stop, limits),
+    };
+    scope.cancel(&thread);
+    lua.ret((false, message, traceback))
+}
+
+/// Says what a thread that did not end was waiting for, and where.
+fn explain_wait(scope: &Scope, thread: &Thread, stop: &Stop, limits: Limits) -> (String, String) {
+    // The wait may be in a thread that it started, such as a module's or a promise's.
+    let mut waits = scope.parked_threads();
+    waits.retain(|(waiter, _)| Context::of(waiter).origin == Context::of(thread).origin);
+    let own = waits.iter().find(|(waiter, reason)| waiter.identity() == thread.identity() && !reason.ends_with("to finish loading"));
+    let innermost = own.or_else(|| waits.iter().rfind(|(_, reason)| !reason.ends_with("to finish loading"))).or(waits.first());
+
+    let awaited = innermost.map(|(_, reason)| format!(" for {reason}")).unwrap_or_default();
+    let message = match stop {
+        Stop::Done => "its thread was cancelled before it finished".to_owned(),
+        Stop::Stuck => format!("it is waiting{awaited}, and nothing is left that could wake it"),
+        _ => format!("it was still waiting{awaited} after {} simulated seconds (wait-timeout)", limits.waiting.as_secs_f64()),
+    };
+    let inner = innermost.filter(|(waiter, _)| waiter.identity() != thread.identity()).map(|(waiter, _)| waiter.traceback());
+    (message, inner.unwrap_or_default() + &thread.traceback())
+}

@@ -1,0 +1,142 @@
+//! The `Host` of `runtime/host.luau` for the simulator, and its record of the steps that ran.
+
+use std::time::{Duration, Instant};
+
+use super::call;
+use crate::config::{Security, Settings};
+use crate::engine::{Context, ModuleId, Origin, Scope};
+use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    Blocked,
+}
+
+#[derive(Default)]
+pub struct RawFailure {
+    pub message: String,
+    pub traceback: String,
+    pub expected: Option<String>,
+    pub received: Option<String>,
+    pub hint: Option<String>,
+}
+
+/// A test, or something shared by tests, such as loading a file. Its threads' origin is its
+/// position among the steps, from 1.
+pub struct Step {
+    /// The spec's position in the job, from 0.
+    pub member: usize,
+    pub full_name: String,
+    pub is_shared: bool,
+    /// How long the world's journal was when it began.
+    pub journal_start: usize,
+    pub started: Instant,
+    pub duration: Duration,
+    pub status: Status,
+    pub failures: Vec<RawFailure>,
+}
+
+#[derive(Default)]
+pub struct Recording {
+    pub steps: Vec<Step>,
+    /// For each member, once it has been recognised.
+    pub dialects: Vec<Option<String>>,
+    pub limits: call::Limits,
+    is_plugin: bool,
+    specs: Vec<ModuleId>,
+    setup_files: Vec<ModuleId>,
+}
+
+impl Recording {
+    pub fn new(settings: &Settings, specs: Vec<ModuleId>, setup_files: Vec<ModuleId>) -> Self {
+        let limits = call::Limits { real: settings.test_timeout.0, waiting: settings.wait_timeout.0 };
+        let is_plugin = settings.security == Security::Plugin;
+        Self { steps: Vec::new(), dialects: vec![None; specs.len()], limits, is_plugin, specs, setup_files }
+    }
+
+    /// For a thread of the step that is running.
+    pub fn context(&self) -> Context {
+        let is_preparing = self.steps.last().is_some_and(|step| step.is_shared);
+        Context { realm: 0, is_plugin: self.is_plugin, is_preparing, origin: self.steps.len() as Origin }
+    }
+}
+
+const FUNCTIONS: [(&str, Native); 6] = [
+    ("begin", begin),
+    ("finish", finish),
+    ("call", call::call),
+    ("loadSpec", |lua| load(lua, |recording| &recording.specs)),
+    ("loadSetup", |lua| load(lua, |recording| &recording.setup_files)),
+    ("setDialect", |lua| {
+        let recording = Scope::of(lua)?.world.states.get::<Recording>();
+        let member = position_arg(lua, recording.borrow().dialects.len())?;
+        recording.borrow_mut().dialects[member] = Some(lua.arg(2)?);
+        lua.ret(())
+    }),
+];
+
+pub fn create(lua: &Lua) -> Ref {
+    let host = lua.push_table(0, FUNCTIONS.len());
+    FUNCTIONS.into_iter().for_each(|(name, body)| lua.set_function(host, name, body));
+    lua.freeze(host);
+    lua.hold_top()
+}
+
+/// The first argument, as a position from 0 in a list of `length`.
+fn position_arg(lua: &Lua, length: usize) -> Result<usize> {
+    lua.arg::<usize>(1)?.checked_sub(1).filter(|&position| position < length).map_or_else(|| fail("no such file"), Ok)
+}
+
+fn begin(lua: &Lua) -> Result<Ret> {
+    let world = Scope::of(lua)?.world;
+    let recording = world.states.get::<Recording>();
+    let step = Step {
+        member: position_arg(lua, recording.borrow().specs.len())?,
+        full_name: lua.arg(2)?,
+        is_shared: lua.arg(3)?,
+        journal_start: world.journal.borrow().len(),
+        started: Instant::now(),
+        duration: Duration::ZERO,
+        // A step that never finishes must not pass.
+        status: Status::Failed,
+        failures: Vec::new(),
+    };
+    recording.borrow_mut().steps.push(step);
+    lua.ret(())
+}
+
+fn finish(lua: &Lua) -> Result<Ret> {
+    let recording = Scope::of(lua)?.world.states.get::<Recording>();
+    let mut recording = recording.borrow_mut();
+    let Some(step) = recording.steps.last_mut() else { return fail("no step has begun") };
+    step.duration = step.started.elapsed();
+    step.status = match lua.arg(1)? {
+        "passed" => Status::Passed,
+        "skipped" => Status::Skipped,
+        "blocked" => Status::Blocked,
+        _ => Status::Failed,
+    };
+    if lua.kind(2) == Kind::Table {
+        lua.for_each(2, |_, failure| {
+            step.failures.push(RawFailure {
+                message: lua.field(failure, "message").unwrap_or_default(),
+                traceback: lua.field(failure, "traceback").unwrap_or_default(),
+                expected: lua.field(failure, "expected"),
+                received: lua.field(failure, "received"),
+                hint: lua.field(failure, "hint"),
+            });
+            Ok(())
+        })?;
+    }
+    lua.ret(())
+}
+
+fn load(lua: &Lua, files: fn(&Recording) -> &Vec<ModuleId>) -> Result<Ret> {
+    let scope = Scope::of(lua)?;
+    let recording = scope.world.states.get::<Recording>();
+    let module = files(&recording.borrow())[position_arg(lua, files(&recording.borrow()).len())?].clone();
+    scope.require_leniently(module)
+}

@@ -1,0 +1,163 @@
+//! From the steps that ran and the world's journal to each test's verdict.
+//!
+//! This happens once the whole job is over, because a thread that a test started can still fail
+//! it, or need the engine, while a later test runs.
+
+use super::Stage;
+use super::host::{RawFailure, Recording, Status, Step};
+use crate::config::BackgroundErrors;
+use crate::engine::{self, Entry, Happening, LOAD_FAILED, MessageType, Scope};
+use crate::event::{Comparison, Failure, FileResult, Gap, Printed, TestResult, Verdict};
+use crate::lanes::locate::Locator;
+use crate::plan::{Job, Kind};
+
+/// What the journal says of one step.
+#[derive(Default)]
+struct Findings {
+    output: Vec<Printed>,
+    /// Errors in threads that it started.
+    errors: Vec<Failure>,
+    gap: Option<Gap>,
+    /// A gap here that also covers every later test.
+    lasting_gap: Option<Gap>,
+    never_fires: Vec<String>,
+}
+
+struct Judge<'a> {
+    stage: &'a Stage<'a>,
+    locator: Locator<'a>,
+    journal: &'a [Entry],
+}
+
+/// A result for each of the job's members.
+pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
+    let script_named = |chunk: &str| scope.script_named(chunk);
+    let locator = Locator { settings: stage.settings, dependencies: &stage.plan.dependencies, script_named: &script_named };
+    let journal = scope.world.journal.borrow();
+    let judge = Judge { stage, locator, journal: &journal };
+
+    let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
+    let mut files: Vec<_> = specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
+    let findings = judge.read_journal(&recording.steps);
+    let is_followed_by_blocked = |position: usize| recording.steps[position + 1..].iter().find(|next| !next.is_shared).is_some_and(|next| next.status == Status::Blocked);
+    let blocks_tests: Vec<_> = (0..recording.steps.len()).map(|position| recording.steps[position].is_shared && is_followed_by_blocked(position)).collect();
+
+    let mut lasting_gap = specs[0].kind.is_e2e().then(|| Gap { member: "a Play session".into(), location: None });
+    let mut shared_never_fires = Vec::new();
+    for ((step, mut found), blocks_tests) in recording.steps.into_iter().zip(findings).zip(blocks_tests) {
+        let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
+        lasting_gap = lasting_gap.or(found.lasting_gap);
+        if step.is_shared {
+            shared_never_fires.extend(found.never_fires.iter().cloned());
+        }
+
+        let mut failures: Vec<_> = step.failures.iter().map(|failure| judge.failure(failure)).collect();
+        let is_strict = dialect == Some("table") || stage.settings.background_errors == BackgroundErrors::Fail;
+        if is_strict { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
+        let has_failed = step.status == Status::Failed || !failures.is_empty();
+
+        // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
+        let gap = found.gap.or_else(|| lasting_gap.clone());
+        if step.is_shared && (!has_failed || blocks_tests && lasting_gap.is_some()) {
+            file.output.append(&mut found.output);
+            continue;
+        }
+        let is_unit = specs[step.member].kind == Kind::Unit && dialect.is_none_or(|dialect| dialect == "table");
+        let verdict = match (gap, step.status) {
+            (_, Status::Skipped) | (None, Status::Blocked) => Verdict::Skipped,
+            (Some(gap), _) if is_unit => {
+                failures = vec![judge.gap_in_unit_spec(gap)];
+                Verdict::Failed
+            }
+            (Some(gap), _) => {
+                failures.clear();
+                Verdict::NotRun(gap)
+            }
+            (None, _) if has_failed => {
+                name_silent_events(&mut failures, found.never_fires.iter().chain(&shared_never_fires));
+                Verdict::Failed
+            }
+            (None, _) => Verdict::Passed,
+        };
+        file.tests.push(TestResult { full_name: step.full_name, verdict, failures, output: found.output, duration: step.duration });
+    }
+    files
+}
+
+fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {
+    let members: indexmap::IndexSet<&str> = members.map(String::as_str).collect();
+    if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
+        let members = Vec::from_iter(members).join(", ");
+        failure.hints.push(format!("code here listens to {members}, which the simulator never fires; this may pass in Roblox"));
+    }
+}
+
+impl Judge<'_> {
+    fn read_journal(&self, steps: &[Step]) -> Vec<Findings> {
+        let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
+        for (position, Entry { origin, what }) in self.journal.iter().enumerate() {
+            let Some(during) = steps.partition_point(|step| step.journal_start <= position).checked_sub(1) else { continue };
+            let owner = (*origin as usize).checked_sub(1).unwrap_or(during);
+            match what {
+                Happening::Printed { kind, text } => {
+                    let printer = if steps[owner].is_shared { during } else { owner };
+                    let is_warning = matches!(kind, MessageType::Warning | MessageType::Error);
+                    findings[printer].output.push(Printed { is_warning, text: text.clone() });
+                }
+                Happening::Error { message, traceback } => {
+                    let mut failure = self.locate(message, traceback);
+                    failure.hints.push("this was raised in a background thread, with nothing to catch it".into());
+                    findings[owner].errors.push(failure);
+                }
+                Happening::Gap { member, traceback, is_lasting } => {
+                    let gap = Gap { member: member.clone(), location: self.locator.innermost(traceback) };
+                    if !self.is_tolerated(&gap) {
+                        if *is_lasting {
+                            findings[during].lasting_gap.get_or_insert_with(|| gap.clone());
+                        }
+                        findings[owner].gap.get_or_insert_with(|| gap.clone());
+                        findings[during].gap.get_or_insert(gap);
+                    }
+                }
+                Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
+                Happening::LoadFailed { .. } => {}
+            }
+        }
+        findings
+    }
+
+    fn is_tolerated(&self, gap: &Gap) -> bool {
+        let mut names = engine::names_of_gap(&gap.member).into_iter().chain(gap.location.iter().map(|location| location.file.clone()));
+        names.any(|name| self.stage.settings.tolerate.matches(name))
+    }
+
+    fn failure(&self, raw: &RawFailure) -> Failure {
+        let compared = raw.expected.clone().zip(raw.received.clone());
+        Failure {
+            comparison: compared.map(|(expected, received)| Comparison { expected, received }),
+            hints: raw.hint.iter().cloned().collect(),
+            ..self.locate(&raw.message, &raw.traceback)
+        }
+    }
+
+    /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
+    fn locate(&self, message: &str, traceback: &str) -> Failure {
+        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else { return self.locator.failure(message, traceback) };
+        let tracebacks = self.journal.iter().filter_map(|entry| match &entry.what {
+            Happening::LoadFailed { message, traceback } if message.ends_with(cause) => Some(traceback.as_str()),
+            _ => None,
+        });
+        let tracebacks: indexmap::IndexSet<_> = tracebacks.chain([traceback]).collect();
+        self.locator.failure(cause, &String::from_iter(tracebacks))
+    }
+
+    fn gap_in_unit_spec(&self, Gap { member, location }: Gap) -> Failure {
+        let folder = self.stage.settings.show(&self.stage.settings.e2e_folder);
+        Failure {
+            message: format!("{member} needs the Roblox engine, and unit specs never leave the simulator"),
+            location,
+            hints: vec![format!("move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml")],
+            ..Failure::default()
+        }
+    }
+}

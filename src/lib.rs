@@ -1,0 +1,23 @@
+//! perilune runs a Roblox project's tests in a simulated engine.
+//!
+//! Each module uses only those below it. `docs/architecture.md` follows a run through them.
+#![deny(unsafe_code)]
+
+pub mod cli;
+
+mod report;
+
+mod run;
+
+mod lanes;
+
+mod plan;
+
+mod engine;
+
+mod vm;
+
+mod place;
+
+mod config;
+mod event;

@@ -1,0 +1,7 @@
+/// Luau's compiler allocates heavily, and this also replaces the C allocator that it uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    std::process::exit(perilune::cli::main());
+}

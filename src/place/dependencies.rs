@@ -1,0 +1,120 @@
+//! What a project's manifests say of its dependencies: where they are on disk, how to install
+//! them, and which are frameworks that need no installing.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::frameworks::Framework;
+use crate::config::{normalize, read_text};
+
+const WALLY_FOLDERS: [(&str, &str); 3] =
+    [("dependencies", "Packages"), ("server-dependencies", "ServerPackages"), ("dev-dependencies", "DevPackages")];
+
+#[derive(Default, Clone)]
+pub struct Dependencies {
+    root: PathBuf,
+    submodules: Vec<PathBuf>,
+    /// Folders that must be installed, each with its command.
+    installs: Vec<(PathBuf, &'static str)>,
+    stand_ins: Vec<(PathBuf, String)>,
+}
+
+impl Dependencies {
+    /// Reads the manifests in each of `folders`. One that cannot be parsed says nothing: reporting
+    /// that is its own tool's job.
+    pub fn read(root: &Path, folders: &[&Path]) -> Self {
+        let mut dependencies = Self { root: root.to_owned(), ..Self::default() };
+        for folder in folders {
+            let text = |name| read_text(&folder.join(name)).unwrap_or_default();
+            let toml = |name| toml::from_str::<Value>(&text(name)).unwrap_or_default();
+            dependencies.add_wally(folder, &toml("wally.toml"));
+            dependencies.add_pesde(folder, &toml("pesde.toml"));
+            dependencies.add_npm(folder, &serde_json::from_str(&text("package.json")).unwrap_or_default());
+            dependencies.add_submodules(folder, &text(".gitmodules"));
+        }
+        dependencies
+    }
+
+    /// Whether a path is part of someone else's package.
+    pub fn contains(&self, path: &Path) -> bool {
+        let mut folders = path.strip_prefix(&self.root).unwrap_or(path).iter().filter_map(|name| name.to_str());
+        folders.any(|name| matches!(name, "_Index" | "node_modules") || name.ends_with("_packages"))
+            || self.submodules.iter().any(|submodule| path.starts_with(submodule))
+    }
+
+    /// The folders that package managers have filled.
+    pub fn installed_folders(&self) -> impl Iterator<Item = &Path> {
+        self.installs.iter().map(|(folder, _)| &**folder).filter(|folder| folder.is_dir())
+    }
+
+    /// Files that stand in for a framework that is not installed.
+    pub(super) fn stand_ins(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.stand_ins.iter().map(|(path, text)| (&**path, &**text))
+    }
+
+    /// The command that would install `path`, if it is missing and not only a built-in framework.
+    pub(super) fn install_command(&self, path: &Path) -> Option<&'static str> {
+        let (_, command) = self.installs.iter().find(|(folder, _)| path.starts_with(folder))?;
+        let is_framework = self.stand_ins.iter().any(|(file, _)| file.parent() != Some(path) && file.starts_with(path));
+        (!path.exists() && !is_framework).then_some(command)
+    }
+
+    fn add_link(&mut self, folder: PathBuf, alias: &str, package: &str, command: &'static str) {
+        match Framework::of_package(package) {
+            Some(_) if folder.join(format!("{alias}.lua")).exists() => {}
+            Some(framework) => self.stand_ins.push((folder.join(format!("{alias}.luau")), framework.source())),
+            None => self.installs.push((folder, command)),
+        }
+    }
+
+    fn add_wally(&mut self, folder: &Path, manifest: &Value) {
+        for (section, packages) in WALLY_FOLDERS {
+            for (alias, package) in entries(manifest, &[section]) {
+                self.add_link(folder.join(packages), alias, package.as_str().unwrap_or_default(), "wally install");
+            }
+        }
+    }
+
+    fn add_pesde(&mut self, folder: &Path, manifest: &Value) {
+        for (alias, source) in entries(manifest, &["dependencies", "dev_dependencies", "peer_dependencies"]) {
+            let package = ["wally", "name", "repo"].iter().find_map(|key| source[key].as_str());
+            let target = source["target"].as_str().unwrap_or("roblox");
+            self.add_link(folder.join(format!("{target}_packages")), alias, package.unwrap_or_default(), "pesde install");
+        }
+    }
+
+    fn add_npm(&mut self, folder: &Path, manifest: &Value) {
+        let modules = folder.join("node_modules");
+        for (package, _) in entries(manifest, &["dependencies", "devDependencies"]) {
+            match Framework::of_package(package).filter(|_| package.starts_with("@rbxts")) {
+                Some(_) if modules.join(package).exists() => {}
+                Some(framework) => self.stand_ins.push((modules.join(package).join("src/init.luau"), framework.source())),
+                None => self.installs.push((modules.clone(), "npm install")),
+            }
+        }
+    }
+
+    fn add_submodules(&mut self, folder: &Path, manifest: &str) {
+        for section in manifest.split("[submodule") {
+            let pairs = section.lines().filter_map(|line| line.split_once('='));
+            let value = |key| pairs.clone().find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim());
+            let Some(path) = value("path").map(|path| normalize(folder, path)) else { continue };
+            match value("url").and_then(Framework::of_package) {
+                Some(_) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => {}
+                Some(framework) => {
+                    let project = format!(r#"{{ "name": "{}", "tree": {{ "$path": "src" }} }}"#, framework.name);
+                    self.stand_ins.push((path.join("default.project.json"), project));
+                    // Projects mount the repository itself, or the folder that holds its code.
+                    self.stand_ins.extend(["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source())));
+                }
+                None => self.installs.push((path.clone(), "git submodule update --init")),
+            }
+            self.submodules.push(path);
+        }
+    }
+}
+
+fn entries<'a>(manifest: &'a Value, sections: &[&str]) -> Vec<(&'a String, &'a Value)> {
+    sections.iter().filter_map(|section| manifest[section].as_object()).flatten().collect()
+}

@@ -1,0 +1,52 @@
+//! Files on disk to one immutable instance tree, in which each script knows its file.
+//!
+//! Rojo's own library reads a project, from a mended in-memory view of the disk (`view`). The
+//! result is laid over a place file, if there is one, and then gains what a test run needs:
+//! the standard services, perilune's library, and any spec that the project leaves out (`mount`).
+
+mod dependencies;
+mod frameworks;
+mod mount;
+mod place_file;
+mod project;
+mod script_file;
+mod tree;
+mod view;
+
+use std::path::{Path, PathBuf};
+
+use crate::config::{Problem, Settings};
+
+pub use dependencies::Dependencies;
+pub use project::ProjectFile;
+pub use tree::{NodeId, Place};
+pub use script_file::{module_path, read_script};
+
+/// What to load, as the plan chose it.
+pub struct Request<'a> {
+    pub project: Option<&'a Path>,
+    pub place_file: Option<&'a Path>,
+    /// Files that must be in the tree: the specs and setup files.
+    pub required: &'a [PathBuf],
+    /// All of the project's own Luau files, from which a spec's neighbours are taken.
+    pub scripts: &'a [PathBuf],
+    pub dependencies: &'a Dependencies,
+}
+
+pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
+    let mut place = Place::new();
+    if let Some(file) = request.place_file {
+        place.lay(Place::ROOT, place_file::read(settings, file)?, &|_| false);
+    }
+    let mut view = view::View::new(settings, request.dependencies);
+    if let Some(project) = request.project {
+        let snapshot = view.snapshot(project)?;
+        mount::project(&mut place, snapshot, &view);
+    }
+    mount::services(&mut place);
+    mount::specs(&mut place, settings, request, &mut view)?;
+    mount::library(&mut place);
+    frameworks::replace_copies(&mut place);
+    place.resolve_named_references();
+    Ok(place)
+}

@@ -1,0 +1,206 @@
+//! The view of the disk that Rojo's library reads.
+//!
+//! Rojo refuses a byte-order mark and a missing framework, and never returns from a project that
+//! includes itself. So the files that it will ask for are read first, in parallel, mended, and
+//! checked, with errors that name the file and line.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use librojo::{InstanceContext, InstanceSnapshot};
+use memofs::{InMemoryFs, Vfs, VfsSnapshot};
+use rayon::prelude::*;
+
+use super::dependencies::Dependencies;
+use super::place_file::refuse_lfs_pointer;
+use super::project::ProjectFile;
+use super::script_file::read_script;
+use crate::config::{Problem, Settings, normalize, read_text};
+
+const TEXT_EXTENSIONS: [&str; 8] = ["json", "jsonc", "toml", "yml", "yaml", "csv", "txt", "rbxmx"];
+
+pub struct View<'a> {
+    settings: &'a Settings,
+    dependencies: &'a Dependencies,
+    files: InMemoryFs,
+    vfs: Vfs,
+    /// The projects being read, outermost first.
+    open_projects: Vec<PathBuf>,
+    /// Each project file's name and text, to find the line of an error that Rojo reports.
+    project_texts: Vec<(String, String)>,
+    /// A sync rule can make an instance of any file.
+    reads_every_file: bool,
+}
+
+impl<'a> View<'a> {
+    pub fn new(settings: &'a Settings, dependencies: &'a Dependencies) -> Self {
+        let files = InMemoryFs::new();
+        let vfs = Vfs::new(files.clone());
+        vfs.set_watch_enabled(false);
+        let (open_projects, project_texts) = Default::default();
+        Self { settings, dependencies, files, vfs, open_projects, project_texts, reads_every_file: false }
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.vfs.exists(path).unwrap_or(false)
+    }
+
+    /// What Rojo makes of a project file or a folder.
+    pub fn snapshot(&mut self, path: &Path) -> Result<InstanceSnapshot, Problem> {
+        self.add(path)?;
+        let shown = self.settings.show(path);
+        match librojo::snapshot_from_vfs(&InstanceContext::default(), &self.vfs, path) {
+            Ok(Some(snapshot)) => Ok(snapshot),
+            Ok(None) => Err(Problem::new(format!("{shown}: this is not a Rojo project"), "name a *.project.json file")),
+            Err(error) => Err(self.explain(&shown, &format!("{error:#}"))),
+        }
+    }
+
+    /// Rojo names the file but not the line, so look for the word that it quotes.
+    fn explain(&self, loading: &str, error: &str) -> Problem {
+        let root = format!("{}{}", self.settings.root.display(), std::path::MAIN_SEPARATOR);
+        let message = error.replace(&root, "");
+        let word = message.split(['`', '"']).nth(1).map(|word| format!("\"{word}\""));
+        let hint = "correct the file; https://rojo.space/docs/v7/project-format describes the format";
+        let named = self.project_texts.iter().rev().find(|(file, _)| message.contains(file));
+        match (named, word) {
+            (Some((file, text)), Some(word)) => Problem::near(file, text, &word, message, hint),
+            _ => Problem::new(format!("{loading}: {message}"), hint),
+        }
+    }
+
+    /// Copies a file or folder into the view, and says whether there was one.
+    fn add(&mut self, path: &Path) -> Result<bool, Problem> {
+        let real = normalize(Path::new(""), path);
+        let on_disk = fs::metadata(&real).ok().map(|metadata| self.read(&real, metadata.is_dir(), &[])).transpose()?;
+        let mut contents = on_disk.flatten();
+        for (file, text) in self.dependencies.stand_ins() {
+            if let Ok(below) = file.strip_prefix(&real) {
+                contents = Some(with_file(contents, below, text));
+            }
+        }
+        let Some(contents) = contents else { return Ok(false) };
+
+        let mut projects = Vec::new();
+        find_projects(path, &contents, &mut projects);
+        // Rojo looks a file up by the path as written, and then once more without any `..`.
+        let twin = (real != path).then(|| (real.as_path(), duplicate(&contents)));
+        for (key, contents) in twin.into_iter().chain([(path, contents)]) {
+            self.files.load_snapshot(key, contents).map_err(|error| Problem::unreadable(key, error))?;
+        }
+        for (file, text) in projects {
+            self.add_mounts(&file, text)?;
+        }
+        Ok(true)
+    }
+
+    fn add_mounts(&mut self, file: &Path, text: String) -> Result<(), Problem> {
+        let real = normalize(Path::new(""), file);
+        let shown = self.settings.show(&real);
+        let identity = dunce::canonicalize(&real).unwrap_or(real);
+        if self.open_projects.contains(&identity) {
+            let hint = "point its $path at the folder that holds the code, not at the project's own folder";
+            return Err(Problem::new(format!("{shown}: this project includes itself"), hint));
+        }
+        let project = ProjectFile::parse(&shown, text)?;
+        self.reads_every_file |= project.has_sync_rules;
+        self.open_projects.push(identity);
+        for mount in &project.mounts {
+            let path = file.parent().unwrap_or(file).join(&mount.written);
+            let install = self.dependencies.install_command(&normalize(Path::new(""), &path));
+            if (!self.add(&path)? || install.is_some()) && !mount.is_optional {
+                let hint = match install {
+                    Some(command) => format!("run `{command}`"),
+                    None => format!("create it, correct the path, or write {{ \"optional\": \"{}\" }}", mount.written),
+                };
+                let quoted = format!("\"{}\"", mount.written);
+                return Err(Problem::near(&shown, &project.text, &quoted, format!("$path {quoted} does not exist"), hint));
+            }
+        }
+        self.open_projects.pop();
+        self.project_texts.push((shown, project.text));
+        Ok(())
+    }
+
+    /// `links` are the targets of the folder links followed to get here.
+    fn read(&self, path: &Path, is_folder: bool, links: &[PathBuf]) -> Result<Option<VfsSnapshot>, Problem> {
+        if !is_folder {
+            return self.read_file(path);
+        }
+        let unreadable = |error| Problem::unreadable(path, error);
+        let mut entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
+        // A folder with a default project is that project, and Rojo reads only what it names.
+        if entries.iter().any(|entry| ProjectFile::is_default(entry.file_name().as_ref())) {
+            entries.retain(|entry| ProjectFile::is_default(entry.file_name().as_ref()));
+        }
+        let children = entries.par_iter().map(|entry| {
+            let (path, kind) = (entry.path(), entry.file_type().map_err(unreadable)?);
+            let contents = if kind.is_symlink() { self.read_link(&path, links) } else { self.read(&path, kind.is_dir(), links) };
+            Ok(contents?.map(|contents| (entry.file_name().to_string_lossy().into_owned(), contents)))
+        });
+        let children: Vec<_> = children.collect::<Result<_, Problem>>()?;
+        Ok(Some(VfsSnapshot::Dir { children: children.into_iter().flatten().collect() }))
+    }
+
+    fn read_link(&self, link: &Path, links: &[PathBuf]) -> Result<Option<VfsSnapshot>, Problem> {
+        // Rojo passes over a link to nothing.
+        let Ok(target) = dunce::canonicalize(link) else { return Ok(None) };
+        if links.contains(&target) {
+            let message = format!("{}: this link leads back to a folder that holds it", self.settings.show(link));
+            return Err(Problem::new(message, "remove the link, or point it elsewhere"));
+        }
+        self.read(link, target.is_dir(), &[links, std::slice::from_ref(&target)].concat())
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Option<VfsSnapshot>, Problem> {
+        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        let bytes = match extension {
+            "lua" | "luau" => read_script(path).into_bytes(),
+            _ if TEXT_EXTENSIONS.contains(&extension) => read_text(path)?.into_bytes(),
+            _ if extension == "rbxm" || self.reads_every_file => {
+                fs::read(path).map_err(|error| Problem::unreadable(path, error))?
+            }
+            _ => return Ok(None),
+        };
+        refuse_lfs_pointer(self.settings, path, &bytes)?;
+        Ok(Some(VfsSnapshot::file(bytes)))
+    }
+}
+
+/// `contents`, with a file at `path` below it unless something is already there.
+fn with_file(contents: Option<VfsSnapshot>, path: &Path, text: &str) -> VfsSnapshot {
+    let mut parts = path.iter();
+    let (name, mut children) = match (parts.next(), contents) {
+        (None, None) => return VfsSnapshot::file(text),
+        (Some(name), None) => (name, BTreeMap::new()),
+        (Some(name), Some(VfsSnapshot::Dir { children })) => (name, children),
+        (_, Some(existing)) => return existing,
+    };
+    let name = name.to_string_lossy().into_owned();
+    let child = with_file(children.remove(&name), parts.as_path(), text);
+    children.insert(name, child);
+    VfsSnapshot::Dir { children }
+}
+
+fn find_projects(path: &Path, contents: &VfsSnapshot, found: &mut Vec<(PathBuf, String)>) {
+    match contents {
+        VfsSnapshot::File { contents } if ProjectFile::is_named(path) => {
+            found.push((path.to_owned(), String::from_utf8_lossy(contents).into_owned()));
+        }
+        VfsSnapshot::Dir { children } => {
+            for (name, child) in children {
+                find_projects(&path.join(name), child, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn duplicate(contents: &VfsSnapshot) -> VfsSnapshot {
+    match contents {
+        VfsSnapshot::Dir { children } => VfsSnapshot::dir(children.iter().map(|(name, child)| (name, duplicate(child)))),
+        VfsSnapshot::File { contents } => VfsSnapshot::file(contents.clone()),
+        _ => VfsSnapshot::empty_dir(),
+    }
+}

@@ -1,0 +1,66 @@
+//! Which Rojo project to load, when there are several.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::config::{Problem, Settings};
+use crate::place::{Dependencies, ProjectFile};
+
+/// A project that the user named, by its file or its folder.
+pub fn named(settings: &Settings, path: &Path) -> Result<PathBuf, Problem> {
+    ProjectFile::standing_for(path).filter(|file| file.is_file()).ok_or_else(|| {
+        let message = format!("{}: there is no Rojo project here", settings.show(path));
+        Problem::new(message, "name a *.project.json file, or a folder that has a default.project.json")
+    })
+}
+
+/// The project that mounts most specs. Ties go to `default.project.json`, unless that is a library
+/// whose specs could not reach the installed packages.
+pub fn best(
+    settings: &Settings,
+    projects: &[PathBuf],
+    specs: &BTreeSet<PathBuf>,
+    dependencies: &Dependencies,
+    notes: &mut Vec<String>,
+) -> Result<Option<PathBuf>, Problem> {
+    let is_counted = |spec: &&PathBuf| !spec.starts_with(&settings.unit_folder) && !spec.starts_with(&settings.e2e_folder);
+    let specs: Vec<_> = specs.iter().filter(is_counted).collect();
+    let packages: Vec<_> = dependencies.installed_folders().filter(|folder| !folder.ends_with("node_modules")).collect();
+
+    let mut candidates = Vec::new();
+    for file in projects {
+        let is_at_root = file.parent() == Some(&settings.root);
+        let project = match ProjectFile::read(settings, file) {
+            Ok(project) => project,
+            // It might have been the one to choose, and running another would hide that.
+            Err(problem) if is_at_root => return Err(problem),
+            Err(_) => continue,
+        };
+        let paths = project.mounted_paths(settings, file);
+        let is_mounted = |file: &Path| paths.iter().any(|path| file.starts_with(path));
+        let count = specs.iter().filter(|spec| is_mounted(spec)).count();
+        if is_at_root || count > 0 {
+            let shown = settings.show(file);
+            let rank = (
+                count,
+                project.is_place && count > 0 && packages.iter().any(|folder| is_mounted(folder)),
+                is_at_root && ProjectFile::is_default(file),
+                project.is_place,
+                shown.contains("test"),
+                Reverse((file.components().count(), shown)),
+            );
+            candidates.push((rank, file));
+        }
+    }
+    // A game's default project wins any tie, whatever packages it mounts.
+    let most = candidates.iter().map(|(rank, _)| rank.0).max();
+    let default_game = candidates.iter().find(|(rank, _)| Some(rank.0) == most && rank.2 && rank.3);
+    let Some((rank, file)) = default_game.or(candidates.iter().max()) else { return Ok(None) };
+    if candidates.len() > 1 {
+        let (shown, count, total) = (settings.show(file), rank.0, candidates.len());
+        let reason = if count > 0 { format!(", which mounts {count} of the spec files") } else { String::new() };
+        notes.push(format!("using {shown} of {total} Rojo projects{reason}; --rojo-project picks another"));
+    }
+    Ok(Some((*file).clone()))
+}

@@ -1,0 +1,56 @@
+//! The command line's choice of tests.
+
+use std::path::{Path, PathBuf};
+
+use super::spec::Spec;
+use crate::config::normalize;
+
+#[derive(Default)]
+pub struct Filter {
+    /// Whether only e2e specs are wanted, or only the others.
+    only_e2e: Option<bool>,
+    /// Each word, and the paths that it could mean.
+    words: Vec<(String, [PathBuf; 2])>,
+}
+
+/// Which of a spec's tests run.
+#[derive(Clone, PartialEq)]
+pub enum Selection {
+    Nothing,
+    /// Those whose full name contains one of these.
+    Named(Vec<String>),
+    Everything,
+}
+
+impl Filter {
+    /// `words` are `[unit|e2e] [FILTER...]`. A path may start from `current` or from `root`.
+    pub fn new(words: &[String], current: &Path, root: &Path) -> Self {
+        let only_e2e = words.first().and_then(|word| ["unit", "e2e"].iter().position(|kind| kind == word)).map(|kind| kind == 1);
+        let words = words.iter().skip(only_e2e.is_some().into());
+        Self { only_e2e, words: words.map(|word| (word.clone(), [current, root].map(|base| normalize(base, word)))).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.only_e2e.is_none() && self.words.is_empty()
+    }
+
+    /// A word is a path if some spec lies at or under it, and otherwise part of a name.
+    pub(super) fn select(&self, specs: &[Spec]) -> Vec<Selection> {
+        let holds = |paths: &[PathBuf; 2], spec: &Spec| spec.file.iter().any(|file| paths.iter().any(|path| file.starts_with(path)));
+        let (paths, names): (Vec<_>, Vec<_>) = self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));
+        let names: Vec<String> = names.into_iter().map(|(word, _)| word.clone()).collect();
+        let select = |spec: &Spec| {
+            let is_named = |word: &String| spec.name.contains(word) || spec.shown_path.ends_with(&word.replace('\\', "/"));
+            if self.only_e2e.is_some_and(|e2e| e2e != spec.kind.is_e2e()) {
+                Selection::Nothing
+            } else if self.words.is_empty() || paths.iter().any(|(_, paths)| holds(paths, spec)) || names.iter().any(is_named) {
+                Selection::Everything
+            } else if names.is_empty() {
+                Selection::Nothing
+            } else {
+                Selection::Named(names.clone())
+            }
+        };
+        specs.iter().map(select).collect()
+    }
+}

@@ -1,0 +1,97 @@
+//! Dividing the specs into jobs, each of which starts in a fresh world.
+//!
+//! TestEZ nests specs by their place in the tree: the hooks of `Foo/init.spec`, or of `Foo.spec`,
+//! wrap every spec under `Foo`. Those share a world. Any other spec has one to itself.
+
+use super::filter::{Filter, Selection};
+use super::spec::Spec;
+use crate::place::{Place, module_path, read_script};
+
+pub struct Job {
+    /// In the order that TestEZ runs them. The first wraps the rest.
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// Its position in the plan's specs.
+    pub spec: usize,
+    /// The blocks that TestEZ nests it in. Empty if it cannot be TestEZ.
+    pub nesting: Vec<String>,
+    pub selection: Selection,
+    /// Whether it may hold only hooks, for the specs beneath it.
+    pub is_wrapper: bool,
+    /// Whether its source has a word that TestEZ focuses with.
+    pub may_focus: bool,
+}
+
+impl Member {
+    fn wraps(&self, inner: &Self) -> bool {
+        !self.nesting.is_empty() && inner.nesting.starts_with(&self.nesting)
+    }
+}
+
+impl Job {
+    /// Puts each member in one job with the outermost that wraps it, and leaves out those that no
+    /// selected test needs.
+    pub fn group(mut members: Vec<Member>) -> Vec<Self> {
+        // Sorted, a member comes just before all that it wraps.
+        members.sort_by(|left, right| left.nesting.cmp(&right.nesting));
+        let mut jobs: Vec<Self> = Vec::new();
+        let mut members = members.into_iter().peekable();
+        while let Some(mut member) = members.next() {
+            member.is_wrapper |= members.peek().is_some_and(|next| member.wraps(next) && next.nesting != member.nesting);
+            match jobs.last_mut().filter(|job| job.members[0].wraps(&member)) {
+                Some(job) => job.members.push(member),
+                None => jobs.push(Self { members: vec![member] }),
+            }
+        }
+        for Self { members } in &mut jobs {
+            let wanted: Vec<_> = members.iter().filter(|member| member.selection != Selection::Nothing).cloned().collect();
+            members.retain(|member| member.selection != Selection::Nothing || wanted.iter().any(|inner| member.wraps(inner)));
+            members.sort_by_cached_key(|member| member.nesting.join(" ").to_lowercase());
+        }
+        jobs.retain(|job| !job.members.is_empty());
+        jobs.sort_by_key(|job| job.members[0].spec);
+        jobs
+    }
+}
+
+pub fn members(specs: &[Spec], place: Option<&Place>, filter: &Filter) -> Vec<Member> {
+    let member = |(position, (spec, selection)): (usize, (&Spec, Selection))| {
+        let source = source(spec, place);
+        let mut nesting = names(spec, place);
+        if source.contains("JestGlobals") || source.contains("jest-globals") {
+            nesting.clear();
+        }
+        let is_wrapper = nesting.pop_if(|name| name == "init.spec").is_some();
+        nesting.iter_mut().for_each(|name| name.truncate(name.strip_suffix(".spec").unwrap_or(name).len()));
+        Member { spec: position, may_focus: !nesting.is_empty() && has_focus_word(&source), nesting, selection, is_wrapper }
+    };
+    specs.iter().zip(filter.select(specs)).enumerate().map(member).collect()
+}
+
+fn source<'a>(spec: &Spec, place: Option<&'a Place>) -> std::borrow::Cow<'a, str> {
+    match (place.zip(spec.node), &spec.file) {
+        (Some((place, node)), _) => place.node(node).source().unwrap_or_default().into(),
+        (None, file) => file.as_deref().map(read_script).unwrap_or_default().into(),
+    }
+}
+
+/// The spec's place in the tree, or for plain Luau, on disk.
+fn names(spec: &Spec, place: Option<&Place>) -> Vec<String> {
+    match (place.zip(spec.node), &spec.file) {
+        (Some((place, node)), _) => place.names(node).into_iter().map(str::to_owned).collect(),
+        (None, Some(file)) => module_path(file).iter().map(|name| name.to_string_lossy().into_owned()).collect(),
+        (None, None) => Vec::new(),
+    }
+}
+
+fn has_focus_word(source: &str) -> bool {
+    let is_word_at = |offset: usize, word: &str| {
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+        is_edge(source.as_bytes()[..offset].last()) && is_edge(source.as_bytes().get(offset + word.len()))
+    };
+    let has_word = |word| source.contains(word) && source.match_indices(word).any(|(offset, _)| is_word_at(offset, word));
+    source.contains("FOCUS") || has_word("fit") || has_word("fdescribe")
+}

@@ -1,0 +1,74 @@
+//! From settings to a plan: the place, its specs, and which of them must share a world.
+
+mod choose_project;
+mod filter;
+mod jobs;
+mod spec;
+mod survey;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::{Problem, ProjectChoice, Settings};
+use crate::place::{self, Dependencies, Place};
+
+pub use filter::{Filter, Selection};
+pub use jobs::{Job, Member};
+pub use spec::{Kind, Spec};
+
+pub struct Plan {
+    /// Absent for plain Luau.
+    pub place: Option<Arc<Place>>,
+    /// In the order of their names.
+    pub specs: Vec<Spec>,
+    pub jobs: Vec<Job>,
+    pub dependencies: Dependencies,
+    pub notes: Vec<String>,
+}
+
+pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
+    let root = settings.root.as_path();
+    let mut dependencies = Dependencies::read(root, &[root]);
+    let survey = survey::walk(settings, &dependencies);
+    let mut files: BTreeSet<PathBuf> = survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
+
+    let mut notes = Vec::new();
+    let project = match &settings.rojo_project {
+        ProjectChoice::File(file) => Some(choose_project::named(settings, file)?),
+        ProjectChoice::Automatic if settings.place.is_none() => {
+            choose_project::best(settings, &survey.projects, &files, &dependencies, &mut notes)?
+        }
+        _ => None,
+    };
+    if let Some(folder) = project.as_ref().and_then(|file| file.parent()).filter(|folder| *folder != root) {
+        dependencies = Dependencies::read(root, &[root, folder]);
+    }
+
+    let place_file = settings.place.as_deref().or(settings.base_place.as_deref());
+    let place = (project.is_some() || place_file.is_some()).then(|| {
+        let required: Vec<_> = files.iter().chain(&settings.setup_files).cloned().collect();
+        let request = place::Request {
+            project: project.as_deref(),
+            place_file,
+            required: &required,
+            scripts: &survey.scripts,
+            dependencies: &dependencies,
+        };
+        place::load(settings, &request)
+    });
+    let place = place.transpose()?;
+
+    let mut specs = Vec::new();
+    if let Some(place) = &place {
+        // Git may ignore a folder that the project mounts, such as a compiler's output.
+        let mounted = place.subtree(Place::ROOT).filter_map(|id| place.node(id).file.as_ref());
+        files.extend(mounted.filter(|file| spec::is_spec(settings, file) && !dependencies.contains(file)).cloned());
+        specs.extend(spec::without_files(place).filter(|_| place_file.is_some()));
+    }
+    specs.extend(files.into_iter().map(|file| Spec::from_file(settings, place.as_ref(), file)));
+    specs.sort_by(|left, right| left.name.cmp(&right.name));
+
+    let jobs = Job::group(jobs::members(&specs, place.as_ref(), filter));
+    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, notes })
+}

@@ -1,0 +1,37 @@
+//! One walk over the project's own files.
+
+use std::path::PathBuf;
+
+use crate::config::Settings;
+use crate::place::{Dependencies, ProjectFile};
+
+#[derive(Default)]
+pub struct Survey {
+    pub scripts: Vec<PathBuf>,
+    pub projects: Vec<PathBuf>,
+}
+
+/// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name. The
+/// user's own git settings are not read, so that every machine finds the same specs.
+pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
+    let dependencies = dependencies.clone();
+    let walk = ignore::WalkBuilder::new(&settings.root)
+        .standard_filters(false)
+        .hidden(true)
+        .git_ignore(true)
+        .require_git(false)
+        .follow_links(true)
+        .filter_entry(move |entry| !(entry.file_type().is_some_and(|kind| kind.is_dir()) && dependencies.contains(entry.path())))
+        .build();
+
+    let mut survey = Survey::default();
+    for path in walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
+        let path = path.into_path();
+        if path.extension().is_some_and(|extension| extension == "luau" || extension == "lua") {
+            survey.scripts.push(path);
+        } else if ProjectFile::is_named(&path) {
+            survey.projects.push(path);
+        }
+    }
+    survey
+}

@@ -1,0 +1,54 @@
+//! One failure as lines of text: its message, where it happened, the diff and the stack.
+
+use super::diff;
+use super::style::{BAD, DIM, NOTE, Painted, STRONG, plain_line, plain_text};
+use crate::event::{Failure, Location};
+
+const MAX_FRAMES: usize = 12;
+/// A generated or minified line is cut to this many characters.
+const MAX_SOURCE_WIDTH: usize = 160;
+
+/// Sections are set apart by an empty line.
+pub fn render(failure: &Failure) -> Vec<String> {
+    let sections = [
+        plain_text(&failure.message).lines().map(str::to_owned).collect(),
+        failure.comparison.as_ref().map(diff::render).unwrap_or_default(),
+        failure.location.as_ref().map(code_frame).unwrap_or_default(),
+        stack(failure),
+        failure.hints.iter().map(|hint| format!("{} {}", Painted(NOTE, "hint:"), plain_line(hint))).collect(),
+    ];
+    sections.into_iter().filter(|section: &Vec<String>| !section.is_empty()).collect::<Vec<_>>().join(&String::new())
+}
+
+pub fn place(location: &Location) -> String {
+    format!("{}:{}", plain_line(&location.file), location.line)
+}
+
+fn code_frame(location: &Location) -> Vec<String> {
+    let mut lines = vec![Painted(NOTE, place(location)).to_string()];
+    let Some(excerpt) = &location.excerpt else { return lines };
+    let width = (excerpt.first_line as usize + excerpt.text.lines().count()).to_string().len();
+    for (source, number) in plain_text(&excerpt.text).lines().zip(excerpt.first_line..) {
+        let source: String = source.replace('\t', "    ").chars().take(MAX_SOURCE_WIDTH).collect();
+        lines.push(if number == location.line {
+            format!("{} {number:>width$} | {}", Painted(BAD, '>'), Painted(STRONG, source))
+        } else {
+            Painted(DIM, format!("  {number:>width$} | {source}").trim_end()).to_string()
+        });
+    }
+    lines
+}
+
+/// Left out when it would only repeat the location.
+fn stack(failure: &Failure) -> Vec<String> {
+    let is_location = |frame: &crate::event::Frame| failure.location.as_ref().is_some_and(|at| at.file == frame.file && at.line == frame.line);
+    if failure.frames.iter().all(is_location) {
+        return Vec::new();
+    }
+    let mut lines: Vec<_> = failure.frames.iter().map(|frame| match &frame.function {
+        Some(function) => format!("at {function} ({}:{})", frame.file, frame.line),
+        None => format!("at {}:{}", frame.file, frame.line),
+    }).collect();
+    lines.dedup();
+    lines.iter().take(MAX_FRAMES).map(|line| Painted(DIM, plain_line(line)).to_string()).collect()
+}

@@ -1,0 +1,11 @@
+//! Reporters. Each consumes the run's one stream of events.
+
+mod diff;
+mod failure;
+mod progress;
+mod style;
+mod terminal;
+
+pub use progress::Progress;
+pub use style::{color_choice, plain_text};
+pub use terminal::Terminal;

@@ -1,0 +1,51 @@
+//! Colour, and keeping a test's own text from acting on the terminal.
+
+use std::fmt::{self, Display, Write};
+
+use anstream::ColorChoice;
+use anstyle::{AnsiColor, Style};
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub const NOTE: Style = AnsiColor::Cyan.on_default();
+pub const DIM: Style = Style::new().dimmed();
+pub const STRONG: Style = Style::new().bold();
+
+pub struct Painted<T>(pub Style, pub T);
+
+impl<T: Display> Display for Painted<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{0}{1}{0:#}", self.0, self.1)
+    }
+}
+
+/// `FORCE_COLOR` decides if it is set. Otherwise colour follows `NO_COLOR` and the terminal.
+pub fn color_choice() -> ColorChoice {
+    match std::env::var("FORCE_COLOR").as_deref() {
+        Ok("0" | "false") => ColorChoice::Never,
+        Ok("") | Err(_) => ColorChoice::Auto,
+        Ok(_) => ColorChoice::Always,
+    }
+}
+
+/// Control characters, other than line breaks and tabs, and bytes that are not UTF-8 become `\xNN`.
+pub fn plain_text(text: impl AsRef<[u8]>) -> String {
+    let mut plain = String::new();
+    for chunk in text.as_ref().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '\n' | '\t' => plain.push(character),
+                _ if character.is_control() => _ = write!(plain, "\\x{:02X}", u32::from(character)),
+                _ => plain.push(character),
+            }
+        }
+        chunk.invalid().iter().for_each(|byte| _ = write!(plain, "\\x{byte:02X}"));
+    }
+    plain
+}
+
+/// As [`plain_text`], for a name that must stay on its line.
+pub fn plain_line(text: &str) -> String {
+    plain_text(text).replace('\n', "\\x0A")
+}

@@ -1,0 +1,124 @@
+//! The report that people read.
+
+use std::collections::BTreeSet;
+use std::fmt::{Display, Write};
+use std::time::Duration;
+
+use anstyle::Style;
+
+use super::failure;
+use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, plain_line, plain_text};
+use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Verdict};
+
+const INDENT: &str = "        ";
+/// A test that takes this long has its time shown.
+const SLOW: Duration = Duration::from_secs(1);
+/// Of a flood of output, only this many last lines are shown.
+const MAX_PRINTED_LINES: usize = 100;
+
+pub struct Terminal {
+    /// Whether to list every test, with what it printed.
+    is_verbose: bool,
+    text: String,
+    gaps: BTreeSet<String>,
+}
+
+impl Terminal {
+    pub fn new(is_verbose: bool) -> Self {
+        Self { is_verbose, text: String::new(), gaps: BTreeSet::new() }
+    }
+
+    /// The text to show for an event, which is often none.
+    pub fn render(&mut self, event: &Event) -> String {
+        match event {
+            Event::Started { notes, .. } => notes.iter().for_each(|note| self.line(Painted(DIM, plain_line(note)))),
+            Event::Progressed(_) => {}
+            Event::File(file) => self.file(file),
+            Event::Finished(summary) => self.summary(summary),
+        }
+        std::mem::take(&mut self.text)
+    }
+
+    fn line(&mut self, line: impl Display) {
+        _ = writeln!(self.text, "{line}");
+    }
+
+    fn heading(&mut self, style: Style, label: &str, name: &str) {
+        self.line(format_args!("  {}  {}", Painted(style.bold(), label), plain_line(name)));
+    }
+
+    /// Indented lines, with an empty one after them.
+    fn block(&mut self, lines: &[String]) {
+        for line in lines {
+            self.line(format_args!("{}{line}", if line.is_empty() { "" } else { INDENT }));
+        }
+        self.line("");
+    }
+
+    fn file(&mut self, file: &FileResult) {
+        file.tests.iter().for_each(|test| self.test(test));
+        for warning in &file.warnings {
+            self.heading(CAUTION, "WARN", &file.path);
+            self.block(&failure::render(warning));
+        }
+        let has_failed = file.tests.iter().any(|test| test.verdict == Verdict::Failed);
+        if (self.is_verbose || has_failed) && !file.output.is_empty() {
+            self.heading(DIM, "LOAD", &file.path);
+            self.output("Printed outside its tests:", &file.output);
+        }
+    }
+
+    fn test(&mut self, test: &TestResult) {
+        match &test.verdict {
+            Verdict::Passed | Verdict::Skipped if !self.is_verbose => return,
+            Verdict::Passed if test.duration >= SLOW => {
+                self.heading(GOOD, "PASS", &format!("{} ({:.2}s)", test.full_name, test.duration.as_secs_f64()));
+            }
+            Verdict::Passed => self.heading(GOOD, "PASS", &test.full_name),
+            Verdict::Skipped => self.heading(DIM, "SKIP", &test.full_name),
+            Verdict::Failed => {
+                self.heading(BAD, "FAIL", &test.full_name);
+                test.failures.iter().for_each(|failure| self.block(&failure::render(failure)));
+            }
+            Verdict::NotRun(gap) => {
+                self.heading(CAUTION, "NOT RUN", &test.full_name);
+                let place = gap.location.as_ref().map(|location| format!(" at {}", Painted(NOTE, failure::place(location))));
+                self.line(format_args!("{INDENT}needs the engine: {}{}", plain_line(&gap.member), place.unwrap_or_default()));
+                self.gaps.extend(gap.location.is_some().then(|| gap.member.clone()));
+                return;
+            }
+        }
+        self.output("Printed:", &test.output);
+    }
+
+    fn output(&mut self, title: &str, output: &[Printed]) {
+        let hidden = output.len().saturating_sub(MAX_PRINTED_LINES);
+        let mut lines = vec![Painted(DIM, title).to_string()];
+        lines.extend((hidden > 0).then(|| Painted(DIM, format!("  … {hidden} earlier lines")).to_string()));
+        for Printed { is_warning, text } in &output[hidden..] {
+            let style = if *is_warning { CAUTION } else { Style::new() };
+            lines.extend(plain_text(text).split('\n').map(|line| format!("  {}", Painted(style, line))));
+        }
+        if !output.is_empty() {
+            self.block(&lines);
+        }
+    }
+
+    fn summary(&mut self, Summary { counts, outcome, seed, duration, notes }: &Summary) {
+        if !self.gaps.is_empty() {
+            let members: Vec<_> = self.gaps.iter().map(|member| format!("\"{}\"", plain_line(member))).collect();
+            self.line("\nIf a gap is harmless, name it in perilune.toml. It will still raise an error, but set no mark:");
+            self.line(format_args!("    tolerate = [{}]\n", members.join(", ")));
+        }
+        notes.iter().for_each(|note| self.line(plain_line(note)));
+        if counts.failed > 0 {
+            self.line(Painted(DIM, format_args!("replay with --seed {seed}")));
+        }
+        let (style, word) = match outcome {
+            Outcome::Passed => (GOOD, "PASS"),
+            Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
+            Outcome::Incomplete { .. } => (CAUTION, "INCOMPLETE"),
+        };
+        self.line(format_args!("{}  {counts} ({:.2}s)", Painted(style.bold(), word), duration.as_secs_f64()));
+    }
+}

@@ -1,0 +1,76 @@
+//! One run: every job on the workers, and their results as one stream of events.
+
+mod workers;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use crate::config::Settings;
+use crate::event::{Counts, Event, FileResult, Outcome, Summary};
+use crate::lanes::sim::Stage;
+use crate::plan::{Job, Plan};
+use workers::Finished;
+
+pub fn run(settings: &Settings, plan: &Plan, is_filtered: bool, started: Instant, emit: &mut dyn FnMut(&Event)) -> Outcome {
+    let files = plan.jobs.iter().map(|job| job.members.len()).sum();
+    emit(&Event::Started { files, notes: plan.notes.clone() });
+    let stage = Stage::new(settings, plan);
+    let mut results = Results { emit, counts: Counts::default(), waiting: BTreeMap::new(), next_job: 0, has_crashed: false };
+
+    // A focus in TestEZ skips the tests of every other spec too, so the jobs that might have one go first.
+    let (suspects, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
+        plan.jobs.iter().enumerate().partition(|(_, job)| job.members.iter().any(|member| member.may_focus));
+    let mut early = Vec::new();
+    workers::run(settings, plan, &stage, &suspects, false, |finished| early.push(finished));
+    let has_focus = early.iter().any(|finished| finished.outcome.has_focus);
+    for finished in early {
+        if has_focus && !finished.outcome.has_focus {
+            rest.push((finished.job, &plan.jobs[finished.job]));
+        } else {
+            results.add(finished);
+        }
+    }
+    workers::run(settings, plan, &stage, &rest, has_focus, |finished| results.add(finished));
+
+    let (counts, mut notes) = (results.counts, Vec::new());
+    let outcome = match counts {
+        _ if results.has_crashed => Outcome::Crashed,
+        Counts { failed: 1.., .. } => Outcome::Failed,
+        Counts { not_run: 1.., .. } => Outcome::Incomplete { allowed: settings.allow_not_run },
+        _ if counts.total() == 0 => {
+            notes.push(match (is_filtered, plan.specs.len()) {
+                (true, specs @ 1..) => format!("no test matches the filter, in {specs} spec files"),
+                _ => "no spec was found: name them *.spec.luau, *.test.luau, or *Spec.luau under tests/".into(),
+            });
+            Outcome::Incomplete { allowed: settings.pass_with_no_tests }
+        }
+        _ => Outcome::Passed,
+    };
+    (results.emit)(&Event::Finished(Summary { counts, outcome, seed: settings.seed, duration: started.elapsed(), notes }));
+    outcome
+}
+
+/// Holds each job's results until those of every earlier job have been sent.
+struct Results<'a> {
+    emit: &'a mut dyn FnMut(&Event),
+    counts: Counts,
+    waiting: BTreeMap<usize, Vec<(usize, FileResult)>>,
+    next_job: usize,
+    has_crashed: bool,
+}
+
+impl Results<'_> {
+    fn add(&mut self, finished: Finished) {
+        self.has_crashed |= finished.has_crashed;
+        for (_, file) in &finished.outcome.files {
+            self.counts.add(file);
+            (self.emit)(&Event::Progressed(self.counts));
+        }
+        self.waiting.insert(finished.job, finished.outcome.files);
+        while let Some(mut files) = self.waiting.remove(&self.next_job) {
+            files.sort_by_key(|(spec, _)| *spec);
+            files.into_iter().for_each(|(_, file)| (self.emit)(&Event::File(file)));
+            self.next_job += 1;
+        }
+    }
+}

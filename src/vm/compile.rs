@@ -1,0 +1,68 @@
+//! Source to bytecode, and bytecode to a function.
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+
+use mlua_sys as ffi;
+
+use super::stack::{Kind, Lua};
+
+/// Luau trusts bytecode, so the only way to get this type is to compile source.
+pub struct Bytecode(Box<[u8]>);
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub line: u32,
+    pub message: String,
+}
+
+/// Compiles at level 1, as Studio does: level 2 inlines functions, which moves error lines.
+pub fn compile(source: &[u8]) -> Result<Bytecode, SyntaxError> {
+    // Luau would otherwise resolve `game.Players.LocalPlayer` once, when the chunk loads.
+    let mutable_globals: [*const c_char; 8] = [
+        c"game".as_ptr(),
+        c"Game".as_ptr(),
+        c"workspace".as_ptr(),
+        c"Workspace".as_ptr(),
+        c"script".as_ptr(),
+        c"shared".as_ptr(),
+        c"plugin".as_ptr(),
+        ptr::null(),
+    ];
+    let mut options = ffi::lua_CompileOptions::default();
+    options.vectorLib = c"Vector3".as_ptr();
+    options.vectorCtor = c"new".as_ptr();
+    options.mutableGlobals = mutable_globals.as_ptr();
+    // SAFETY: the strings are static, and the null-terminated list outlives the call.
+    let output = unsafe { ffi::luau_compile(source, options) };
+
+    // A failure is a zero byte, then ":LINE: MESSAGE".
+    let Some(failure) = output.strip_prefix(b"\0:") else {
+        return Ok(Bytecode(output.into()));
+    };
+    let failure = String::from_utf8_lossy(failure);
+    let (line, message) = failure.split_once(": ").unwrap_or(("1", &failure));
+    Err(SyntaxError { line: line.parse().unwrap_or(1), message: message.to_owned() })
+}
+
+impl Lua {
+    /// Pushes a chunk as a function, whose globals are the table in slot `environment`.
+    pub fn load(&self, bytecode: &Bytecode, name: &str, environment: i32) {
+        assert_eq!(self.kind(environment), Kind::Table);
+        let name = CString::new(format!("={}", name.replace('\0', ""))).unwrap_or_default();
+        // SAFETY: the bytecode came from this build's compiler, and the environment is a table.
+        // Loading never unwinds: a failure, which is a lack of memory, leaves its message on top.
+        unsafe {
+            // Luau resolves a chunk's globals in those of the loading thread, so swap them in.
+            let own_globals = self.push_globals();
+            self.push_copy(environment);
+            ffi::lua_replace(self.state, ffi::LUA_GLOBALSINDEX);
+            let status = ffi::luau_load(self.state, name.as_ptr(), bytecode.0.as_ptr().cast(), bytecode.0.len(), 0);
+            ffi::lua_insert(self.state, own_globals);
+            ffi::lua_replace(self.state, ffi::LUA_GLOBALSINDEX);
+            if status != 0 {
+                ffi::lua_error(self.state);
+            }
+        }
+    }
+}

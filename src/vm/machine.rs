@@ -1,0 +1,115 @@
+//! Creating a VM, and entering it from Rust.
+
+use std::alloc::{self, Layout};
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::ffi::{c_int, c_void};
+use std::ptr;
+use std::rc::Rc;
+
+use mlua_sys as ffi;
+
+use super::native::{self, Result};
+use super::stack::Lua;
+
+/// What every thread of one VM shares. It is never freed, so that references, threads and the
+/// watchdog can hold plain pointers into it. A worker keeps one VM for the life of the process.
+pub(super) struct Machine {
+    pub main: *mut ffi::lua_State,
+    pub host: RefCell<Option<Rc<dyn Any>>>,
+    pub userdata_types: [Cell<Option<TypeId>>; ffi::LUA_UTAG_LIMIT as usize],
+    /// The stack of the error that a guarded call is unwinding from.
+    pub last_trace: RefCell<String>,
+}
+
+struct Budget {
+    used: usize,
+    limit: usize,
+}
+
+pub struct Vm {
+    pub(super) machine: &'static Machine,
+}
+
+impl Vm {
+    /// A VM with Luau's standard libraries, in which an allocation past `memory_limit` bytes fails.
+    pub fn new(memory_limit: usize) -> Self {
+        let budget = Box::leak(Box::new(Budget { used: 0, limit: memory_limit }));
+        // SAFETY: `allocate` follows the `lua_Alloc` contract, and its budget is never freed.
+        let main = unsafe {
+            let main = ffi::lua_newstate(allocate, ptr::from_mut(budget).cast());
+            assert!(!main.is_null(), "the memory limit leaves no room for a Luau VM");
+            (*ffi::lua_callbacks(main)).userthread = Some(inherit_context);
+            ffi::luaL_openlibs(main);
+            main
+        };
+        let machine = Box::leak(Box::new(Machine {
+            main,
+            host: RefCell::new(None),
+            userdata_types: std::array::from_fn(|_| Cell::new(None)),
+            last_trace: RefCell::default(),
+        }));
+        Self { machine }
+    }
+
+    /// Sets what [`Lua::host`] gives to native functions.
+    pub fn set_host(&self, host: Option<Rc<dyn Any>>) {
+        self.machine.host.replace(host);
+    }
+
+    /// Runs `body` on the main thread, and turns any Luau error into its message.
+    pub fn enter<T>(&self, body: impl FnOnce(&Lua) -> Result<T>) -> std::result::Result<T, String> {
+        unsafe extern "C-unwind" fn call(state: *mut ffi::lua_State) -> c_int {
+            // SAFETY: `lua_cpcall` passes back the pointer below, whose target outlives the call.
+            let step = unsafe { &mut *ffi::lua_touserdata(state, 1).cast::<&mut dyn FnMut()>() };
+            step();
+            0
+        }
+
+        let lua = Lua { state: self.machine.main, machine: self.machine, args: 0 };
+        let (mut body, mut value) = (Some(body), None);
+        let mut step = || match body.take().map(|body| body(&lua)) {
+            Some(Err(error)) => native::raise(&lua, error),
+            result => value = result.and_then(Result::ok),
+        };
+        let mut step: &mut dyn FnMut() = &mut step;
+        // SAFETY: the main state is live, and `call` reads the pointer as the type given here.
+        unsafe { ffi::lua_cpcall(lua.state, call, ptr::from_mut(&mut step).cast()) };
+        value.ok_or_else(|| {
+            let message = lua.describe(lua.top());
+            lua.pop(1);
+            message
+        })
+    }
+}
+
+/// A new thread starts in its creator's context.
+unsafe extern "C-unwind" fn inherit_context(parent: *mut ffi::lua_State, child: *mut ffi::lua_State) {
+    if !parent.is_null() {
+        // SAFETY: Luau passes two live threads; a null parent means that `child` is being freed.
+        unsafe { ffi::lua_setthreaddata(child, ffi::lua_getthreaddata(parent)) };
+    }
+}
+
+unsafe extern "C" fn allocate(budget: *mut c_void, block: *mut c_void, old: usize, new: usize) -> *mut c_void {
+    const ALIGN: usize = 16;
+    // SAFETY: `budget` is the one leaked for this VM, which only its own thread uses. Luau passes
+    // the size that `block` was allocated with, and `new` is checked against the limit first.
+    unsafe {
+        let budget = &mut *budget.cast::<Budget>();
+        if new > old && new - old > budget.limit.saturating_sub(budget.used) {
+            return ptr::null_mut();
+        }
+        budget.used = budget.used - old + new;
+        let layout = |size| Layout::from_size_align_unchecked(size, ALIGN);
+        match (block.is_null(), new) {
+            (true, 0) => ptr::null_mut(),
+            (true, _) => alloc::alloc(layout(new)).cast(),
+            (false, 0) => {
+                alloc::dealloc(block.cast(), layout(old));
+                ptr::null_mut()
+            }
+            (false, _) => alloc::realloc(block.cast(), layout(old), new).cast(),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Luau, behind one small safe layer. This folder holds all of perilune's `unsafe` code.
+//!
+//! The layer sits on Luau's C API rather than on a general binding, for two reasons. An engine
+//! member is called millions of times, and a raw C function costs a sixth as much. And Roblox
+//! raises plain strings that carry the caller's line, where a general binding raises userdata.
+//!
+//! Luau reports errors as C++ exceptions, which unwind through Rust frames and run their
+//! destructors. A Rust panic unwinds through Luau in turn, after which that [`Vm`] is unusable.
+#![allow(unsafe_code)]
+
+mod compile;
+mod convert;
+mod machine;
+mod native;
+mod stack;
+mod table;
+mod thread;
+mod userdata;
+mod watchdog;
+
+pub use compile::{Bytecode, SyntaxError, compile};
+pub use convert::{FromLua, Nil, ToLua, ToLuaMulti};
+pub use machine::Vm;
+pub use native::{Error, Native, Result, Ret, fail};
+pub use stack::{Kind, Lua, Ref};
+pub use thread::{Resumed, Status, Thread};
+pub use userdata::{Handle, UserData};
+pub use watchdog::Watchdog;

@@ -1,0 +1,199 @@
+//! Rust functions that Luau can call, and the errors that they raise.
+
+use std::ffi::{CStr, CString, c_int};
+use std::ptr;
+
+use mlua_sys as ffi;
+
+use super::machine::Machine;
+use super::stack::Lua;
+
+pub type Result<T> = std::result::Result<T, Error>;
+pub type Native = fn(&Lua) -> Result<Ret>;
+
+#[derive(Debug)]
+pub enum Error {
+    /// Raised as a string, behind the calling script's name and line.
+    Message(String),
+    /// The value on top of the stack is raised as it is.
+    OnStack,
+}
+
+impl Error {
+    /// For an error that is passed on as text, rather than raised.
+    pub fn into_message(self, lua: &Lua) -> String {
+        match self {
+            Self::Message(message) => message,
+            Self::OnStack => lua.describe(lua.top()),
+        }
+    }
+}
+
+pub fn fail<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::Message(message.into()))
+}
+
+pub enum Ret {
+    /// This many values from the top of the stack.
+    Values(i32),
+    /// Suspends the thread. The call returns whatever the thread is resumed with.
+    Yield,
+}
+
+type Body = Box<dyn Fn(&Lua) -> Result<Ret>>;
+
+struct Entry {
+    machine: &'static Machine,
+    name: CString,
+    body: Body,
+}
+
+impl Lua {
+    fn push_entry(&self, name: &str, body: Body) -> &'static Entry {
+        let name = CString::new(name).unwrap_or_default();
+        let entry = Box::leak(Box::new(Entry { machine: self.machine, name, body }));
+        // SAFETY: a push needs only a live thread.
+        unsafe { ffi::lua_pushlightuserdata(self.state, ptr::from_mut(entry).cast()) };
+        entry
+    }
+
+    /// Pushes a native function. Its body is never freed, so make each one once for a VM.
+    pub fn push_function(&self, name: &str, body: impl Fn(&Lua) -> Result<Ret> + 'static) {
+        let entry = self.push_entry(name, Box::new(body));
+        // SAFETY: the entry is the one upvalue, as `dispatch` expects, and it outlives the closure.
+        unsafe { ffi::lua_pushcclosurek(self.state, dispatch, entry.name.as_ptr(), 1, None) }
+    }
+
+    pub fn set_function(&self, table: i32, name: &str, body: impl Fn(&Lua) -> Result<Ret> + 'static) {
+        self.push_function(name, body);
+        self.store(table, name);
+    }
+
+    /// Replaces the native function on top with a copy whose [`Self::bound_number`] is `number`.
+    pub fn bind_number(&self, number: f64) {
+        self.filled(1);
+        // SAFETY: the function is checked to be one of ours, so its first upvalue is an `Entry`.
+        unsafe {
+            let function = ffi::lua_tocfunction(self.state, -1);
+            assert!(function.is_some_and(|function| ptr::fn_addr_eq(function, DISPATCH)));
+            ffi::lua_getupvalue(self.state, -1, 1);
+            let entry = &*ffi::lua_tolightuserdata(self.state, -1).cast::<Entry>();
+            ffi::lua_pushnumber(self.state, number);
+            ffi::lua_pushcclosurek(self.state, dispatch, entry.name.as_ptr(), 2, None);
+            ffi::lua_remove(self.state, -2);
+        }
+    }
+
+    pub fn bound_number(&self) -> f64 {
+        // SAFETY: a native call is running, and a missing upvalue reads as nil.
+        unsafe { ffi::lua_tonumber(self.state, ffi::lua_upvalueindex(2)) }
+    }
+
+    /// Pushes a function `guard(token, f, ...)` that calls `f`, which may yield, and then calls
+    /// `finish(token, nil, results...)`, or after an error `finish(token, traceback, error)`.
+    /// As the body of a thread, it reports the end whoever resumed the thread last.
+    pub fn push_guard(&self, finish: Native) {
+        let entry = self.push_entry("guard", Box::new(finish));
+        // SAFETY: as in `push_function`.
+        unsafe {
+            ffi::lua_pushvalue(self.state, -1);
+            ffi::lua_pushcclosure(self.state, record_trace, 1);
+            ffi::lua_pushcclosurek(self.state, guard, entry.name.as_ptr(), 2, Some(finish_guard));
+        }
+    }
+
+    /// The name in `value:name(...)`, inside a `__namecall`.
+    #[inline]
+    pub fn with_method_name<T>(&self, look_up: impl FnOnce(&[u8]) -> T) -> T {
+        // SAFETY: the name is a NUL-terminated constant of the calling function, which is running.
+        let name = unsafe {
+            let name = ffi::lua_namecallatom(self.state, ptr::null_mut());
+            if name.is_null() { c"" } else { CStr::from_ptr(name) }
+        };
+        look_up(name.to_bytes())
+    }
+
+    pub(super) fn function_name(&self) -> String {
+        match self.frame(0).and_then(|frame| frame.function) {
+            Some(name) if name == "__namecall" => self.with_method_name(|name| String::from_utf8_lossy(name).into()),
+            name => name.unwrap_or_default(),
+        }
+    }
+}
+
+pub(super) fn raise(lua: &Lua, error: Error) -> ! {
+    if let Error::Message(message) = error {
+        // Level 1 is `pcall` itself in `pcall(native)`, so look for the nearest script.
+        let caller = (1..4).filter_map(|level| lua.frame(level)).find(|frame| frame.line > 0);
+        lua.push(match caller {
+            Some(frame) => format!("{}:{}: {message}", frame.chunk, frame.line),
+            None => message,
+        });
+    }
+    assert!(lua.top() > 0, "there is no error value to raise");
+    // SAFETY: the error value is on top, and every entry into the VM is a protected call.
+    unsafe { ffi::lua_error(lua.state) }
+}
+
+/// # Safety
+/// The running function must be a C closure whose first upvalue is an [`Entry`].
+#[inline]
+unsafe fn current(state: *mut ffi::lua_State) -> (&'static Entry, Lua) {
+    // SAFETY: by the contract above; entries are never freed.
+    unsafe {
+        let entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast::<Entry>();
+        (entry, Lua { state, machine: entry.machine, args: ffi::lua_gettop(state) })
+    }
+}
+
+const DISPATCH: ffi::lua_CFunction = dispatch;
+
+#[inline(never)]
+unsafe extern "C-unwind" fn dispatch(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: every closure that reaches this function is made above, with its entry.
+    let (entry, lua) = unsafe { current(state) };
+    match (entry.body)(&lua) {
+        Ok(Ret::Values(count)) => {
+            assert!(0 <= count && count <= lua.top());
+            count
+        }
+        // SAFETY: Luau raises an error itself where yielding is not possible.
+        Ok(Ret::Yield) => unsafe { ffi::lua_yield(state, 0) },
+        Err(error) => raise(&lua, error),
+    }
+}
+
+unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: this closure has a continuation, and the stack becomes token, handler, f, arguments.
+    unsafe {
+        let args = ffi::lua_gettop(state) - 2;
+        assert!(args >= 0);
+        ffi::lua_pushvalue(state, ffi::lua_upvalueindex(2));
+        ffi::lua_insert(state, 2);
+        ffi::lua_pcallyieldable(state, args, ffi::LUA_MULTRET, 2)
+    }
+}
+
+unsafe extern "C-unwind" fn record_trace(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: made by `push_guard`, with its entry.
+    let (entry, lua) = unsafe { current(state) };
+    entry.machine.last_trace.replace(lua.traceback());
+    1
+}
+
+unsafe extern "C-unwind" fn finish_guard(state: *mut ffi::lua_State, status: c_int) -> c_int {
+    // SAFETY: this continues `guard`, so the token and handler are in slots 1 and 2, with the
+    // results after them, or the error on top.
+    unsafe {
+        let (entry, lua) = current(state);
+        if status == ffi::LUA_OK {
+            ffi::lua_pushnil(state);
+        } else {
+            ffi::lua_insert(state, 3);
+            ffi::lua_settop(state, 3);
+            lua.push(entry.machine.last_trace.take());
+        }
+        ffi::lua_replace(state, 2);
+        dispatch(state)
+    }
+}
