@@ -26,8 +26,8 @@ export type Node = {
 }
 
 local SEPARATOR = " › "
-local NO_CHILDREN: { Node } = table.freeze({})
-local NO_HOOKS: { [string]: { Hook } } = table.freeze({})
+local NO_CHILDREN: { Node } = table.freeze({}) :: any
+local NO_HOOKS: { [string]: { Hook } } = table.freeze({}) :: any
 
 local Collector = {}
 

@@ -19,7 +19,7 @@ local function compare(left: any, right: any, tester: Tester?, assumed: { [any]:
 	end
 
 	-- A pair that is met again inside itself is equal if the rest of it is.
-	local partners = assumed[left] or {}
+	local partners: any = assumed[left] or {}
 	if partners[right] then
 		return true
 	end

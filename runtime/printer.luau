@@ -42,7 +42,7 @@ local function printLeaf(value: any): string
 	if kind == "string" then
 		return quote(value)
 	elseif kind == "function" then
-		local name = debug.info(value, "n")
+		local name = debug.info(value :: () -> (), "n")
 		return `[Function {if name == "" then "anonymous" else name}]`
 	elseif kind == "Instance" then
 		return `{value.ClassName}({quote(value:GetFullName())})`
@@ -69,7 +69,8 @@ local function printValue(value: any, indent: string?, open: { any }): string
 
 	table.insert(open, value)
 	local inner = indent and indent .. INDENT
-	local showsKeys, entries = not isArray(value), {}
+	local showsKeys = not isArray(value)
+	local entries: { string } = {}
 	for position, key in sortedKeys(value) do
 		local label = if showsKeys then printValue(key, inner, open) .. ": " else ""
 		entries[position] = label .. printValue(rawget(value, key), inner, open)

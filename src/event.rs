@@ -124,7 +124,8 @@ impl Counts {
 impl fmt::Display for Counts {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} passed, {} failed", self.passed, self.failed)?;
-        let mut optional = [(self.skipped, "skipped"), (self.not_run, "not run")].into_iter().filter(|(count, _)| *count > 0);
+        let mut optional =
+            [(self.skipped, "skipped"), (self.not_run, "not run")].into_iter().filter(|(count, _)| *count > 0);
         optional.try_for_each(|(count, label)| write!(formatter, ", {count} {label}"))
     }
 }
@@ -143,7 +144,9 @@ pub enum Outcome {
     Passed,
     Failed,
     /// Something was not run, or no test was found. `allowed` if the user has said that this is fine.
-    Incomplete { allowed: bool },
+    Incomplete {
+        allowed: bool,
+    },
     /// A bug in perilune stopped a file.
     Crashed,
 }

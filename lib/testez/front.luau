@@ -58,6 +58,11 @@ local function emptyTest()
 	error("this test has no function", 0)
 end
 
+--- Named as TestEZ's own is, because specs about tracebacks look for that name in them.
+local function runPlanNode(callback: Callback, context: any)
+	callback(context)
+end
+
 --- `attempt` runs each test and hook. `extraGlobals` join TestEZ's own in every spec.
 local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Session.Suite
 	local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
@@ -155,9 +160,9 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 
 		setfenv(body, setmetatable(globals, { __index = outer }) :: any)
 		local raisedAt: string? = nil
-		local isDeclared, raised = xpcall(body, function(raised: any): any
+		local isDeclared, raised = xpcall(body, function(value: any): any
 			raisedAt = debug.traceback()
-			return raised
+			return value
 		end)
 		if not isDeclared then
 			block.site = site
@@ -184,7 +189,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 			globals.expect, globals.fail = expect, fail
 		end
 		_G[RUNNING_FLAG] = true
-		local failure = attempt(callback, state.context)
+		local failure = attempt(runPlanNode, callback, state.context)
 		_G[RUNNING_FLAG] = nil
 		return failure or reported
 	end

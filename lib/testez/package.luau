@@ -7,7 +7,7 @@ local Front = require("./front")
 local Host = require("../../runtime/host")
 
 export type Results = { successCount: number, failureCount: number, skippedCount: number, errors: { string } }
-export type Reporter = { report: (Results) -> () }
+export type Reporter = { read report: (Results) -> () }
 export type Options = { testNamePattern: string?, extraEnvironment: { [string]: any }? }
 
 type Found = { module: any, nesting: { string }, order: string }
@@ -32,7 +32,7 @@ local function findSpecs(instance: any, outer: { string }, found: { Found })
 	end
 end
 
-local TextReporter: Reporter = table.freeze({
+local TextReporter = table.freeze({
 	report = function(results: Results)
 		print(`{results.successCount} passed, {results.failureCount} failed, {results.skippedCount} skipped`)
 		for _, message in results.errors do

@@ -42,7 +42,9 @@ impl Installed {
     fn missing(&self, lua: &Lua, handle: Handle, key: &[u8]) -> Error {
         match handle.tag {
             ENUMS => not_a_member(key, "\"Enum\""),
-            ENUM => not_a_member(key, &format!("\"Enum.{}\"", (self.of.to_string)(lua, handle.bits).unwrap_or_default())),
+            ENUM => {
+                not_a_member(key, &format!("\"Enum.{}\"", (self.of.to_string)(lua, handle.bits).unwrap_or_default()))
+            }
             _ => not_a_member(key, self.of.name),
         }
     }
@@ -51,7 +53,8 @@ impl Installed {
 pub fn install(lua: &Lua) {
     lua.name_handles(INSTANCE, "Instance");
     TYPES.iter().zip(SIGNAL..).for_each(|(of, tag)| lua.name_handles(tag, of.name));
-    let types: &[Installed] = Vec::from(TYPES.map(|of| Installed { methods: Methods::new(lua, of.methods), of })).leak();
+    let types: &[Installed] =
+        Vec::from(TYPES.map(|of| Installed { methods: Methods::new(lua, of.methods), of })).leak();
     let other = move |lua: &Lua| {
         let handle: Handle = lua.arg(1)?;
         let installed = types.get(usize::from(handle.tag.wrapping_sub(SIGNAL)));
@@ -76,7 +79,9 @@ pub fn install(lua: &Lua) {
             return instance::call_method(lua, instance);
         }
         let (installed, handle) = other(lua)?;
-        lua.with_method_name(|name| installed.methods.get(name).ok_or_else(|| installed.missing(lua, handle, name)))?(lua)
+        lua.with_method_name(|name| installed.methods.get(name).ok_or_else(|| installed.missing(lua, handle, name)))?(
+            lua,
+        )
     });
     lua.set_function(metatable, "__newindex", |lua| match lua.read(1) {
         Some(instance) => instance::assign(lua, instance),

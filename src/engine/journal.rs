@@ -21,15 +21,30 @@ pub enum MessageType {
 }
 
 pub enum Happening {
-    Printed { kind: MessageType, text: Vec<u8> },
+    Printed {
+        kind: MessageType,
+        text: Vec<u8>,
+    },
     /// An error that ended a thread, with nobody to catch it.
-    Error { message: String, traceback: String },
+    Error {
+        message: String,
+        traceback: String,
+    },
     /// The error behind a failed `require`, whose own traceback ends at the call.
-    LoadFailed { message: String, traceback: String },
+    LoadFailed {
+        message: String,
+        traceback: String,
+    },
     /// Something exists in Roblox and is not simulated. If `is_lasting`, it left shared state unfinished.
-    Gap { member: String, traceback: String, is_lasting: bool },
+    Gap {
+        member: String,
+        traceback: String,
+        is_lasting: bool,
+    },
     /// A script listens for something that the simulator never fires.
-    NeverFires { member: String },
+    NeverFires {
+        member: String,
+    },
 }
 
 /// A gap's name, and the names that it has in the classes that it may be inherited from.

@@ -92,7 +92,8 @@ impl Scope<'_> {
     /// Queues a job for the first frame in which `seconds` have passed. It is told how many have.
     pub(super) fn after(&self, queue: Queue, seconds: f64, job: impl FnOnce(&Scope, f64) + 'static) {
         let (scheduler, start) = (&self.world.scheduler, self.world.clock.now());
-        let key = (start.saturating_add(to_ticks(seconds)), scheduler.timers_made.replace(scheduler.timers_made.get() + 1));
+        let key =
+            (start.saturating_add(to_ticks(seconds)), scheduler.timers_made.replace(scheduler.timers_made.get() + 1));
         let job = move |scope: &Scope| job(scope, to_seconds(scope.world.clock.now() - start));
         scheduler.timers[queue as usize].borrow_mut().insert(key, Box::new(job));
     }

@@ -111,10 +111,11 @@ impl Scope<'_> {
     }
 
     pub(super) fn fire_as(&self, defer: bool, instance: Instance, topic: &Topic, args: &[Payload]) {
-        let mut connections: Vec<_> = match self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)) {
-            Some(connections) => connections.values().cloned().collect(),
-            None => return,
-        };
+        let mut connections: Vec<_> =
+            match self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)) {
+                Some(connections) => connections.values().cloned().collect(),
+                None => return,
+            };
         // Roblox promises no order. Immediate signals are known to call the newest handler first.
         if !self.world.defers_signals {
             connections.reverse();
@@ -164,10 +165,25 @@ impl Scope<'_> {
     fn connect(&self, instance: Instance, topic: Topic, target: Target, is_once: bool) -> Handle {
         let mut connections = self.world.connections.borrow_mut();
         let id = connections.states.len() as u32;
-        let connection = Rc::new(Connection { id, instance, topic: topic.clone(), target, context: Context::current(self), is_once });
+        let connection = Rc::new(Connection {
+            id,
+            instance,
+            topic: topic.clone(),
+            target,
+            context: Context::current(self),
+            is_once,
+        });
         connections.states.push(State::Connected);
         connections.live.insert(id, connection.clone());
-        self.realm.listeners.borrow_mut().0.entry(instance).or_default().entry(topic).or_default().insert(id, connection);
+        self.realm
+            .listeners
+            .borrow_mut()
+            .0
+            .entry(instance)
+            .or_default()
+            .entry(topic)
+            .or_default()
+            .insert(id, connection);
         Handle { tag: handles::CONNECTION, bits: id.into() }
     }
 
@@ -188,7 +204,11 @@ impl Scope<'_> {
 
     pub(super) fn disconnect_all(&self, instance: Instance) {
         let topics = self.realm.listeners.borrow_mut().0.remove(&instance);
-        topics.iter().flat_map(|topics| topics.values()).flat_map(BTreeMap::keys).for_each(|&id| self.end(id, State::Ended));
+        topics
+            .iter()
+            .flat_map(|topics| topics.values())
+            .flat_map(BTreeMap::keys)
+            .for_each(|&id| self.end(id, State::Ended));
     }
 }
 

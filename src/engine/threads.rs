@@ -70,7 +70,10 @@ impl Scope<'_> {
     pub(super) fn report_error(&self, context: Context, message: String, traceback: String) {
         // Past the deadline every thread is being stopped, which is no fault of its own.
         if !self.world.watchdog().has_expired() {
-            self.record_for(context.origin, Happening::Error { message: message.clone(), traceback: traceback.clone() });
+            self.record_for(
+                context.origin,
+                Happening::Error { message: message.clone(), traceback: traceback.clone() },
+            );
             log_service::announce_error(&self.in_realm(context.realm), &message, &traceback);
         }
     }
@@ -110,7 +113,11 @@ impl Scope<'_> {
 
     /// The running thread, for a native function that is about to yield.
     pub(super) fn yielding_thread(&self) -> Result<Thread> {
-        if self.can_yield() { Ok(self.current_thread()) } else { fail("attempt to yield across metamethod/C-call boundary") }
+        if self.can_yield() {
+            Ok(self.current_thread())
+        } else {
+            fail("attempt to yield across metamethod/C-call boundary")
+        }
     }
 
     /// As [`Self::yielding_thread`], and remembers what it waits for, in case that never comes.
@@ -139,9 +146,12 @@ impl Scope<'_> {
     /// The parked threads and what each waits for, the most recent first.
     pub fn parked_threads(&self) -> Vec<(Thread, String)> {
         let threads = self.world.scheduler.threads.borrow();
-        let mut parked: Vec<_> = threads.parked.values().filter(|(_, thread, _)| self.status(thread) == Status::Suspended).collect();
+        let mut parked: Vec<_> =
+            threads.parked.values().filter(|(_, thread, _)| self.status(thread) == Status::Suspended).collect();
         parked.sort_by_key(|(number, ..)| std::cmp::Reverse(*number));
-        let describe = |(_, thread, reason): &(u32, Thread, Reason)| (thread.clone(), reason(&self.in_realm(Context::of(thread).realm)));
+        let describe = |(_, thread, reason): &(u32, Thread, Reason)| {
+            (thread.clone(), reason(&self.in_realm(Context::of(thread).realm)))
+        };
         parked.into_iter().map(describe).collect()
     }
 }

@@ -74,7 +74,9 @@ pub fn to_value(variant: &Variant, declared: Option<&Type>) -> Option<Value> {
         Variant::Rect(rect) => Rect { min: vector2(rect.min), max: vector2(rect.max) }.into(),
         Variant::Ray(ray) => Ray { origin: vector(ray.origin), direction: vector(ray.direction) }.into(),
         Variant::Region3(region) => Region3 { min: vector(region.min), max: vector(region.max) }.into(),
-        Variant::Region3int16(region) => Region3int16 { min: vector3_int16(region.min), max: vector3_int16(region.max) }.into(),
+        Variant::Region3int16(region) => {
+            Region3int16 { min: vector3_int16(region.min), max: vector3_int16(region.max) }.into()
+        }
         Variant::NumberRange(range) => NumberRange { min: range.min, max: range.max }.into(),
         Variant::NumberSequence(sequence) => {
             let keypoint = |point: &rbx::NumberSequenceKeypoint| NumberSequenceKeypoint {
@@ -85,7 +87,10 @@ pub fn to_value(variant: &Variant, declared: Option<&Type>) -> Option<Value> {
             Sequence(sequence.keypoints.iter().map(keypoint).collect()).into()
         }
         Variant::ColorSequence(sequence) => {
-            let keypoint = |point: &rbx::ColorSequenceKeypoint| ColorSequenceKeypoint { time: point.time, value: color(point.color) };
+            let keypoint = |point: &rbx::ColorSequenceKeypoint| ColorSequenceKeypoint {
+                time: point.time,
+                value: color(point.color),
+            };
             Sequence(sequence.keypoints.iter().map(keypoint).collect()).into()
         }
         Variant::Axes(axes) => Axes(axes.bits()).into(),

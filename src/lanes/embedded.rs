@@ -49,7 +49,9 @@ impl Libraries for Embedded {
     fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
         match path.strip_prefix(ALIAS) {
             Some("") => self.push_named(scope, "lib/perilune"),
-            Some(rest) if rest.starts_with('/') => self.push_named(scope, &relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..]))),
+            Some(rest) if rest.starts_with('/') => {
+                self.push_named(scope, &relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..])))
+            }
             _ => Ok(false),
         }
     }
@@ -85,5 +87,9 @@ impl Embedded {
 fn require_sibling(lua: &vm::Lua) -> Result<Ret> {
     let (scope, path) = (Scope::of(lua)?, lua.arg::<&str>(1)?);
     let caller = &MODULES[lua.bound_number() as usize].name;
-    if scope.push_library(&format!("{ALIAS}/../{caller}/../{path}"))? { Ok(Ret::Values(1)) } else { fail(format!("no module {path}")) }
+    if scope.push_library(&format!("{ALIAS}/../{caller}/../{path}"))? {
+        Ok(Ret::Values(1))
+    } else {
+        fail(format!("no module {path}"))
+    }
 }

@@ -48,9 +48,17 @@ impl Locator<'_> {
     fn location(&self, position: &Position) -> Location {
         let (line, source) = (position.line, &position.script.source);
         let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
-        let lines: Vec<_> = source.lines().skip(first_line as usize - 1).take((line + CONTEXT_LINES + 1 - first_line) as usize).collect();
+        let lines: Vec<_> = source
+            .lines()
+            .skip(first_line as usize - 1)
+            .take((line + CONTEXT_LINES + 1 - first_line) as usize)
+            .collect();
         let has_line = lines.len() > line.saturating_sub(first_line) as usize;
-        Location { file: self.file(position), line, excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }) }
+        Location {
+            file: self.file(position),
+            line,
+            excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }),
+        }
     }
 
     /// The innermost script in a traceback, whoever wrote it.

@@ -80,7 +80,12 @@ impl Dependencies {
         for (alias, source) in entries(manifest, &["dependencies", "dev_dependencies", "peer_dependencies"]) {
             let package = ["wally", "name", "repo"].iter().find_map(|key| source[key].as_str());
             let target = source["target"].as_str().unwrap_or("roblox");
-            self.add_link(folder.join(format!("{target}_packages")), alias, package.unwrap_or_default(), "pesde install");
+            self.add_link(
+                folder.join(format!("{target}_packages")),
+                alias,
+                package.unwrap_or_default(),
+                "pesde install",
+            );
         }
     }
 
@@ -89,7 +94,9 @@ impl Dependencies {
         for (package, _) in entries(manifest, &["dependencies", "devDependencies"]) {
             match Framework::of_package(package).filter(|_| package.starts_with("@rbxts")) {
                 Some(_) if modules.join(package).exists() => {}
-                Some(framework) => self.stand_ins.push((modules.join(package).join("src/init.luau"), framework.source())),
+                Some(framework) => {
+                    self.stand_ins.push((modules.join(package).join("src/init.luau"), framework.source()))
+                }
                 None => self.installs.push((modules.clone(), "npm install")),
             }
         }
@@ -106,7 +113,8 @@ impl Dependencies {
                     let project = format!(r#"{{ "name": "{}", "tree": {{ "$path": "src" }} }}"#, framework.name);
                     self.stand_ins.push((path.join("default.project.json"), project));
                     // Projects mount the repository itself, or the folder that holds its code.
-                    self.stand_ins.extend(["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source())));
+                    self.stand_ins
+                        .extend(["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source())));
                 }
                 None => self.installs.push((path.clone(), "git submodule update --init")),
             }

@@ -35,7 +35,8 @@ impl Framework {
 /// Copies are known by their shape, so it does not matter how they got into the project.
 pub fn replace_copies(place: &mut Place) {
     let is_copy = |id, framework: &Framework| {
-        place.node(id).class == "ModuleScript" && framework.fingerprint.iter().all(|name| place.child(id, name).is_some())
+        place.node(id).class == "ModuleScript"
+            && framework.fingerprint.iter().all(|name| place.child(id, name).is_some())
     };
     let copies = place.subtree(Place::ROOT).filter_map(|id| Some((id, FRAMEWORKS.iter().find(|it| is_copy(id, it))?)));
     for (id, framework) in copies.collect::<Vec<_>>() {

@@ -19,8 +19,8 @@ use crate::config::{Problem, Settings};
 
 pub use dependencies::Dependencies;
 pub use project::ProjectFile;
-pub use tree::{NodeId, Place};
 pub use script_file::{module_path, read_script};
+pub use tree::{NodeId, Place};
 
 /// What to load, as the plan chose it.
 pub struct Request<'a> {

@@ -7,8 +7,8 @@ use librojo::InstanceSnapshot;
 use rayon::prelude::*;
 
 use super::Request;
-use super::tree::{NodeId, Place};
 use super::script_file::{quote, read_script};
+use super::tree::{NodeId, Place};
 use super::view::View;
 use crate::config::{Problem, Settings};
 
@@ -122,10 +122,17 @@ fn add_forwarders(place: &mut Place, original: NodeId, mirror: NodeId, path: &st
 /// Puts every required file in the tree, with the helpers that lie beside it.
 pub fn specs(place: &mut Place, settings: &Settings, request: &Request, view: &mut View) -> Result<(), Problem> {
     let e2e = |name| settings.e2e_folder.join(name);
-    let folders =
-        [("Unit", settings.unit_folder.clone()), ("Server", e2e("server")), ("Shared", e2e("shared")), ("Client", e2e("client"))];
+    let folders = [
+        ("Unit", settings.unit_folder.clone()),
+        ("Server", e2e("server")),
+        ("Shared", e2e("shared")),
+        ("Client", e2e("client")),
+    ];
     for (name, path) in folders {
-        if place.at_path(&path).is_none() && path.is_dir() && request.required.iter().any(|file| file.starts_with(&path)) {
+        if place.at_path(&path).is_none()
+            && path.is_dir()
+            && request.required.iter().any(|file| file.starts_with(&path))
+        {
             let (snapshot, specs) = (view.snapshot(&path)?.name(name), specs_folder(place));
             let root = place.insert(specs, snapshot, &|path| view.exists(path));
             place.subtree(root).collect::<Vec<_>>().into_iter().for_each(|id| place.node_mut(id).is_added = true);
@@ -154,7 +161,8 @@ fn add_file(place: &mut Place, root: &Path, file: &Path, source: String) {
     let home = file.parent().unwrap_or(root);
     let parent = folder_for(place, root, home);
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
-    let module = if name == "init" && place.node(parent).is_added { parent } else { add(place, parent, "Folder", &name) };
+    let module =
+        if name == "init" && place.node(parent).is_added { parent } else { add(place, parent, "Folder", &name) };
     place.node_mut(module).class = "ModuleScript".into();
     place.node_mut(module).file = Some(file.to_owned());
     place.set_source(module, source);
@@ -167,7 +175,8 @@ fn folder_for(place: &mut Place, root: &Path, path: &Path) -> NodeId {
     if let Some(id) = place.at_path(path) {
         return id;
     }
-    let (Some(above), Some(name), true) = (path.parent(), path.file_name(), path.starts_with(root) && path != root) else {
+    let (Some(above), Some(name), true) = (path.parent(), path.file_name(), path.starts_with(root) && path != root)
+    else {
         return specs_folder(place);
     };
     let is_package = super::ProjectFile::standing_for(path).is_some();

@@ -7,7 +7,8 @@ use crate::config::read_text;
 /// A script's source. One that cannot be read raises the reason when it runs, so that it fails
 /// only the specs that load it.
 pub fn read_script(path: &Path) -> String {
-    read_text(path).unwrap_or_else(|problem| format!("error({}, 0)", quote(&format!("{}; {}", problem.message, problem.hint))))
+    read_text(path)
+        .unwrap_or_else(|problem| format!("error({}, 0)", quote(&format!("{}; {}", problem.message, problem.hint))))
 }
 
 /// A file's path without its extension, or for an `init` file, its folder.
@@ -20,6 +21,7 @@ pub fn module_path(file: &Path) -> PathBuf {
 
 /// A Luau string literal in which no text can be taken for code.
 pub fn quote(text: &str) -> String {
-    let escape = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("\\{byte:03}") };
+    let escape =
+        |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("\\{byte:03}") };
     format!("\"{}\"", text.bytes().map(escape).collect::<String>())
 }

@@ -144,7 +144,12 @@ impl Place {
         self.node_mut(id).properties.insert(ustr(property), referent.into());
     }
 
-    pub(super) fn insert(&mut self, parent: NodeId, snapshot: InstanceSnapshot, exists: &dyn Fn(&Path) -> bool) -> NodeId {
+    pub(super) fn insert(
+        &mut self,
+        parent: NodeId,
+        snapshot: InstanceSnapshot,
+        exists: &dyn Fn(&Path) -> bool,
+    ) -> NodeId {
         let id = self.create(Some(parent), &snapshot.class_name, &snapshot.name);
         self.lay(id, snapshot, exists);
         id
@@ -194,7 +199,8 @@ impl Place {
         if self.node(id).source().is_some() && !is_model {
             let is_script = extension == "luau" || extension == "lua";
             let mut inits = INIT_FILES.iter().map(|name| path.join(name));
-            let init = if is_script && self.node(id).children.is_empty() { None } else { inits.find(|init| exists(init)) };
+            let init =
+                if is_script && self.node(id).children.is_empty() { None } else { inits.find(|init| exists(init)) };
             self.node_mut(id).file = Some(init.clone().unwrap_or_else(|| path.clone()));
             init.into_iter().for_each(|init| self.record_path(id, init));
         }
@@ -206,12 +212,15 @@ impl Place {
         let node = self.node_mut(id);
         let database = rbx_reflection_database::get_bundled();
         let classes = database.classes.get(node.class.as_str()).into_iter();
-        let descriptor = classes.flat_map(|class| database.superclasses_iter(class)).find_map(|class| class.properties.get(name.as_str()));
+        let descriptor = classes
+            .flat_map(|class| database.superclasses_iter(class))
+            .find_map(|class| class.properties.get(name.as_str()));
         match descriptor.map(|descriptor| &descriptor.kind) {
             Some(PropertyKind::Alias { alias_for }) => self.set_property(id, ustr(alias_for), value),
             Some(PropertyKind::Canonical { serialization: PropertySerialization::Migrate(migration) }) => {
                 if let Ok(migrated) = migration.perform(&value) {
-                    node.properties.extend(migration.new_property_names().iter().map(|name| (ustr(name), migrated.clone())));
+                    node.properties
+                        .extend(migration.new_property_names().iter().map(|name| (ustr(name), migrated.clone())));
                 }
             }
             _ => _ = node.properties.insert(name, value),

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::dependencies::Dependencies;
 use super::place_file::refuse_lfs_pointer;
-use super::project::ProjectFile;
+use super::project::{ProjectFile, format_problem};
 use super::script_file::read_script;
 use crate::config::{Problem, Settings, normalize, read_text};
 
@@ -57,17 +57,12 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Rojo names the file but not the line, so look for the word that it quotes.
     fn explain(&self, loading: &str, error: &str) -> Problem {
         let root = format!("{}{}", self.settings.root.display(), std::path::MAIN_SEPARATOR);
         let message = error.replace(&root, "");
-        let word = message.split(['`', '"']).nth(1).map(|word| format!("\"{word}\""));
-        let hint = "correct the file; https://rojo.space/docs/v7/project-format describes the format";
         let named = self.project_texts.iter().rev().find(|(file, _)| message.contains(file));
-        match (named, word) {
-            (Some((file, text)), Some(word)) => Problem::near(file, text, &word, message, hint),
-            _ => Problem::new(format!("{loading}: {message}"), hint),
-        }
+        let (file, text) = named.map_or((loading, ""), |(file, text)| (file, text));
+        format_problem(file, text, &message)
     }
 
     /// Copies a file or folder into the view, and says whether there was one.
@@ -115,7 +110,13 @@ impl<'a> View<'a> {
                     None => format!("create it, correct the path, or write {{ \"optional\": \"{}\" }}", mount.written),
                 };
                 let quoted = format!("\"{}\"", mount.written);
-                return Err(Problem::near(&shown, &project.text, &quoted, format!("$path {quoted} does not exist"), hint));
+                return Err(Problem::near(
+                    &shown,
+                    &project.text,
+                    &quoted,
+                    format!("$path {quoted} does not exist"),
+                    hint,
+                ));
             }
         }
         self.open_projects.pop();
@@ -136,7 +137,8 @@ impl<'a> View<'a> {
         }
         let children = entries.par_iter().map(|entry| {
             let (path, kind) = (entry.path(), entry.file_type().map_err(unreadable)?);
-            let contents = if kind.is_symlink() { self.read_link(&path, links) } else { self.read(&path, kind.is_dir(), links) };
+            let contents =
+                if kind.is_symlink() { self.read_link(&path, links) } else { self.read(&path, kind.is_dir(), links) };
             Ok(contents?.map(|contents| (entry.file_name().to_string_lossy().into_owned(), contents)))
         });
         let children: Vec<_> = children.collect::<Result<_, Problem>>()?;
@@ -199,7 +201,9 @@ fn find_projects(path: &Path, contents: &VfsSnapshot, found: &mut Vec<(PathBuf, 
 
 fn duplicate(contents: &VfsSnapshot) -> VfsSnapshot {
     match contents {
-        VfsSnapshot::Dir { children } => VfsSnapshot::dir(children.iter().map(|(name, child)| (name, duplicate(child)))),
+        VfsSnapshot::Dir { children } => {
+            VfsSnapshot::dir(children.iter().map(|(name, child)| (name, duplicate(child))))
+        }
         VfsSnapshot::File { contents } => VfsSnapshot::file(contents.clone()),
         _ => VfsSnapshot::empty_dir(),
     }

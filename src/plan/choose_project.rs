@@ -24,9 +24,11 @@ pub fn best(
     dependencies: &Dependencies,
     notes: &mut Vec<String>,
 ) -> Result<Option<PathBuf>, Problem> {
-    let is_counted = |spec: &&PathBuf| !spec.starts_with(&settings.unit_folder) && !spec.starts_with(&settings.e2e_folder);
+    let is_counted =
+        |spec: &&PathBuf| !spec.starts_with(&settings.unit_folder) && !spec.starts_with(&settings.e2e_folder);
     let specs: Vec<_> = specs.iter().filter(is_counted).collect();
-    let packages: Vec<_> = dependencies.installed_folders().filter(|folder| !folder.ends_with("node_modules")).collect();
+    let packages: Vec<_> =
+        dependencies.installed_folders().filter(|folder| !folder.ends_with("node_modules")).collect();
 
     let mut candidates = Vec::new();
     for file in projects {
@@ -63,4 +65,29 @@ pub fn best(
         notes.push(format!("using {shown} of {total} Rojo projects{reason}; --rojo-project picks another"));
     }
     Ok(Some((*file).clone()))
+}
+
+/// A repository may hold other projects, such as examples and fixtures. The specs in the folder of
+/// one that the chosen project takes nothing from were not written for its place.
+pub fn leave_out_foreign_specs(
+    settings: &Settings,
+    chosen: &Path,
+    projects: &[PathBuf],
+    specs: &mut BTreeSet<PathBuf>,
+    notes: &mut Vec<String>,
+) -> Result<(), Problem> {
+    let mut used = ProjectFile::read(settings, chosen)?.mounted_paths(settings, chosen);
+    used.extend([chosen.to_owned(), settings.unit_folder.clone(), settings.e2e_folder.clone()]);
+    let is_foreign = |folder: &&Path| !used.iter().any(|path| path.starts_with(folder) || folder.starts_with(path));
+    let foreign: BTreeSet<_> = projects.iter().filter_map(|file| file.parent()).filter(is_foreign).collect();
+
+    let mut left_out =
+        specs.extract_if(.., |spec| !foreign.is_empty() && spec.ancestors().any(|folder| foreign.contains(folder)));
+    if let Some(first) = left_out.next() {
+        let (count, first) = (left_out.count() + 1, settings.show(&first));
+        notes.push(format!(
+            "left out {count} spec files of other Rojo projects, such as {first}; run perilune in their folders"
+        ));
+    }
+    Ok(())
 }

@@ -25,9 +25,13 @@ pub enum Selection {
 impl Filter {
     /// `words` are `[unit|e2e] [FILTER...]`. A path may start from `current` or from `root`.
     pub fn new(words: &[String], current: &Path, root: &Path) -> Self {
-        let only_e2e = words.first().and_then(|word| ["unit", "e2e"].iter().position(|kind| kind == word)).map(|kind| kind == 1);
+        let only_e2e =
+            words.first().and_then(|word| ["unit", "e2e"].iter().position(|kind| kind == word)).map(|kind| kind == 1);
         let words = words.iter().skip(only_e2e.is_some().into());
-        Self { only_e2e, words: words.map(|word| (word.clone(), [current, root].map(|base| normalize(base, word)))).collect() }
+        Self {
+            only_e2e,
+            words: words.map(|word| (word.clone(), [current, root].map(|base| normalize(base, word)))).collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,14 +40,21 @@ impl Filter {
 
     /// A word is a path if some spec lies at or under it, and otherwise part of a name.
     pub(super) fn select(&self, specs: &[Spec]) -> Vec<Selection> {
-        let holds = |paths: &[PathBuf; 2], spec: &Spec| spec.file.iter().any(|file| paths.iter().any(|path| file.starts_with(path)));
-        let (paths, names): (Vec<_>, Vec<_>) = self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));
+        let holds = |paths: &[PathBuf; 2], spec: &Spec| {
+            spec.file.iter().any(|file| paths.iter().any(|path| file.starts_with(path)))
+        };
+        let (paths, names): (Vec<_>, Vec<_>) =
+            self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));
         let names: Vec<String> = names.into_iter().map(|(word, _)| word.clone()).collect();
         let select = |spec: &Spec| {
-            let is_named = |word: &String| spec.name.contains(word) || spec.shown_path.ends_with(&word.replace('\\', "/"));
+            let is_named =
+                |word: &String| spec.name.contains(word) || spec.shown_path.ends_with(&word.replace('\\', "/"));
             if self.only_e2e.is_some_and(|e2e| e2e != spec.kind.is_e2e()) {
                 Selection::Nothing
-            } else if self.words.is_empty() || paths.iter().any(|(_, paths)| holds(paths, spec)) || names.iter().any(is_named) {
+            } else if self.words.is_empty()
+                || paths.iter().any(|(_, paths)| holds(paths, spec))
+                || names.iter().any(is_named)
+            {
                 Selection::Everything
             } else if names.is_empty() {
                 Selection::Nothing

@@ -40,15 +40,19 @@ impl Job {
         let mut jobs: Vec<Self> = Vec::new();
         let mut members = members.into_iter().peekable();
         while let Some(mut member) = members.next() {
-            member.is_wrapper |= members.peek().is_some_and(|next| member.wraps(next) && next.nesting != member.nesting);
+            member.is_wrapper |=
+                members.peek().is_some_and(|next| member.wraps(next) && next.nesting != member.nesting);
             match jobs.last_mut().filter(|job| job.members[0].wraps(&member)) {
                 Some(job) => job.members.push(member),
                 None => jobs.push(Self { members: vec![member] }),
             }
         }
         for Self { members } in &mut jobs {
-            let wanted: Vec<_> = members.iter().filter(|member| member.selection != Selection::Nothing).cloned().collect();
-            members.retain(|member| member.selection != Selection::Nothing || wanted.iter().any(|inner| member.wraps(inner)));
+            let wanted: Vec<_> =
+                members.iter().filter(|member| member.selection != Selection::Nothing).cloned().collect();
+            members.retain(|member| {
+                member.selection != Selection::Nothing || wanted.iter().any(|inner| member.wraps(inner))
+            });
             members.sort_by_cached_key(|member| member.nesting.join(" ").to_lowercase());
         }
         jobs.retain(|job| !job.members.is_empty());
@@ -66,7 +70,13 @@ pub fn members(specs: &[Spec], place: Option<&Place>, filter: &Filter) -> Vec<Me
         }
         let is_wrapper = nesting.pop_if(|name| name == "init.spec").is_some();
         nesting.iter_mut().for_each(|name| name.truncate(name.strip_suffix(".spec").unwrap_or(name).len()));
-        Member { spec: position, may_focus: !nesting.is_empty() && has_focus_word(&source), nesting, selection, is_wrapper }
+        Member {
+            spec: position,
+            may_focus: !nesting.is_empty() && has_focus_word(&source),
+            nesting,
+            selection,
+            is_wrapper,
+        }
     };
     specs.iter().zip(filter.select(specs)).enumerate().map(member).collect()
 }
@@ -92,6 +102,7 @@ fn has_focus_word(source: &str) -> bool {
         let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
         is_edge(source.as_bytes()[..offset].last()) && is_edge(source.as_bytes().get(offset + word.len()))
     };
-    let has_word = |word| source.contains(word) && source.match_indices(word).any(|(offset, _)| is_word_at(offset, word));
+    let has_word =
+        |word| source.contains(word) && source.match_indices(word).any(|(offset, _)| is_word_at(offset, word));
     source.contains("FOCUS") || has_word("fit") || has_word("fdescribe")
 }

@@ -31,7 +31,8 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let root = settings.root.as_path();
     let mut dependencies = Dependencies::read(root, &[root]);
     let survey = survey::walk(settings, &dependencies);
-    let mut files: BTreeSet<PathBuf> = survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
+    let mut files: BTreeSet<PathBuf> =
+        survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
 
     let mut notes = Vec::new();
     let project = match &settings.rojo_project {
@@ -43,6 +44,10 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     };
     if let Some(folder) = project.as_ref().and_then(|file| file.parent()).filter(|folder| *folder != root) {
         dependencies = Dependencies::read(root, &[root, folder]);
+    }
+
+    if let Some(project) = &project {
+        choose_project::leave_out_foreign_specs(settings, project, &survey.projects, &mut files, &mut notes)?;
     }
 
     let place_file = settings.place.as_deref().or(settings.base_place.as_deref());

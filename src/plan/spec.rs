@@ -52,7 +52,8 @@ impl Spec {
             (Kind::Server, e2e("server")),
             (Kind::Server, settings.e2e_folder.clone()),
         ];
-        let (kind, home) = homes.into_iter().find(|(_, home)| file.starts_with(home)).unwrap_or((Kind::Plain, settings.root.clone()));
+        let (kind, home) =
+            homes.into_iter().find(|(_, home)| file.starts_with(home)).unwrap_or((Kind::Plain, settings.root.clone()));
         Self {
             node: place.and_then(|place| place.at_path(&file)),
             kind,
@@ -87,9 +88,11 @@ pub(super) fn without_files(place: &Place) -> impl Iterator<Item = Spec> {
     place.subtree(Place::ROOT).filter_map(|id| {
         let node = place.node(id);
         let may_be_spec = has_spec_suffix(&node.name) || node.name.ends_with("Spec");
-        let names = (node.class == "ModuleScript" && node.file.is_none() && !node.is_added && may_be_spec).then(|| place.names(id))?;
+        let names = (node.class == "ModuleScript" && node.file.is_none() && !node.is_added && may_be_spec)
+            .then(|| place.names(id))?;
         let is_under_tests = names.iter().any(|name| name.eq_ignore_ascii_case("tests"));
-        let is_package = names.iter().any(|name| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages"));
+        let is_package =
+            names.iter().any(|name| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages"));
         (!is_package && (has_spec_suffix(&node.name) || is_under_tests)).then(|| Spec {
             file: None,
             node: Some(id),

@@ -21,7 +21,9 @@ pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
         .git_ignore(true)
         .require_git(false)
         .follow_links(true)
-        .filter_entry(move |entry| !(entry.file_type().is_some_and(|kind| kind.is_dir()) && dependencies.contains(entry.path())))
+        .filter_entry(move |entry| {
+            !(entry.file_type().is_some_and(|kind| kind.is_dir()) && dependencies.contains(entry.path()))
+        })
         .build();
 
     let mut survey = Survey::default();

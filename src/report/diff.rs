@@ -17,7 +17,8 @@ pub fn render(comparison: &Comparison) -> Vec<String> {
     if expected == received {
         return vec![Painted(DIM, "Expected and received print the same, but are not the same value.").to_string()];
     }
-    let mut lines = vec![Painted(GOOD, "- Expected").to_string(), Painted(BAD, "+ Received").to_string(), String::new()];
+    let mut lines =
+        vec![Painted(GOOD, "- Expected").to_string(), Painted(BAD, "+ Received").to_string(), String::new()];
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&expected, &received);
     for (position, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
         if position > 0 || hunk[0].old_range().start > 0 {

@@ -41,14 +41,20 @@ fn code_frame(location: &Location) -> Vec<String> {
 
 /// Left out when it would only repeat the location.
 fn stack(failure: &Failure) -> Vec<String> {
-    let is_location = |frame: &crate::event::Frame| failure.location.as_ref().is_some_and(|at| at.file == frame.file && at.line == frame.line);
+    let is_location = |frame: &crate::event::Frame| {
+        failure.location.as_ref().is_some_and(|at| at.file == frame.file && at.line == frame.line)
+    };
     if failure.frames.iter().all(is_location) {
         return Vec::new();
     }
-    let mut lines: Vec<_> = failure.frames.iter().map(|frame| match &frame.function {
-        Some(function) => format!("at {function} ({}:{})", frame.file, frame.line),
-        None => format!("at {}:{}", frame.file, frame.line),
-    }).collect();
+    let mut lines: Vec<_> = failure
+        .frames
+        .iter()
+        .map(|frame| match &frame.function {
+            Some(function) => format!("at {function} ({}:{})", frame.file, frame.line),
+            None => format!("at {}:{}", frame.file, frame.line),
+        })
+        .collect();
     lines.dedup();
     lines.iter().take(MAX_FRAMES).map(|line| Painted(DIM, plain_line(line)).to_string()).collect()
 }

@@ -12,7 +12,8 @@ impl Progress {
         match (event, &self.0) {
             (Event::Started { files, .. }, _) => {
                 let style = ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} files  {msg}");
-                let bar = ProgressBar::new(*files as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                let bar =
+                    ProgressBar::new(*files as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 if !bar.is_hidden() {
                     bar.enable_steady_tick(std::time::Duration::from_millis(100));
                     self.0 = Some(bar);

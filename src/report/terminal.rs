@@ -82,8 +82,13 @@ impl Terminal {
             }
             Verdict::NotRun(gap) => {
                 self.heading(CAUTION, "NOT RUN", &test.full_name);
-                let place = gap.location.as_ref().map(|location| format!(" at {}", Painted(NOTE, failure::place(location))));
-                self.line(format_args!("{INDENT}needs the engine: {}{}", plain_line(&gap.member), place.unwrap_or_default()));
+                let place =
+                    gap.location.as_ref().map(|location| format!(" at {}", Painted(NOTE, failure::place(location))));
+                self.line(format_args!(
+                    "{INDENT}needs the engine: {}{}",
+                    plain_line(&gap.member),
+                    place.unwrap_or_default()
+                ));
                 self.gaps.extend(gap.location.is_some().then(|| gap.member.clone()));
                 return;
             }
@@ -107,7 +112,9 @@ impl Terminal {
     fn summary(&mut self, Summary { counts, outcome, seed, duration, notes }: &Summary) {
         if !self.gaps.is_empty() {
             let members: Vec<_> = self.gaps.iter().map(|member| format!("\"{}\"", plain_line(member))).collect();
-            self.line("\nIf a gap is harmless, name it in perilune.toml. It will still raise an error, but set no mark:");
+            self.line(
+                "\nIf a gap is harmless, name it in perilune.toml. It will still raise an error, but set no mark:",
+            );
             self.line(format_args!("    tolerate = [{}]\n", members.join(", ")));
         }
         notes.iter().for_each(|note| self.line(plain_line(note)));

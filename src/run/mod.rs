@@ -11,11 +11,18 @@ use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
 use workers::Finished;
 
-pub fn run(settings: &Settings, plan: &Plan, is_filtered: bool, started: Instant, emit: &mut dyn FnMut(&Event)) -> Outcome {
+pub fn run(
+    settings: &Settings,
+    plan: &Plan,
+    is_filtered: bool,
+    started: Instant,
+    emit: &mut dyn FnMut(&Event),
+) -> Outcome {
     let files = plan.jobs.iter().map(|job| job.members.len()).sum();
     emit(&Event::Started { files, notes: plan.notes.clone() });
     let stage = Stage::new(settings, plan);
-    let mut results = Results { emit, counts: Counts::default(), waiting: BTreeMap::new(), next_job: 0, has_crashed: false };
+    let mut results =
+        Results { emit, counts: Counts::default(), waiting: BTreeMap::new(), next_job: 0, has_crashed: false };
 
     // A focus in TestEZ skips the tests of every other spec too, so the jobs that might have one go first.
     let (suspects, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
@@ -46,7 +53,13 @@ pub fn run(settings: &Settings, plan: &Plan, is_filtered: bool, started: Instant
         }
         _ => Outcome::Passed,
     };
-    (results.emit)(&Event::Finished(Summary { counts, outcome, seed: settings.seed, duration: started.elapsed(), notes }));
+    (results.emit)(&Event::Finished(Summary {
+        counts,
+        outcome,
+        seed: settings.seed,
+        duration: started.elapsed(),
+        notes,
+    }));
     outcome
 }
 

@@ -22,7 +22,14 @@ pub struct Finished {
 }
 
 /// Calls `on_finished` on this thread, as each job ends.
-pub fn run(settings: &Settings, plan: &Plan, stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, on_finished: impl FnMut(Finished)) {
+pub fn run(
+    settings: &Settings,
+    plan: &Plan,
+    stage: &Stage,
+    jobs: &[(usize, &Job)],
+    is_focused_elsewhere: bool,
+    on_finished: impl FnMut(Finished),
+) {
     let count = settings.workers.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
     let work = |sender: mpsc::Sender<Finished>| {
@@ -30,7 +37,11 @@ pub fn run(settings: &Settings, plan: &Plan, stage: &Stage, jobs: &[(usize, &Job
         while let Some(&(position, job)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
             let outcome = run_one(&mut simulator, stage, job, is_focused_elsewhere);
             let has_crashed = outcome.is_err();
-            _ = sender.send(Finished { job: position, outcome: outcome.unwrap_or_else(|cause| crashed(plan, job, &cause)), has_crashed });
+            _ = sender.send(Finished {
+                job: position,
+                outcome: outcome.unwrap_or_else(|cause| crashed(plan, job, &cause)),
+                has_crashed,
+            });
         }
     };
     thread::scope(|threads| {
@@ -43,7 +54,12 @@ pub fn run(settings: &Settings, plan: &Plan, stage: &Stage, jobs: &[(usize, &Job
 }
 
 /// A simulator that fails is not used again.
-fn run_one(slot: &mut Option<Simulator>, stage: &Stage, job: &Job, is_focused_elsewhere: bool) -> Result<Outcome, String> {
+fn run_one(
+    slot: &mut Option<Simulator>,
+    stage: &Stage,
+    job: &Job,
+    is_focused_elsewhere: bool,
+) -> Result<Outcome, String> {
     let attempt = catch_unwind(AssertUnwindSafe(|| {
         let mut simulator = slot.take().map_or_else(Simulator::new, Ok)?;
         let outcome = simulator.run(stage, job, is_focused_elsewhere)?;
@@ -51,7 +67,8 @@ fn run_one(slot: &mut Option<Simulator>, stage: &Stage, job: &Job, is_focused_el
         Ok(outcome)
     }));
     attempt.unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
         Err(message.unwrap_or("a panic").to_owned())
     })
 }
@@ -59,10 +76,17 @@ fn run_one(slot: &mut Option<Simulator>, stage: &Stage, job: &Job, is_focused_el
 fn crashed(plan: &Plan, job: &Job, cause: &str) -> Outcome {
     let file = |position: usize| {
         let hint = format!("this is a bug in perilune {}; please report it, with this spec", env!("CARGO_PKG_VERSION"));
-        let failure = Failure { message: format!("perilune crashed: {cause}"), hints: vec![hint], ..Failure::default() };
+        let failure =
+            Failure { message: format!("perilune crashed: {cause}"), hints: vec![hint], ..Failure::default() };
         let spec = &plan.specs[position];
         let (output, duration) = Default::default();
-        let result = TestResult { full_name: spec.name.clone(), verdict: Verdict::Failed, failures: vec![failure], output, duration };
+        let result = TestResult {
+            full_name: spec.name.clone(),
+            verdict: Verdict::Failed,
+            failures: vec![failure],
+            output,
+            duration,
+        };
         (position, FileResult { path: spec.shown_path.clone(), tests: vec![result], ..FileResult::default() })
     };
     Outcome { files: job.members.iter().map(|member| file(member.spec)).collect(), has_focus: false }

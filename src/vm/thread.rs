@@ -31,7 +31,9 @@ pub enum Resumed {
     Yielded,
     Finished,
     /// The error value is left on top of the resumer's stack.
-    Failed { traceback: String },
+    Failed {
+        traceback: String,
+    },
 }
 
 pub(super) struct Frame {

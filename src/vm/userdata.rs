@@ -53,7 +53,8 @@ impl Lua {
     /// Changes what a userdata holds, for every script that has it.
     pub fn replace_userdata<T: UserData>(&self, index: i32, value: T) {
         // SAFETY: a non-null result points at a `T`, to which no reference is ever handed out.
-        let contents = unsafe { ffi::lua_touserdatatagged(self.state, self.slot(index), self.tag_of::<T>()).cast::<T>().as_mut() };
+        let contents =
+            unsafe { ffi::lua_touserdatatagged(self.state, self.slot(index), self.tag_of::<T>()).cast::<T>().as_mut() };
         if let Some(contents) = contents {
             *contents = value;
         }
@@ -89,7 +90,8 @@ impl<T: UserData> FromLua<'_> for T {
     #[inline]
     fn read(lua: &Lua, index: i32) -> Option<Self> {
         // SAFETY: the tag is registered to `T`, so a non-null result points at one.
-        unsafe { ffi::lua_touserdatatagged(lua.state, lua.slot(index), lua.tag_of::<T>()).cast::<T>().as_ref() }.cloned()
+        unsafe { ffi::lua_touserdatatagged(lua.state, lua.slot(index), lua.tag_of::<T>()).cast::<T>().as_ref() }
+            .cloned()
     }
 }
 

@@ -45,7 +45,8 @@ impl CFrame {
     /// `angles` are about X, Y and Z, whatever the order.
     pub fn from_euler_angles(angles: Vec3, order: EulerRot) -> Self {
         const TURNS: [fn(f32) -> Mat3; 3] = [Mat3::from_rotation_x, Mat3::from_rotation_y, Mat3::from_rotation_z];
-        let turns = axes_of(order).into_iter().filter(|&axis| angles[axis] != 0.0).map(|axis| TURNS[axis](angles[axis]));
+        let turns =
+            axes_of(order).into_iter().filter(|&axis| angles[axis] != 0.0).map(|axis| TURNS[axis](angles[axis]));
         Self::rotated(turns.reduce(Mul::mul).unwrap_or(Mat3::IDENTITY))
     }
 
@@ -59,7 +60,8 @@ impl CFrame {
     pub fn look_along(position: Vec3, direction: Vec3, up: Vec3) -> Self {
         let back = -direction / direction.length();
         // Straight up or down, any level right vector would do. Roblox turns about X.
-        let right = up.cross(back).try_normalize().unwrap_or_else(|| if back.x.abs() < 0.9 { Vec3::X } else { Vec3::Z });
+        let right =
+            up.cross(back).try_normalize().unwrap_or_else(|| if back.x.abs() < 0.9 { Vec3::X } else { Vec3::Z });
         let up = back.cross(right).normalize();
         Self { position, rotation: Mat3::from_cols(right, up, back) }
     }
@@ -94,7 +96,10 @@ impl CFrame {
             _ if self.rotation == goal.rotation => Self { position: lerp(self.position, goal.position, alpha), ..self },
             _ => {
                 let (axis, angle) = (self.inverse() * goal).to_axis_angle();
-                Self { position: lerp(self.position, goal.position, alpha), rotation: self.rotation * Mat3::from_axis_angle(axis, angle * alpha) }
+                Self {
+                    position: lerp(self.position, goal.position, alpha),
+                    rotation: self.rotation * Mat3::from_axis_angle(axis, angle * alpha),
+                }
             }
         }
     }
@@ -145,7 +150,9 @@ fn new(lua: &Lua) -> Result<Ret> {
         1 => CFrame::at(lua.arg(1)?),
         2 => CFrame::look_along(lua.arg(1)?, lua.arg::<Vec3>(2)? - lua.arg::<Vec3>(1)?, Vec3::Y),
         3 => CFrame::at(position()?),
-        7 => CFrame { position: position()?, rotation: Mat3::from_quat(Quat::from_array(numbers(lua, 4)?).normalize()) },
+        7 => {
+            CFrame { position: position()?, rotation: Mat3::from_quat(Quat::from_array(numbers(lua, 4)?).normalize()) }
+        }
         12 => CFrame { position: position()?, rotation: Mat3::from_cols_array(&numbers(lua, 4)?).transpose() },
         count => return fail(format!("Invalid number of arguments: {count}")),
     })
@@ -183,7 +190,8 @@ const COMPONENTS: Native = |lua| lua.ret(this(lua)?.components());
 const TO_WORLD: Native = |lua| transform(lua, |frame, local: CFrame| frame * local);
 const TO_OBJECT: Native = |lua| transform(lua, |frame, world: CFrame| frame.inverse() * world);
 const POINT_TO_WORLD: Native = |lua| transform(lua, CFrame::point);
-const POINT_TO_OBJECT: Native = |lua| transform(lua, |frame, point: Vec3| frame.rotation.transpose() * (point - frame.position));
+const POINT_TO_OBJECT: Native =
+    |lua| transform(lua, |frame, point: Vec3| frame.rotation.transpose() * (point - frame.position));
 const VECTOR_TO_WORLD: Native = |lua| transform(lua, |frame, vector: Vec3| frame.rotation * vector);
 const VECTOR_TO_OBJECT: Native = |lua| transform(lua, |frame, vector: Vec3| frame.rotation.transpose() * vector);
 const TO_XYZ: Native = |lua| to_angles(lua, EulerRot::XYZ);
@@ -198,7 +206,9 @@ impl Datatype for CFrame {
         ("fromEulerAnglesYXZ", |lua| from_angles(lua, EulerRot::YXZ)),
         ("fromOrientation", |lua| from_angles(lua, EulerRot::YXZ)),
         ("fromEulerAngles", |lua| from_angles(lua, order_arg(lua, 4)?)),
-        ("fromAxisAngle", |lua| lua.ret(Self::rotated(Mat3::from_axis_angle(lua.arg::<Vec3>(1)?.normalize(), lua.arg(2)?)))),
+        ("fromAxisAngle", |lua| {
+            lua.ret(Self::rotated(Mat3::from_axis_angle(lua.arg::<Vec3>(1)?.normalize(), lua.arg(2)?)))
+        }),
         ("lookAlong", |lua| lua.ret(Self::look_along(lua.arg(1)?, lua.arg(2)?, lua.opt(3)?.unwrap_or(Vec3::Y)))),
         ("lookAt", |lua| {
             let position = lua.arg(1)?;
@@ -254,7 +264,12 @@ impl Datatype for CFrame {
     const OPERATORS: Functions = &[
         ("__mul", |lua| match (lua.read::<Self>(1), lua.read::<Self>(2)) {
             (Some(frame), Some(local)) => lua.ret(frame * local),
-            (frame, _) => lua.ret(frame.zip(lua.read(2)).map(|(frame, point)| frame.point(point)).ok_or_else(|| bad_operands(lua, "mul"))?),
+            (frame, _) => lua.ret(
+                frame
+                    .zip(lua.read(2))
+                    .map(|(frame, point)| frame.point(point))
+                    .ok_or_else(|| bad_operands(lua, "mul"))?,
+            ),
         }),
         ("__add", |lua| translate(lua, "add", 1.0)),
         ("__sub", |lua| translate(lua, "sub", -1.0)),

@@ -22,9 +22,12 @@ impl Color3 {
     }
 
     fn from_hex(text: &str) -> Option<Self> {
-        let digits: Vec<_> = text.strip_prefix('#').unwrap_or(text).chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+        let digits: Vec<_> =
+            text.strip_prefix('#').unwrap_or(text).chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
         let width = [3, 6].contains(&digits.len()).then_some(digits.len() / 3)?;
-        Some(Self::from_bytes(std::array::from_fn(|channel| (digits[channel * width] * 16 + digits[channel * width + width - 1]) as u8)))
+        Some(Self::from_bytes(std::array::from_fn(|channel| {
+            (digits[channel * width] * 16 + digits[channel * width + width - 1]) as u8
+        })))
     }
 
     fn from_hsv(hue: f32, saturation: f32, value: f32) -> Self {
@@ -57,7 +60,12 @@ impl Datatype for Color3 {
         ("new", |lua| lua.ret(Self(channels(lua)?))),
         ("fromRGB", |lua| lua.ret(Self(channels(lua)? / 255.0))),
         ("fromHSV", |lua| lua.ret(Self::from_hsv(lua.arg(1)?, lua.arg(2)?, lua.arg(3)?))),
-        ("fromHex", |lua| lua.ret(Self::from_hex(lua.arg(1)?).ok_or_else(|| Error::Message("Unable to convert characters to hex value".into()))?)),
+        ("fromHex", |lua| {
+            lua.ret(
+                Self::from_hex(lua.arg(1)?)
+                    .ok_or_else(|| Error::Message("Unable to convert characters to hex value".into()))?,
+            )
+        }),
         ("toHSV", TO_HSV),
     ];
 

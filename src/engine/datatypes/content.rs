@@ -39,7 +39,11 @@ impl Datatype for Content {
         ("fromObject", |lua| lua.ret(Self::Object(lua.arg(1)?))),
         ("fromAssetId", |lua| {
             let id: f64 = lua.arg(1)?;
-            if id.is_finite() { lua.ret(Self::from_asset_id(id as i64)) } else { fail("an asset id must be a finite number") }
+            if id.is_finite() {
+                lua.ret(Self::from_asset_id(id as i64))
+            } else {
+                fail("an asset id must be a finite number")
+            }
         }),
     ];
 

@@ -47,7 +47,9 @@ where
             b"Value" => self.value = lua.arg(3)?,
             b"Interpolation" => self.interpolation = item_arg(lua, 3, "KeyInterpolationMode")?,
             b"LeftTangent" => self.left_tangent = lua.opt(3)?,
-            b"RightTangent" if self.interpolation.name() != "Cubic" => return fail("only a cubic key has a RightTangent"),
+            b"RightTangent" if self.interpolation.name() != "Cubic" => {
+                return fail("only a cubic key has a RightTangent");
+            }
             b"RightTangent" => self.right_tangent = lua.opt(3)?,
             _ => return Ok(false),
         }

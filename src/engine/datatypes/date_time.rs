@@ -21,7 +21,11 @@ pub struct DateTime(pub i64);
 impl DateTime {
     fn new(milliseconds: f64) -> Result<Self> {
         let whole = milliseconds.floor() as i64;
-        if RANGE.contains(&whole) && !milliseconds.is_nan() { Ok(Self(whole)) } else { fail("a DateTime must lie in the years 1400 to 9999") }
+        if RANGE.contains(&whole) && !milliseconds.is_nan() {
+            Ok(Self(whole))
+        } else {
+            fail("a DateTime must lie in the years 1400 to 9999")
+        }
     }
 
     fn from_civil(time: civil::DateTime) -> Result<Self> {
@@ -37,7 +41,8 @@ impl DateTime {
 fn from_fields(lua: &Lua) -> Result<Ret> {
     let field = |index, default| lua.opt::<f64>(index).map(|value| value.unwrap_or(default).floor());
     let date = Date::new(field(1, 1970.0)? as i16, field(2, 1.0)? as i8, field(3, 1.0)? as i8);
-    let midnight = DateTime::from_civil(date.map_err(|error| Error::Message(format!("invalid date: {error}")))?.into())?;
+    let midnight =
+        DateTime::from_civil(date.map_err(|error| Error::Message(format!("invalid date: {error}")))?.into())?;
     let time = ((field(4, 0.0)? * 60.0 + field(5, 0.0)?) * 60.0 + field(6, 0.0)?) * 1000.0 + field(7, 0.0)?;
     lua.ret(DateTime::new(midnight.0 as f64 + time)?)
 }
@@ -54,7 +59,13 @@ fn to_fields(lua: &Lua) -> Result<Ret> {
     let table = lua.push_table(0, 7);
     lua.set_field(table, "Year", time.year());
     lua.set_field(table, "Millisecond", time.millisecond());
-    for (name, value) in [("Month", time.month()), ("Day", time.day()), ("Hour", time.hour()), ("Minute", time.minute()), ("Second", time.second())] {
+    for (name, value) in [
+        ("Month", time.month()),
+        ("Day", time.day()),
+        ("Hour", time.hour()),
+        ("Minute", time.minute()),
+        ("Second", time.second()),
+    ] {
         lua.set_field(table, name, i16::from(value));
     }
     Ok(Ret::Values(1))

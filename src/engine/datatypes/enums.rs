@@ -21,7 +21,9 @@ impl ToLua for EnumItem {
 impl FromLua<'_> for EnumItem {
     const EXPECTED: &'static str = "EnumItem";
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        lua.read::<Handle>(index).filter(|handle| handle.tag == handles::ENUM_ITEM).map(|handle| Self::from_bits(handle.bits))
+        lua.read::<Handle>(index)
+            .filter(|handle| handle.tag == handles::ENUM_ITEM)
+            .map(|handle| Self::from_bits(handle.bits))
     }
 }
 
@@ -32,7 +34,9 @@ pub fn enum_arg(lua: &Lua, index: i32, owner: &str) -> Result<EnumItem> {
 
 /// An argument of a datatype's function, which must be the item itself.
 pub fn item_arg(lua: &Lua, index: i32, owner: &str) -> Result<EnumItem> {
-    lua.read::<EnumItem>(index).filter(|item| item.owner.name() == owner).ok_or_else(|| lua.bad_argument(index, &format!("Enum.{owner}")))
+    lua.read::<EnumItem>(index)
+        .filter(|item| item.owner.name() == owner)
+        .ok_or_else(|| lua.bad_argument(index, &format!("Enum.{owner}")))
 }
 
 pub fn item_arg_or(lua: &Lua, index: i32, owner: &str, default: &str) -> Result<EnumItem> {

@@ -9,7 +9,8 @@ use crate::engine::world::Scope;
 use crate::vm::{Lua, Result};
 
 fn write_names(formatter: &mut fmt::Formatter, owner: &str, bits: u64, separator: &str) -> fmt::Result {
-    let names: Vec<_> = Enum::of(owner).items().filter(|item| bits >> item.value() & 1 != 0).map(EnumItem::name).collect();
+    let names: Vec<_> =
+        Enum::of(owner).items().filter(|item| bits >> item.value() & 1 != 0).map(EnumItem::name).collect();
     formatter.write_str(&names.join(separator))
 }
 

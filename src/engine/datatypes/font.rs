@@ -37,7 +37,11 @@ fn family_named(name: &str) -> Text {
 impl Font {
     pub fn stored(font: &rbx_types::Font) -> Self {
         let (weight, style) = (format!("{:?}", font.weight), format!("{:?}", font.style));
-        Self { family: font.family.as_str().into(), weight: EnumItem::of("FontWeight", &weight), style: EnumItem::of("FontStyle", &style) }
+        Self {
+            family: font.family.as_str().into(),
+            weight: EnumItem::of("FontWeight", &weight),
+            style: EnumItem::of("FontStyle", &style),
+        }
     }
 
     pub fn from_enum(item: EnumItem) -> Option<Self> {
@@ -46,8 +50,13 @@ impl Font {
             return Some(Self { family: family_named(family), weight, style });
         }
         let property = &rbx_reflection_database::get_bundled().classes["TextLabel"].properties["Font"];
-        let PropertyKind::Canonical { serialization: PropertySerialization::Migrate(migration) } = &property.kind else { return None };
-        let Ok(Variant::Font(font)) = migration.perform(&rbx_types::Enum::from_u32(item.value()).into()) else { return None };
+        let PropertyKind::Canonical { serialization: PropertySerialization::Migrate(migration) } = &property.kind
+        else {
+            return None;
+        };
+        let Ok(Variant::Font(font)) = migration.perform(&rbx_types::Enum::from_u32(item.value()).into()) else {
+            return None;
+        };
         Some(Self::stored(&font))
     }
 
@@ -57,7 +66,8 @@ impl Font {
     }
 
     fn construct(lua: &Lua, family: Text) -> Result<Ret> {
-        let (weight, style) = (item_arg_or(lua, 2, "FontWeight", "Regular")?, item_arg_or(lua, 3, "FontStyle", "Normal")?);
+        let (weight, style) =
+            (item_arg_or(lua, 2, "FontWeight", "Regular")?, item_arg_or(lua, 3, "FontStyle", "Normal")?);
         lua.ret(Self { family, weight, style })
     }
 }
@@ -74,7 +84,10 @@ impl Datatype for Font {
             Self::construct(lua, family_named(name))
         }),
         ("fromEnum", |lua| {
-            lua.ret(Self::from_enum(item_arg(lua, 1, "Font")?).ok_or_else(|| Error::Message("Enum.Font.Unknown is not a font".into()))?)
+            lua.ret(
+                Self::from_enum(item_arg(lua, 1, "Font")?)
+                    .ok_or_else(|| Error::Message("Enum.Font.Unknown is not a font".into()))?,
+            )
         }),
     ];
 

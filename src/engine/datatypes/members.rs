@@ -110,7 +110,12 @@ pub fn install<T: Datatype>(lua: &Lua) {
     let metatable = push_metatable(lua, T::NAME, T::METHODS, |lua, key| lua.arg::<T>(1)?.push_field(lua, key));
     lua.set_function(metatable, "__newindex", |lua| {
         let (mut this, key) = (lua.arg::<T>(1)?, lua.arg(2)?);
-        if this.set_field(lua, key)? { lua.ret(lua.replace_userdata(1, this)) } else { Err(not_assignable(key)) }
+        if this.set_field(lua, key)? {
+            let _: () = lua.replace_userdata(1, this);
+            lua.ret(())
+        } else {
+            Err(not_assignable(key))
+        }
     });
     lua.set_function(metatable, "__tostring", |lua| lua.ret(lua.arg::<T>(1)?.to_string()));
     lua.set_function(metatable, "__eq", |lua| lua.ret(lua.read::<T>(1) == lua.read::<T>(2)));
@@ -130,5 +135,9 @@ pub fn number_or_zero(lua: &Lua, index: i32) -> Result<f32> {
 
 #[cold]
 pub fn bad_operands(lua: &Lua, operation: &str) -> Error {
-    Error::Message(format!("attempt to perform arithmetic ({operation}) on {} and {}", lua.type_name(1), lua.type_name(2)))
+    Error::Message(format!(
+        "attempt to perform arithmetic ({operation}) on {} and {}",
+        lua.type_name(1),
+        lua.type_name(2)
+    ))
 }

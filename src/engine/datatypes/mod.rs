@@ -43,7 +43,9 @@ pub use query_params::{CatalogSearchParams, OverlapParams, RaycastParams};
 pub use random::Random;
 pub use records::{DockWidgetPluginGuiInfo, Path2DControlPoint, PathWaypoint, TweenInfo};
 pub use regions::{Ray, Rect, Region3};
-pub use sequences::{ColorSequence, ColorSequenceKeypoint, NumberRange, NumberSequence, NumberSequenceKeypoint, Sequence};
+pub use sequences::{
+    ColorSequence, ColorSequenceKeypoint, NumberRange, NumberSequence, NumberSequenceKeypoint, Sequence,
+};
 pub use shared_table::SharedTable;
 pub use udim::{UDim, UDim2};
 pub use vector2::Vector2;

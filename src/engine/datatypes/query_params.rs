@@ -68,7 +68,8 @@ where
     const METHODS: Functions = &[("AddToFilter", |lua| {
         let mut this: Self = lua.arg(1)?;
         this.filter.extend(lua.read(2).map_or_else(|| instances(lua, 2), |instance| Ok(vec![instance]))?);
-        lua.ret(lua.replace_userdata(1, this))
+        let _: () = lua.replace_userdata(1, this);
+        lua.ret(())
     })];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
@@ -147,7 +148,14 @@ impl Datatype for CatalogSearchParams {
         match key {
             b"BundleTypes" => lua.push(self.bundle_types.clone()),
             b"AssetTypes" => lua.push(self.asset_types.clone()),
-            _ => return Ok(self.scalars.iter().find(|(name, _)| name.as_bytes() == key).map(|(_, value)| lua.push(value)).is_some()),
+            _ => {
+                return Ok(self
+                    .scalars
+                    .iter()
+                    .find(|(name, _)| name.as_bytes() == key)
+                    .map(|(_, value)| lua.push(value))
+                    .is_some());
+            }
         }
         lua.freeze(lua.top());
         Ok(true)

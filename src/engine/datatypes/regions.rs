@@ -60,7 +60,8 @@ impl Ray {
 }
 
 impl Datatype for Ray {
-    const CONSTRUCTORS: Functions = &[("new", |lua| lua.ret(Self { origin: vector_or_zero(lua, 1)?, direction: vector_or_zero(lua, 2)? }))];
+    const CONSTRUCTORS: Functions =
+        &[("new", |lua| lua.ret(Self { origin: vector_or_zero(lua, 1)?, direction: vector_or_zero(lua, 2)? }))];
 
     const METHODS: Functions = &[
         ("ClosestPoint", |lua| lua.ret(lua.arg::<Self>(1)?.closest_point(lua.arg(2)?))),
@@ -95,7 +96,8 @@ impl Region3 {
 }
 
 impl Datatype for Region3 {
-    const CONSTRUCTORS: Functions = &[("new", |lua| lua.ret(Self { min: vector_or_zero(lua, 1)?, max: vector_or_zero(lua, 2)? }))];
+    const CONSTRUCTORS: Functions =
+        &[("new", |lua| lua.ret(Self { min: vector_or_zero(lua, 1)?, max: vector_or_zero(lua, 2)? }))];
 
     const METHODS: Functions = &[("ExpandToGrid", |lua| {
         let (Self { min, max }, cell) = (lua.arg(1)?, lua.arg::<f32>(2)?);

@@ -63,7 +63,8 @@ impl Keypoint for NumberSequenceKeypoint {
 }
 
 impl Datatype for NumberSequenceKeypoint {
-    const CONSTRUCTORS: Functions = &[("new", |lua| lua.ret(Self { time: lua.arg(1)?, value: lua.arg(2)?, envelope: number_or_zero(lua, 3)? }))];
+    const CONSTRUCTORS: Functions =
+        &[("new", |lua| lua.ret(Self { time: lua.arg(1)?, value: lua.arg(2)?, envelope: number_or_zero(lua, 3)? }))];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
         fields!(lua, key, { b"Time" => self.time, b"Value" => self.value, b"Envelope" => self.envelope })

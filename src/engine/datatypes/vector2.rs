@@ -33,10 +33,12 @@ fn scale(lua: &Lua, operation: &str, combine: fn(Vec2, Vec2) -> Vec2) -> Result<
     lua.ret(Vector2(combine(left, right)))
 }
 
-const LERP: Native = |lua| lua.ret(Vector2(lerp(arg(lua, 1)?.extend(0.0), arg(lua, 2)?.extend(0.0), lua.arg(3)?).truncate()));
+const LERP: Native =
+    |lua| lua.ret(Vector2(lerp(arg(lua, 1)?.extend(0.0), arg(lua, 2)?.extend(0.0), lua.arg(3)?).truncate()));
 
 impl Datatype for Vector2 {
-    const CONSTRUCTORS: Functions = &[("new", |lua| lua.ret(Self(Vec2::new(number_or_zero(lua, 1)?, number_or_zero(lua, 2)?))))];
+    const CONSTRUCTORS: Functions =
+        &[("new", |lua| lua.ret(Self(Vec2::new(number_or_zero(lua, 1)?, number_or_zero(lua, 2)?))))];
 
     const METHODS: Functions = &[
         ("Abs", |lua| map(lua, Vec2::abs)),

@@ -58,12 +58,17 @@ pub fn fuzzy_eq(left: Vec3, right: Vec3, epsilon: f32) -> bool {
 }
 
 fn fold(lua: &Lua, combine: fn(Vec3, Vec3) -> Vec3) -> Result<Ret> {
-    lua.ret((2..=lua.arg_count()).try_fold(lua.arg(1)?, |result, index| lua.arg(index).map(|next| combine(result, next)))?)
+    lua.ret(
+        (2..=lua.arg_count())
+            .try_fold(lua.arg(1)?, |result, index| lua.arg(index).map(|next| combine(result, next)))?,
+    )
 }
 
 pub fn install(lua: &Lua) {
     set_library(lua, "Vector3", CONSTRUCTORS, |library| {
-        for (name, value) in [("zero", Vec3::ZERO), ("one", Vec3::ONE), ("xAxis", Vec3::X), ("yAxis", Vec3::Y), ("zAxis", Vec3::Z)] {
+        for (name, value) in
+            [("zero", Vec3::ZERO), ("one", Vec3::ONE), ("xAxis", Vec3::X), ("yAxis", Vec3::Y), ("zAxis", Vec3::Z)]
+        {
             lua.set_field(library, name, value);
         }
     });

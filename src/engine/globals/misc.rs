@@ -4,30 +4,41 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::engine::journal::MessageType;
+use crate::engine::reflection::Access;
 use crate::engine::services::log_service;
 use crate::engine::world::Scope;
 use crate::vm::{self, Error, Lua, Nil, Result, Ret, fail};
 
 /// These only label Studio's profilers.
 const PROFILER_HINTS: [&str; 4] = ["profilebegin", "profileend", "setmemorycategory", "resetmemorycategory"];
-const UNSIMULATED: [&str; 7] = ["settings", "stats", "Stats", "UserSettings", "version", "Version", "printidentity"];
+const UNSIMULATED: [&str; 6] = ["stats", "Stats", "UserSettings", "version", "Version", "printidentity"];
 
 /// Luau's iterator protocol cannot carry state, so each `utf8.graphemes` loop needs a closure.
-const ITERATE_PAIRS: &str = "local bounds, at = ..., -1 return function() at += 2 return bounds[at], bounds[at + 1] end";
+const ITERATE_PAIRS: &str =
+    "local bounds, at = ..., -1 return function() at += 2 return bounds[at], bounds[at + 1] end";
 
 pub fn install(lua: &Lua, globals: i32) {
     lua.set_function(globals, "print", |lua| print(lua, MessageType::Output));
     lua.set_function(globals, "warn", |lua| print(lua, MessageType::Warning));
     lua.set_function(globals, "collectgarbage", collect_garbage);
     lua.set_function(globals, "loadstring", load_string);
+    lua.set_function(globals, "settings", |lua| {
+        let scope = Scope::of(lua)?;
+        scope.check_access(Access::Plugins, "call", "settings")?;
+        Err(scope.gap("settings"))
+    });
     lua.push_field(globals, "pcall");
     lua.store(globals, "ypcall");
-    let unsimulated = |table, name: &str, member: String| lua.set_function(table, name, move |lua| Err(Scope::of(lua)?.gap(&*member)));
+    let unsimulated = |table, name: &str, member: String| {
+        lua.set_function(table, name, move |lua| Err(Scope::of(lua)?.gap(&*member)))
+    };
     UNSIMULATED.into_iter().for_each(|name| unsimulated(globals, name, name.into()));
 
     let debug = lua.push_field(globals, "debug");
     PROFILER_HINTS.into_iter().for_each(|name| lua.set_function(debug, name, |lua| lua.ret(())));
-    ["getmemorycategory", "dumpcodesize"].into_iter().for_each(|name| unsimulated(debug, name, format!("debug.{name}")));
+    ["getmemorycategory", "dumpcodesize"]
+        .into_iter()
+        .for_each(|name| unsimulated(debug, name, format!("debug.{name}")));
 
     let utf8 = lua.push_field(globals, "utf8");
     lua.set_function(utf8, "nfcnormalize", |lua| lua.ret(utf8_arg(lua)?.nfc().collect::<String>()));
@@ -46,7 +57,10 @@ fn print(lua: &Lua, kind: MessageType) -> Result<Ret> {
 fn collect_garbage(lua: &Lua) -> Result<Ret> {
     match lua.opt(1)?.unwrap_or("collect") {
         "count" => lua.ret(lua.heap_kilobytes()),
-        "collect" if !Scope::of(lua)?.world.template.has_game => lua.ret(lua.collect_garbage()),
+        "collect" if !Scope::of(lua)?.world.template.has_game => {
+            lua.collect_garbage();
+            lua.ret(())
+        }
         _ => fail("collectgarbage must be called with 'count'; use gcinfo() instead"),
     }
 }
@@ -61,7 +75,10 @@ fn load_string(lua: &Lua) -> Result<Ret> {
     let source: String = lua.arg(1)?;
     let name = match lua.opt::<&str>(2)? {
         Some(name) if name.starts_with(['=', '@']) => name[1..].to_owned(),
-        name => format!("[string \"{}\"]", name.or(source.lines().next()).unwrap_or_default().chars().take(40).collect::<String>()),
+        name => format!(
+            "[string \"{}\"]",
+            name.or(source.lines().next()).unwrap_or_default().chars().take(40).collect::<String>()
+        ),
     };
     match vm::compile(lua.arg(1)?) {
         Ok(bytecode) => {

@@ -22,7 +22,9 @@ const LIBRARY: &[(&str, Native)] = &[
 pub fn install(lua: &Lua, globals: i32) {
     set_library(lua, "task", LIBRARY, |_| {});
     let legacy: [([&str; 2], Native); 3] = [
-        (["wait", "Wait"], |lua| legacy_resume(lua, lua.opt(1)?, Scope::of(lua)?.yielding_thread()?).map(|_| Ret::Yield)),
+        (["wait", "Wait"], |lua| {
+            legacy_resume(lua, lua.opt(1)?, Scope::of(lua)?.yielding_thread()?).map(|_| Ret::Yield)
+        }),
         (["spawn", "Spawn"], |lua| legacy_resume(lua, None, new_thread(lua, 1)?)),
         (["delay", "Delay"], |lua| legacy_resume(lua, lua.opt(1)?, new_thread(lua, 2)?)),
     ];
@@ -49,7 +51,9 @@ fn spawn(lua: &Lua) -> Result<Ret> {
     match lua.status(&thread) {
         Status::Suspended => scope.wake(&thread, lua.push_args_from(2)),
         Status::Active => return fail("cannot spawn non-suspended coroutine"),
-        Status::Dead => scope.report_error(Context::current(lua), "cannot resume dead coroutine".into(), lua.traceback()),
+        Status::Dead => {
+            scope.report_error(Context::current(lua), "cannot resume dead coroutine".into(), lua.traceback())
+        }
     }
     lua.ret(&thread)
 }
@@ -83,12 +87,18 @@ fn delay(lua: &Lua) -> Result<Ret> {
 fn wait(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let thread = scope.yielding_thread()?;
-    scope.after(Queue::Task, lua.opt(1)?.unwrap_or(0.0), move |scope, elapsed| scope.wake(&thread, elapsed.push_all(scope)));
+    scope.after(Queue::Task, lua.opt(1)?.unwrap_or(0.0), move |scope, elapsed| {
+        scope.wake(&thread, elapsed.push_all(scope))
+    });
     Ok(Ret::Yield)
 }
 
 fn cancel(lua: &Lua) -> Result<Ret> {
-    if Scope::of(lua)?.cancel(&lua.arg(1)?) { lua.ret(()) } else { fail("cannot cancel a thread that is currently running") }
+    if Scope::of(lua)?.cancel(&lua.arg(1)?) {
+        lua.ret(())
+    } else {
+        fail("cannot cancel a thread that is currently running")
+    }
 }
 
 fn legacy_resume(lua: &Lua, seconds: Option<f64>, thread: Thread) -> Result<Ret> {

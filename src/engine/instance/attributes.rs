@@ -8,8 +8,19 @@ use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
 
 const MAX_NAME_LENGTH: usize = 100;
-const DATATYPES: [&str; 11] =
-    ["UDim", "UDim2", "BrickColor", "Color3", "Vector2", "CFrame", "NumberSequence", "ColorSequence", "NumberRange", "Rect", "Font"];
+const DATATYPES: [&str; 11] = [
+    "UDim",
+    "UDim2",
+    "BrickColor",
+    "Color3",
+    "Vector2",
+    "CFrame",
+    "NumberSequence",
+    "ColorSequence",
+    "NumberRange",
+    "Rect",
+    "Font",
+];
 
 pub fn bind(api: &mut Api) {
     api.class("Instance")
@@ -24,7 +35,9 @@ pub fn bind(api: &mut Api) {
             scope.tree().node(this).attributes.iter().for_each(|(name, value)| scope.set_field(table, &**name, value));
             Ok(Ret::Values(1))
         })
-        .method("GetAttributeChangedSignal", |scope, this| scope.ret(scope.signal(this, Topic::Attribute(scope.arg(2)?))));
+        .method("GetAttributeChangedSignal", |scope, this| {
+            scope.ret(scope.signal(this, Topic::Attribute(scope.arg(2)?)))
+        });
 }
 
 fn set(scope: &Scope, this: Instance) -> Result<Ret> {
@@ -33,7 +46,9 @@ fn set(scope: &Scope, this: Instance) -> Result<Ret> {
         return fail(format!("Attribute name is too long: the limit is {MAX_NAME_LENGTH} characters"));
     }
     if name.is_empty() || !name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-/".contains(byte)) {
-        return fail(format!("Attribute name \"{name}\" may use only letters, digits, periods, hyphens, slashes and underscores"));
+        return fail(format!(
+            "Attribute name \"{name}\" may use only letters, digits, periods, hyphens, slashes and underscores"
+        ));
     }
     if name.starts_with(b"RBX") {
         return fail(format!("Attribute name \"{name}\" is not allowed: the RBX prefix is reserved"));

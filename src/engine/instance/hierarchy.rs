@@ -101,9 +101,16 @@ impl Scope<'_> {
     }
 
     /// Fires an event for each moved instance, on `from` and its ancestors that are not above `other` too.
-    fn fire_for_descendants(&self, event: &'static str, from: Option<Instance>, other: Option<Instance>, moved: impl Fn() -> Vec<Instance>) {
+    fn fire_for_descendants(
+        &self,
+        event: &'static str,
+        from: Option<Instance>,
+        other: Option<Instance>,
+        moved: impl Fn() -> Vec<Instance>,
+    ) {
         let topic = Topic::Event(event);
-        let mut listening: Vec<_> = self.tree().ancestry(from).filter(|&ancestor| self.has_listeners(ancestor, &topic)).collect();
+        let mut listening: Vec<_> =
+            self.tree().ancestry(from).filter(|&ancestor| self.has_listeners(ancestor, &topic)).collect();
         listening.retain(|&ancestor| other.is_none_or(|other| !self.is_inside(other, ancestor)));
         for descendant in if listening.is_empty() { Vec::new() } else { moved() } {
             listening.iter().for_each(|&ancestor| self.fire_ancestry(ancestor, event, &[descendant.into()]));

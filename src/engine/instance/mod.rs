@@ -78,7 +78,8 @@ impl Scope<'_> {
 
     pub(super) fn full_name(&self, instance: Instance) -> String {
         let tree = self.tree();
-        let shown = tree.ancestry(Some(instance)).filter(|&ancestor| ancestor != Instance::GAME || ancestor == instance);
+        let shown =
+            tree.ancestry(Some(instance)).filter(|&ancestor| ancestor != Instance::GAME || ancestor == instance);
         let mut names: Vec<_> = shown.map(|ancestor| tree.node(ancestor).name().to_string()).collect();
         names.reverse();
         names.join(".")
@@ -86,7 +87,14 @@ impl Scope<'_> {
 
     /// Pushes the function that a callback is set to, and says whether there is one.
     pub(super) fn push_callback(&self, instance: Instance, name: &'static str) -> bool {
-        self.realm.states.get::<Callbacks>().borrow().0.get(&(instance, name)).map(|callback| self.push(callback)).is_some()
+        self.realm
+            .states
+            .get::<Callbacks>()
+            .borrow()
+            .0
+            .get(&(instance, name))
+            .map(|callback| self.push(callback))
+            .is_some()
     }
 
     #[cold]
@@ -165,7 +173,9 @@ pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let key: &[u8] = lua.arg(2)?;
     match scope.present_class(instance)?.member(key) {
-        Some(Member::Property(property)) if property.read != Access::Nobody => property::assign(&scope, instance, property, 3)?,
+        Some(Member::Property(property)) if property.read != Access::Nobody => {
+            property::assign(&scope, instance, property, 3)?
+        }
         Some(Member::Callback(callback)) => {
             scope.check_access(callback.access, "write", callback.name)?;
             let callbacks = scope.realm.states.get::<Callbacks>();

@@ -26,7 +26,10 @@ pub fn bind(api: &mut Api) {
         })
         .stored("Archivable", true)
         .stored("Sandboxed", false)
-        .setter("Sandboxed", |scope, _, value| if value == false.into() { Ok(()) } else { Err(scope.gap("Instance.Sandboxed")) })
+        .setter(
+            "Sandboxed",
+            |scope, _, value| if value == false.into() { Ok(()) } else { Err(scope.gap("Instance.Sandboxed")) },
+        )
         .method("IsPropertyModified", |scope, this| {
             let property = named_by_arg(scope, this)?;
             scope.ret(scope.read_property(this, property)? != default_of(scope, this, property)?)
@@ -42,7 +45,9 @@ pub fn bind(api: &mut Api) {
 fn named_by_arg(scope: &Scope, this: Instance) -> Result<&'static Property> {
     let name: String = scope.arg(2)?;
     match scope.class_of(this).property(&name) {
-        Some(property) if property.read != Access::Nobody => scope.check_access(property.read, "read", &name).map(|()| property),
+        Some(property) if property.read != Access::Nobody => {
+            scope.check_access(property.read, "read", &name).map(|()| property)
+        }
         Some(_) => fail(format!("{name} is not a scriptable property.")),
         None => fail(format!("{name} is not a valid property name.")),
     }
@@ -79,7 +84,9 @@ impl Scope<'_> {
     /// The value in a slot, as the property would hold it.
     pub(in crate::engine) fn convert(&self, property: &Property, index: i32) -> Result<Value> {
         let (number, is_nil) = (|| self.read::<f64>(index), || self.kind(index) == Kind::Nil);
-        let data = |name: &str| self.read(index).filter(|value| matches!(value, Value::Data(data) if data.type_name() == name));
+        let data = |name: &str| {
+            self.read(index).filter(|value| matches!(value, Value::Data(data) if data.type_name() == name))
+        };
         let value = match &property.declared {
             Type::Bool => self.read::<bool>(index).or_else(|| is_nil().then_some(false)).map(Value::Bool),
             Type::Float32 => number().map(|number| (number as f32).into()),
@@ -102,13 +109,18 @@ impl Scope<'_> {
 
     #[cold]
     fn wrong_type(&self, property: &Property, index: i32) -> Error {
-        let found = self.read(index).map_or_else(|| self.type_name(index), |target| self.class_of(target).name.to_owned());
+        let found =
+            self.read(index).map_or_else(|| self.type_name(index), |target| self.class_of(target).name.to_owned());
         Error::Message(match &property.declared {
             Type::Enum(of) if matches!(&*found, "string" | "number" | "EnumItem") => {
                 format!("Invalid value {} for enum {}", self.describe(index), of.name())
             }
-            Type::Reference("Object") => format!("Unable to assign property {}. Instance expected, got {found}", property.name),
-            declared => format!("Unable to assign property {}. {} expected, got {found}", property.name, declared.name()),
+            Type::Reference("Object") => {
+                format!("Unable to assign property {}. Instance expected, got {found}", property.name)
+            }
+            declared => {
+                format!("Unable to assign property {}. {} expected, got {found}", property.name, declared.name())
+            }
         })
     }
 
@@ -122,13 +134,18 @@ impl Scope<'_> {
     }
 
     /// Sets a property to a value of its type, whoever may normally do so.
-    pub(in crate::engine) fn write_property(&self, instance: Instance, property: &'static Property, value: Value) -> Result<()> {
+    pub(in crate::engine) fn write_property(
+        &self,
+        instance: Instance,
+        property: &'static Property,
+        value: Value,
+    ) -> Result<()> {
         match property.binding.and_then(|binding| binding.set.as_ref()) {
             Some(set) => set(self, instance, value),
             None if property.is_stored => {
- self.store_property(instance, property, value);
- Ok(())
- }
+                self.store_property(instance, property, value);
+                Ok(())
+            }
             None => Err(self.gap(self.member_name(instance, property.name))),
         }
     }
@@ -143,7 +160,8 @@ impl Scope<'_> {
         let read = |name: &&'static str| self.read_named(instance, name).ok();
         let before: Vec<_> = property.dependents.iter().map(read).collect();
         self.tree_mut().node_mut(instance).set(property, value);
-        let changed: Vec<_> = property.dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
+        let changed: Vec<_> =
+            property.dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
         if property.read != Access::Nobody {
             self.announce_change(instance, property.name);
         }

@@ -25,8 +25,12 @@ pub fn bind(api: &mut Api) {
         .method("FindFirstChildWhichIsA", |scope, this| find_child(scope, this, scope.is_truthy(3), IS_A))
         .method("FindFirstDescendant", |_, _| fail("FindFirstDescendant is not enabled"))
         .method("FindFirstAncestor", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_NAME))
-        .method("FindFirstAncestorOfClass", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_CLASS))
-        .method("FindFirstAncestorWhichIsA", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, IS_A))
+        .method("FindFirstAncestorOfClass", |scope, this| {
+            find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_CLASS)
+        })
+        .method("FindFirstAncestorWhichIsA", |scope, this| {
+            find_above(scope, scope.parent_of(this), scope.arg(2)?, IS_A)
+        })
         .method("GetActor", |scope, this| find_above(scope, Some(this), b"Actor", IS_A))
         .method("IsDescendantOf", |scope, this| scope.ret(is_below(scope, this, scope.instance_arg(2)?)))
         .method("IsAncestorOf", |scope, this| scope.ret(is_below(scope, scope.instance_arg(2)?, this)));
@@ -42,13 +46,24 @@ fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> bool {
 
 fn find_child(scope: &Scope, this: Instance, recursive: bool, test: Test) -> Result<Ret> {
     let wanted = scope.arg(2)?;
-    find_below(scope, this, recursive, |tree, parent| tree.node(parent).children().find(|&child| test(tree.node(child), wanted)))
+    find_below(scope, this, recursive, |tree, parent| {
+        tree.node(parent).children().find(|&child| test(tree.node(child), wanted))
+    })
 }
 
 /// A recursive search tries all of an instance's children before it goes into any of them.
-fn find_below(scope: &Scope, this: Instance, recursive: bool, among_children: impl Fn(&Tree, Instance) -> Option<Instance>) -> Result<Ret> {
+fn find_below(
+    scope: &Scope,
+    this: Instance,
+    recursive: bool,
+    among_children: impl Fn(&Tree, Instance) -> Option<Instance>,
+) -> Result<Ret> {
     let tree = scope.tree();
-    scope.ret(if recursive { tree.subtree(this).find_map(|parent| among_children(&tree, parent)) } else { among_children(&tree, this) })
+    scope.ret(if recursive {
+        tree.subtree(this).find_map(|parent| among_children(&tree, parent))
+    } else {
+        among_children(&tree, this)
+    })
 }
 
 fn find_above(scope: &Scope, start: Option<Instance>, wanted: &[u8], test: Test) -> Result<Ret> {

@@ -74,7 +74,10 @@ pub fn index(scope: &Scope) -> Rc<RefCell<Index>> {
 pub fn subtree_moved(scope: &Scope, root: Instance, is_in_game: bool) {
     if is_indexed(scope) {
         let tree = scope.tree();
-        let tagged: Vec<_> = tree.subtree(root).flat_map(|instance| tree.node(instance).tags.iter().map(move |tag| (instance, tag.clone()))).collect();
+        let tagged: Vec<_> = tree
+            .subtree(root)
+            .flat_map(|instance| tree.node(instance).tags.iter().map(move |tag| (instance, tag.clone())))
+            .collect();
         drop(tree);
         tagged.iter().for_each(|(instance, tag)| update(scope, *instance, tag, is_in_game));
     }

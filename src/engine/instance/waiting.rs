@@ -40,7 +40,9 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
     let waiter = Rc::new(RefCell::new(Some(scope.park(move |_| reason.clone())?)));
     scope.realm.states.get::<Waiters>().borrow_mut().0.entry((this, name)).or_default().push(waiter.clone());
     scope.after(Queue::Task, timeout.unwrap_or(SECONDS_BEFORE_WARNING), move |scope, _| {
-        let Some(thread) = waiter.borrow().clone().filter(|thread| scope.status(thread) == Status::Suspended) else { return };
+        let Some(thread) = waiter.borrow().clone().filter(|thread| scope.status(thread) == Status::Suspended) else {
+            return;
+        };
         if timeout.is_some() {
             waiter.take();
             scope.push(Nil);

@@ -44,8 +44,13 @@ enum State {
         needs: Option<ModuleId>,
     },
     /// `value` is absent if it did not return exactly one.
-    Loaded { value: Option<Rc<Ref>> },
-    Failed { cause: String, traceback: String },
+    Loaded {
+        value: Option<Rc<Ref>>,
+    },
+    Failed {
+        cause: String,
+        traceback: String,
+    },
 }
 
 #[derive(Default)]
@@ -74,8 +79,10 @@ pub fn require(lua: &Lua) -> Result<Ret> {
                 return Ok(Ret::Values(1));
             }
             let position = (lua.bound_number() as usize).checked_sub(1);
-            let caller = position.and_then(|position| scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned());
-            resolve::resolve(&scope, caller.as_ref(), path).map_err(|reason| Error::Message(format!("error requiring \"{path}\": {reason}")))?
+            let caller = position
+                .and_then(|position| scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned());
+            resolve::resolve(&scope, caller.as_ref(), path)
+                .map_err(|reason| Error::Message(format!("error requiring \"{path}\": {reason}")))?
         }
         Kind::Number => return Err(scope.gap("require(assetId)")),
         _ => match lua.read(1).map(|instance| scope.present(instance)).transpose()? {
@@ -194,7 +201,8 @@ impl Scope<'_> {
             self.push(&body);
             0
         };
-        let (thread, args) = self.prepare_guarded(context, push_call, move |scope, ending| scope.finish(finished, ending));
+        let (thread, args) =
+            self.prepare_guarded(context, push_call, move |scope, ending| scope.finish(finished, ending));
         modules.borrow_mut().by_thread.insert(thread.identity(), module.clone());
         modules.borrow_mut().nesting += 1;
         let resumed = self.resume_at_root(&thread, args);
@@ -217,7 +225,9 @@ impl Scope<'_> {
             Ending::Raised { error, traceback } => State::Failed { cause: self.describe(error), traceback },
         };
         modules.borrow_mut().by_thread.remove(&self.current_thread().identity());
-        let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.insert(module.clone(), state) else { return };
+        let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.insert(module.clone(), state) else {
+            return;
+        };
         for waiter in waiters {
             match self.push_outcome(&module) {
                 Ok(()) => self.wake(&waiter, 1),

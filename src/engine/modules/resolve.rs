@@ -60,13 +60,16 @@ fn on_disk(scope: &Scope, module: &Path) -> Resolved {
     let template = &scope.world.template;
     let with_suffix = |suffix| module.with_added_extension(suffix);
     let candidates = [with_suffix("luau"), with_suffix("lua"), module.join("init.luau"), module.join("init.lua")];
-    let mut mounted = candidates.iter().map(PathBuf::as_path).chain([module]).filter_map(|path| template.place.at_path(path));
+    let mut mounted =
+        candidates.iter().map(PathBuf::as_path).chain([module]).filter_map(|path| template.place.at_path(path));
     if let Some(node) = mounted.find(|&node| template.place.node(node).class == "ModuleScript") {
-        let instance = scope.present(Instance(node)).map_err(|_| "that module does not exist on this side of the network")?;
+        let instance =
+            scope.present(Instance(node)).map_err(|_| "that module does not exist on this side of the network")?;
         return Ok(ModuleId::Instance(instance));
     }
     let file = candidates.iter().find(|file| file.is_file());
-    file.map(|file| ModuleId::File(file.as_path().into())).ok_or_else(|| format!("there is no module at {}", template.scripts.show(module)))
+    file.map(|file| ModuleId::File(file.as_path().into()))
+        .ok_or_else(|| format!("there is no module at {}", template.scripts.show(module)))
 }
 
 /// The nearest `.luaurc` that has the alias decides. Aliases ignore case, and may name another alias.
@@ -75,7 +78,8 @@ fn expand_alias(scope: &Scope, file: &Path, path: &str) -> Result<PathBuf, Strin
     for _ in 0..MAX_ALIAS_CHAIN {
         let Some(aliased) = path.strip_prefix('@') else { return Ok(normalize(folder, path)) };
         let (alias, rest) = aliased.split_once('/').unwrap_or((aliased, ""));
-        let mut definitions = folder.ancestors().filter_map(|folder| Some((folder, look_up(scope, folder, alias).transpose()?)));
+        let mut definitions =
+            folder.ancestors().filter_map(|folder| Some((folder, look_up(scope, folder, alias).transpose()?)));
         let (home, target) = definitions.next().ok_or_else(|| format!("no .luaurc defines the alias @{alias}"))?;
         (path, folder) = (format!("{}/{rest}", target?), home);
     }
@@ -88,8 +92,13 @@ fn look_up(scope: &Scope, folder: &Path, alias: &str) -> Result<Option<String>, 
         return Ok(None);
     }
     let text = read_text(&file).map_err(|problem| problem.message)?;
-    let config: serde_json::Value = jsonc_parser::parse_to_serde_value(&text, &Default::default())
-        .map_err(|error| format!("{}:{}: {}", scope.world.template.scripts.show(&file), error.line_display(), error.kind()))?;
+    let config: serde_json::Value =
+        jsonc_parser::parse_to_serde_value(&text, &Default::default()).map_err(|error| {
+            format!("{}:{}: {}", scope.world.template.scripts.show(&file), error.line_display(), error.kind())
+        })?;
     let mut aliases = config["aliases"].as_object().into_iter().flatten();
-    Ok(aliases.find(|(name, _)| name.eq_ignore_ascii_case(alias)).and_then(|(_, target)| target.as_str()).map(str::to_owned))
+    Ok(aliases
+        .find(|(name, _)| name.eq_ignore_ascii_case(alias))
+        .and_then(|(_, target)| target.as_str())
+        .map(str::to_owned))
 }

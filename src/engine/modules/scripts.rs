@@ -49,7 +49,14 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
     let instance = match module {
         ModuleId::Instance(instance) => *instance,
         ModuleId::File(path) => {
-            let slot = template.scripts.by_file.lock().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_default().clone();
+            let slot = template
+                .scripts
+                .by_file
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(path.clone())
+                .or_default()
+                .clone();
             return slot.get_or_init(|| Script::compile(Some(path.to_path_buf()), read_script(path))).clone();
         }
     };
@@ -62,6 +69,8 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
             let compile = || Script::compile(stored.file.clone(), stored.source().unwrap_or_default().to_owned());
             template.scripts.by_node[origin as usize].get_or_init(compile).clone()
         }
-        _ => Script::compile(None, assigned.and_then(|(_, source)| source.get::<Text>()).unwrap_or_default().to_string()),
+        _ => {
+            Script::compile(None, assigned.and_then(|(_, source)| source.get::<Text>()).unwrap_or_default().to_string())
+        }
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::{LazyLock, OnceLock};
 
 use rbx_dom_weak::ustr;
-use rbx_reflection::{ClassDescriptor, ClassTag, PropertyDescriptor, PropertyKind, PropertySerialization, Scriptability};
+use rbx_reflection::{
+    ClassDescriptor, ClassTag, PropertyDescriptor, PropertyKind, PropertySerialization, Scriptability,
+};
 use rustc_hash::FxHashMap;
 
 use super::api::{Api, ClassApi, PropertyBinding};
@@ -96,7 +98,11 @@ impl Class {
             let mut by_name = FxHashMap::default();
             for owner in self.lineage.iter().rev() {
                 let listed: Vec<_> = listing::members_of(owner.name).collect();
-                by_name.extend(listed.iter().filter_map(|&(letter, name)| Some((name.as_bytes(), self.callable(owner.name, letter, name)?))));
+                by_name.extend(
+                    listed.iter().filter_map(|&(letter, name)| {
+                        Some((name.as_bytes(), self.callable(owner.name, letter, name)?))
+                    }),
+                );
                 for descriptor in owner.properties.values() {
                     match descriptor.kind {
                         PropertyKind::Alias { alias_for } => aliases.push((descriptor, alias_for)),
@@ -104,16 +110,22 @@ impl Class {
                     }
                 }
             }
-            let derived: Vec<_> = properties.iter().filter_map(|property| Some((property.name, property.binding?))).collect();
+            let derived: Vec<_> =
+                properties.iter().filter_map(|property| Some((property.name, property.binding?))).collect();
             let mut references = Vec::new();
             for mut property in properties {
-                property.dependents = derived.iter().filter(|(_, it)| it.sources.contains(&property.name)).map(|it| it.0).collect();
+                property.dependents =
+                    derived.iter().filter(|(_, it)| it.sources.contains(&property.name)).map(|it| it.0).collect();
                 property.dependents.sort_unstable();
                 let property: &Property = Box::leak(Box::new(property));
                 by_name.insert(property.name.as_bytes(), Member::Property(property));
-                references.extend((property.is_stored && matches!(property.declared, Type::Reference(_))).then_some(property));
+                references.extend(
+                    (property.is_stored && matches!(property.declared, Type::Reference(_))).then_some(property),
+                );
             }
-            for (alias, target) in aliases.into_iter().filter(|(alias, _)| !matches!(alias.scriptability, Scriptability::None)) {
+            for (alias, target) in
+                aliases.into_iter().filter(|(alias, _)| !matches!(alias.scriptability, Scriptability::None))
+            {
                 by_name.extend(by_name.get(target.as_bytes()).copied().map(|member| (alias.name.as_bytes(), member)));
             }
             Members { by_name, references, default_name: default_name(self).into() }
@@ -136,7 +148,8 @@ impl Class {
         };
         Some(match letter {
             "m" | "M" => {
-                let binding = self.binding(|api| api.methods.get(name).or_else(|| api.methods.get(&*capitalized)).copied());
+                let binding =
+                    self.binding(|api| api.methods.get(name).or_else(|| api.methods.get(&*capitalized)).copied());
                 Member::Method(Box::leak(Box::new(Callable { name, owner, access, binding })))
             }
             "e" | "E" => Member::Event(event()),
@@ -159,14 +172,16 @@ impl Class {
             _ => (Access::Nobody, Access::Nobody),
         };
 
-        let PropertyKind::Canonical { serialization } = &descriptor.kind else { unreachable!("aliases are not described") };
+        let PropertyKind::Canonical { serialization } = &descriptor.kind else {
+            unreachable!("aliases are not described")
+        };
         let binding = self.binding(|api| api.properties.get(name)).or_else(|| match serialization {
-            PropertySerialization::Migrate(migration) => {
-                migrated::binding(&descriptor.data_type, migration).map(|binding| &*Box::leak(Box::<PropertyBinding>::new(binding)))
-            }
+            PropertySerialization::Migrate(migration) => migrated::binding(&descriptor.data_type, migration)
+                .map(|binding| &*Box::leak(Box::<PropertyBinding>::new(binding))),
             _ => None,
         });
-        let is_saved = matches!(serialization, PropertySerialization::Serializes | PropertySerialization::SerializesAs(_));
+        let is_saved =
+            matches!(serialization, PropertySerialization::Serializes | PropertySerialization::SerializesAs(_));
         let is_plain_reference = matches!(declared, Type::Reference(_)) && write != Access::Nobody;
         let stored_default = database().find_default_property(self.lineage[0], name);
         let default = binding

@@ -43,7 +43,8 @@ impl Enum {
 
     fn table(self) -> &'static [(u32, &'static str)] {
         ENUMS[usize::from(self.0)].items.get_or_init(|| {
-            let mut items: Vec<_> = super::database().enums[self.name()].items.iter().map(|(name, value)| (*value, *name)).collect();
+            let mut items: Vec<_> =
+                super::database().enums[self.name()].items.iter().map(|(name, value)| (*value, *name)).collect();
             items.sort_unstable();
             items
         })
@@ -75,7 +76,9 @@ impl Enum {
 impl EnumItem {
     /// An item that the simulator's own code names.
     pub fn of(owner: &str, name: &str) -> Self {
-        Enum::of(owner).item_named(name.as_bytes()).unwrap_or_else(|| panic!("the reflection database has no {owner}.{name}"))
+        Enum::of(owner)
+            .item_named(name.as_bytes())
+            .unwrap_or_else(|| panic!("the reflection database has no {owner}.{name}"))
     }
 
     pub fn name(self) -> &'static str {

@@ -12,7 +12,9 @@ use crate::vm::Result;
 pub fn bind(api: &mut Api) {
     let attachment = api.class("Attachment");
     attachment
-        .getter("WorldCFrame", &["CFrame"], |scope, this| Ok(parent_frame(scope, this)? * scope.get::<CFrame>(this, "CFrame")?))
+        .getter("WorldCFrame", &["CFrame"], |scope, this| {
+            Ok(parent_frame(scope, this)? * scope.get::<CFrame>(this, "CFrame")?)
+        })
         .setter("WorldCFrame", |scope, this, value| {
             let to_local = parent_frame(scope, this)?.inverse();
             scope.write_named(this, "CFrame", value.get().map(|frame: CFrame| to_local * frame))
@@ -33,7 +35,8 @@ pub fn bind(api: &mut Api) {
     ] {
         bind_position(api.class(class), position, frame);
         bind_axes(api.class(class), [right, up], frame);
-        api.class(class).getter(forward, &[frame], move |scope, this| Ok(-scope.get::<CFrame>(this, frame)?.rotation.z_axis));
+        api.class(class)
+            .getter(forward, &[frame], move |scope, this| Ok(-scope.get::<CFrame>(this, frame)?.rotation.z_axis));
     }
     bind_axes(api.class("AlignOrientation"), ["PrimaryAxis", "SecondaryAxis"], "CFrame");
 }
@@ -45,8 +48,20 @@ fn bind_axes(class: &mut ClassApi, [x, y]: [&'static str; 2], frame: &'static st
         let y = y.reject_from_normalized(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
         CFrame { rotation: Mat3::from_cols(x, y, x.cross(y)), ..frame }
     };
-    bind_view(class, x, frame, |frame| frame.rotation.x_axis, move |frame, x| with_axes(frame, x, frame.rotation.y_axis));
-    bind_view(class, y, frame, |frame| frame.rotation.y_axis, move |frame, y| with_axes(frame, frame.rotation.x_axis, y));
+    bind_view(
+        class,
+        x,
+        frame,
+        |frame| frame.rotation.x_axis,
+        move |frame, x| with_axes(frame, x, frame.rotation.y_axis),
+    );
+    bind_view(
+        class,
+        y,
+        frame,
+        |frame| frame.rotation.y_axis,
+        move |frame, y| with_axes(frame, frame.rotation.x_axis, y),
+    );
 }
 
 fn parent_frame(scope: &Scope, attachment: Instance) -> Result<CFrame> {

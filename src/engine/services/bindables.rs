@@ -48,7 +48,11 @@ pub fn bind(api: &mut Api) {
 
 fn invoke(scope: &Scope, this: Instance) -> Result<Ret> {
     let call = Rc::new(RefCell::new(Call::Starting));
-    start(scope, this, Invocation { call: call.clone(), context: Context::current(scope), args: payload::copy_args(scope, 2)? });
+    start(
+        scope,
+        this,
+        Invocation { call: call.clone(), context: Context::current(scope), args: payload::copy_args(scope, 2)? },
+    );
     match call.replace(Call::Starting) {
         Call::Answered(Ok(results)) => Ok(Ret::Values(payload::push_all(scope, &results))),
         Call::Answered(Err(message)) => {
@@ -56,7 +60,9 @@ fn invoke(scope: &Scope, this: Instance) -> Result<Ret> {
             Err(Error::OnStack)
         }
         _ => {
-            call.replace(Call::Awaited(scope.park(move |scope| format!("{}.OnInvoke to answer", scope.full_name(this)))?));
+            call.replace(Call::Awaited(
+                scope.park(move |scope| format!("{}.OnInvoke to answer", scope.full_name(this)))?,
+            ));
             Ok(Ret::Yield)
         }
     }

@@ -10,7 +10,9 @@ pub fn bind(api: &mut Api) {
         .events(&["ServiceAdded"])
         .method("GetService", get_service)
         .method("service", get_service)
-        .method("FindService", |scope, _| scope.ret(service_class(scope)?.and_then(|class| scope.find_service(class.name))));
+        .method("FindService", |scope, _| {
+            scope.ret(service_class(scope)?.and_then(|class| scope.find_service(class.name)))
+        });
     api.class("DataModel")
         .method("IsLoaded", |scope, _| scope.ret(true))
         .getter("Workspace", &[], |scope, _| Ok(scope.find_service("Workspace")))

@@ -84,7 +84,8 @@ pub fn bind_brick_color(class: &mut ClassApi, name: &'static str, color: &'stati
 
 fn bind_time_of_day(lighting: &mut ClassApi) {
     fn to_hours(time: &Text) -> f64 {
-        let parts = time.split(|&byte| byte == b':').map(|part| String::from_utf8_lossy(part).trim().parse().unwrap_or(0.0));
+        let parts =
+            time.split(|&byte| byte == b':').map(|part| String::from_utf8_lossy(part).trim().parse().unwrap_or(0.0));
         parts.zip([1.0, 60.0, 3600.0]).map(|(count, per_hour): (f64, f64)| count / per_hour).sum()
     }
     fn to_text(hours: f64) -> Value {
@@ -92,9 +93,13 @@ fn bind_time_of_day(lighting: &mut ClassApi) {
         format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).as_str().into()
     }
     lighting
-        .setter("TimeOfDay", |scope, this, value| scope.store_named(this, "TimeOfDay", value.get().map(|time| to_text(to_hours(&time)))))
+        .setter("TimeOfDay", |scope, this, value| {
+            scope.store_named(this, "TimeOfDay", value.get().map(|time| to_text(to_hours(&time))))
+        })
         .getter("ClockTime", &["TimeOfDay"], |scope, this| Ok(to_hours(&scope.get(this, "TimeOfDay")?) as f32))
         .setter("ClockTime", |scope, this, value| scope.store_named(this, "TimeOfDay", value.get().map(to_text)))
         .method("GetMinutesAfterMidnight", |scope, this| scope.ret(to_hours(&scope.get(this, "TimeOfDay")?) * 60.0))
-        .method("SetMinutesAfterMidnight", |scope, this| scope.ret(scope.store_named(this, "TimeOfDay", to_text(scope.arg::<f64>(2)? / 60.0))?));
+        .method("SetMinutesAfterMidnight", |scope, this| {
+            scope.ret(scope.store_named(this, "TimeOfDay", to_text(scope.arg::<f64>(2)? / 60.0))?)
+        });
 }

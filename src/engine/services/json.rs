@@ -70,7 +70,13 @@ impl Encoder<'_> {
                 self.value(value)
             })?;
         }
-        self.output.push_str(if length > 0 { "]" } else if self.output.len() > start { "}" } else { "[]" });
+        self.output.push_str(if length > 0 {
+            "]"
+        } else if self.output.len() > start {
+            "}"
+        } else {
+            "[]"
+        });
         self.open_tables.pop();
         Ok(())
     }

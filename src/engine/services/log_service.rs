@@ -33,12 +33,23 @@ pub fn bind(api: &mut Api) {
         .method("Error", |scope, _| log_template(scope, MessageType::Error, 2))
         .method("Log", |scope, _| {
             let name = enum_arg(scope, 2, "MessageType")?.name();
-            log_template(scope, TYPES.iter().find(|(_, item)| *item == name).map_or(MessageType::Output, |(kind, _)| *kind), 3)
+            log_template(
+                scope,
+                TYPES.iter().find(|(_, item)| *item == name).map_or(MessageType::Output, |(kind, _)| *kind),
+                3,
+            )
         })
-        .method("ClearOutput", |scope, _| scope.ret(scope.realm.states.get::<History>().borrow_mut().0.clear()))
+        .method("ClearOutput", |scope, _| {
+            let _: () = scope.realm.states.get::<History>().borrow_mut().0.clear();
+            scope.ret(())
+        })
         .method("GetLogHistory", |scope, _| {
             let entry = |(text, kind, time): &(Text, MessageType, f64)| {
-                let fields = [("message", text.clone().into()), ("messageType", item(*kind).into()), ("timestamp", (*time).into())];
+                let fields = [
+                    ("message", text.clone().into()),
+                    ("messageType", item(*kind).into()),
+                    ("timestamp", (*time).into()),
+                ];
                 Payload::Dictionary(fields.map(|(key, value)| (key.into(), value)).into())
             };
             scope.ret(&Payload::Array(scope.realm.states.get::<History>().borrow().0.iter().map(entry).collect()))

@@ -13,17 +13,27 @@ type Convert = fn(Value) -> Option<Value>;
 /// Nothing, for a migration that cannot be undone.
 pub fn binding(declared: &DataType, migration: &'static PropertyMigration) -> Option<PropertyBinding> {
     let (to_new, to_old): (Convert, Convert) = match (declared, declared.ty()) {
-        (DataType::Enum("Font"), _) => (|old| Font::from_enum(old.get()?).map(Into::into), |new| Some(new.get::<Font>()?.to_enum().into())),
-        (_, VariantType::BrickColor) => {
-            (|old| Some(old.get::<BrickColor>()?.color().into()), |new| Some(BrickColor::nearest(new.get::<Color3>()?).into()))
+        (DataType::Enum("Font"), _) => {
+            (|old| Font::from_enum(old.get()?).map(Into::into), |new| Some(new.get::<Font>()?.to_enum().into()))
         }
-        (_, VariantType::ContentId) => (|old| Some(Content::from_uri(old.get()?).into()), |new| Some(uri(&new)?.into())),
+        (_, VariantType::BrickColor) => (
+            |old| Some(old.get::<BrickColor>()?.color().into()),
+            |new| Some(BrickColor::nearest(new.get::<Color3>()?).into()),
+        ),
+        (_, VariantType::ContentId) => {
+            (|old| Some(Content::from_uri(old.get()?).into()), |new| Some(uri(&new)?.into()))
+        }
         (_, VariantType::Int64) => (
             |old| Some(Content::from_asset_id(old.get::<f64>()? as i64).into()),
             |new| Some(uri(&new)?.to_string().trim_start_matches("rbxassetid://").parse().unwrap_or(0.0_f64).into()),
         ),
         (_, VariantType::Bool) => (
-            |ignore| Some(EnumItem::of("ScreenInsets", if ignore.get()? { "DeviceSafeInsets" } else { "CoreUISafeInsets" }).into()),
+            |ignore| {
+                Some(
+                    EnumItem::of("ScreenInsets", if ignore.get()? { "DeviceSafeInsets" } else { "CoreUISafeInsets" })
+                        .into(),
+                )
+            },
             |insets| Some((insets.get::<EnumItem>()?.name() != "CoreUISafeInsets").into()),
         ),
         (_, VariantType::UDim) => (Some, Some),
@@ -33,9 +43,13 @@ pub fn binding(declared: &DataType, migration: &'static PropertyMigration) -> Op
     // `CornerRadius` sets all four corners, and reads the top left.
     let source = targets.iter().find(|name| name.starts_with("TopLeft")).or(targets.first())?;
     Some(PropertyBinding {
-        get: Some(Box::new(move |scope, this| to_old(scope.read_named(this, source)?).ok_or_else(|| scope.gap(*source)))),
+        get: Some(Box::new(move |scope, this| {
+            to_old(scope.read_named(this, source)?).ok_or_else(|| scope.gap(*source))
+        })),
         set: Some(Box::new(move |scope, this, value| {
-            to_new(value).iter().try_for_each(|new| targets.iter().try_for_each(|target| scope.write_named(this, target, new.clone())))
+            to_new(value)
+                .iter()
+                .try_for_each(|new| targets.iter().try_for_each(|target| scope.write_named(this, target, new.clone())))
         })),
         default: None,
         sources: vec![source],

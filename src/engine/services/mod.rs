@@ -2,6 +2,7 @@
 
 mod attachment;
 mod bindables;
+mod change_history;
 mod collection_service;
 mod data_model;
 mod debris;
@@ -20,6 +21,7 @@ use super::reflection::Api;
 pub fn bind(api: &mut Api) {
     attachment::bind(api);
     bindables::bind(api);
+    change_history::bind(api);
     collection_service::bind(api);
     data_model::bind(api);
     debris::bind(api);

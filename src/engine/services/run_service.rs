@@ -1,6 +1,7 @@
 //! `RunService`: the steps of a frame, and which side of the network this is.
 
 use crate::engine::clock::to_seconds;
+use crate::engine::context::Context;
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
 use crate::engine::scheduler::Queue;
@@ -9,14 +10,18 @@ use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::{Result, fail};
 
-const FRAME_EVENTS: [&str; 5] = ["PreAnimation", "Stepped", "PreSimulation", "PostSimulation", "Heartbeat"];
+const FRAME_EVENTS: [&str; 7] =
+    ["RenderStepped", "PreRender", "PreAnimation", "Stepped", "PreSimulation", "PostSimulation", "Heartbeat"];
 
 pub fn bind(api: &mut Api) {
     api.class("RunService")
         .events(&FRAME_EVENTS)
-        .event_with("RenderStepped", |_, _| client_only("RenderStepped event"))
-        .event_with("PreRender", |_, _| client_only("PreRender event"))
-        .method("BindToRenderStep", |scope, _| scope.ret(client_only("BindToRenderStep")?))
+        .event_with("RenderStepped", |scope, _| needs_renderer(scope, "RenderStepped event"))
+        .event_with("PreRender", |scope, _| needs_renderer(scope, "PreRender event"))
+        .method("BindToRenderStep", |scope, _| {
+            needs_renderer(scope, "BindToRenderStep")?;
+            Err(scope.gap("RunService.BindToRenderStep"))
+        })
         .method("UnbindFromRenderStep", |scope, _| scope.arg::<&[u8]>(2).and_then(|_| scope.ret(())))
         .method("IsServer", |scope, _| scope.ret(true))
         .method("IsClient", |scope, _| scope.ret(false))
@@ -26,8 +31,13 @@ pub fn bind(api: &mut Api) {
         .method("IsEdit", |scope, _| scope.ret(false));
 }
 
-fn client_only(member: &str) -> Result<()> {
-    fail(format!("{member} can only be used from local scripts"))
+/// A server draws nothing, but a plugin runs in Studio, which does.
+fn needs_renderer(scope: &Scope, member: &str) -> Result<()> {
+    if Context::current(scope).is_plugin {
+        Ok(())
+    } else {
+        fail(format!("{member} can only be used from local scripts"))
+    }
 }
 
 fn service(scope: &Scope) -> Option<Instance> {
@@ -36,7 +46,8 @@ fn service(scope: &Scope) -> Option<Instance> {
 
 /// Whether any script would notice a frame in which no timer is due.
 pub fn has_frame_listeners(scope: &Scope) -> bool {
-    service(scope).is_some_and(|service| FRAME_EVENTS.iter().any(|event| scope.has_listeners(service, &Topic::Event(event))))
+    service(scope)
+        .is_some_and(|service| FRAME_EVENTS.iter().any(|event| scope.has_listeners(service, &Topic::Event(event))))
 }
 
 pub fn step_frame(scope: &Scope, seconds: f64) {
@@ -46,6 +57,8 @@ pub fn step_frame(scope: &Scope, seconds: f64) {
         fire(event, std::slice::from_ref(&delta));
         scope.run_deferred();
     };
+    step("RenderStepped");
+    step("PreRender");
     scope.run_timers(Queue::Legacy);
     step("PreAnimation");
     fire("Stepped", &[to_seconds(scope.world.clock.now()).into(), delta.clone()]);

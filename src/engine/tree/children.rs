@@ -76,7 +76,8 @@ impl Children {
     /// The first child with a name.
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(Instance) -> &'a Text) -> Option<Instance> {
         let has_name = |child: &Instance| **name_of(*child) == *name;
-        let is_worth_indexing = || self.slots.len() > SHORT_LIST && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
+        let is_worth_indexing =
+            || self.slots.len() > SHORT_LIST && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
         if self.index.get().is_none() && !is_worth_indexing() {
             return self.iter().find(has_name);
         }

@@ -19,6 +19,8 @@ use children::Children;
 
 const PAGE: usize = 64;
 
+type Page = [Option<Box<Node>>; PAGE];
+
 /// An id, which the running thread's realm resolves. The place's instances keep their node ids.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instance(pub u32);
@@ -38,7 +40,9 @@ impl FromLua<'_> for Instance {
     const EXPECTED: &'static str = "Instance";
     #[inline]
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        lua.read::<Handle>(index).filter(|handle| handle.tag == handles::INSTANCE).map(|handle| Self(handle.bits as u32))
+        lua.read::<Handle>(index)
+            .filter(|handle| handle.tag == handles::INSTANCE)
+            .map(|handle| Self(handle.bits as u32))
     }
 }
 
@@ -71,7 +75,18 @@ pub struct Node {
 impl Node {
     pub fn new(class: &'static Class, name: Text) -> Self {
         let (children, properties, attributes, tags) = Default::default();
-        Self { class, name, parent: None, order: 0, children, origin: None, properties, attributes, tags, lock: Lock::Free }
+        Self {
+            class,
+            name,
+            parent: None,
+            order: 0,
+            children,
+            origin: None,
+            properties,
+            attributes,
+            tags,
+            lock: Lock::Free,
+        }
     }
 
     /// The same instance, with no parent and no children.
@@ -103,7 +118,7 @@ impl Node {
 pub struct Tree {
     template: Arc<Template>,
     /// By id. A page is allocated when one of its nodes is first created or changed.
-    own: Vec<Option<Box<[Option<Box<Node>>; PAGE]>>>,
+    own: Vec<Option<Box<Page>>>,
 }
 
 impl Tree {
@@ -186,7 +201,9 @@ impl Tree {
     /// `root` and all beneath it, each parent before its children.
     pub fn subtree(&self, root: Instance) -> impl Iterator<Item = Instance> {
         let (mut first, mut pending) = (Some(root), Vec::new());
-        std::iter::from_fn(move || first.take().or_else(|| pending.pop()).inspect(|&next| pending.extend(self.node(next).children().rev())))
+        std::iter::from_fn(move || {
+            first.take().or_else(|| pending.pop()).inspect(|&next| pending.extend(self.node(next).children().rev()))
+        })
     }
 
     pub fn is_in_game(&self, instance: Instance) -> bool {
@@ -196,7 +213,9 @@ impl Tree {
     /// Every instance that may have a tag, without walking the whole place. Some come twice.
     pub fn maybe_tagged(&self) -> impl Iterator<Item = Instance> {
         let pages = self.own.iter().enumerate().filter_map(|(number, page)| Some((number * PAGE, page.as_ref()?)));
-        let own = pages.flat_map(|(first, page)| (0..PAGE).filter(|&at| page[at].is_some()).map(move |at| Instance((first + at) as u32)));
+        let own = pages.flat_map(|(first, page)| {
+            (0..PAGE).filter(|&at| page[at].is_some()).map(move |at| Instance((first + at) as u32))
+        });
         self.template.tagged.iter().copied().chain(own)
     }
 }

@@ -38,12 +38,18 @@ impl Template {
         let mut nodes = Vec::with_capacity(place.nodes().len());
         for (stored, id) in place.nodes().iter().zip(0..) {
             let (class, lock) = *classes.entry(stored.class).or_insert_with(|| {
-                let class = Class::named(stored.class.as_bytes()).unwrap_or_else(|| Class::unknown(stored.class.as_str()));
-                (class, if class.is_service() || FIXED_CLASSES.contains(&class.name) { Lock::Fixed } else { Lock::Free })
+                let class =
+                    Class::named(stored.class.as_bytes()).unwrap_or_else(|| Class::unknown(stored.class.as_str()));
+                (
+                    class,
+                    if class.is_service() || FIXED_CLASSES.contains(&class.name) { Lock::Fixed } else { Lock::Free },
+                )
             });
             let mut node = Node { origin: Some(id), lock, ..Node::new(class, stored.name.as_str().into()) };
             let attributes = stored.attributes().into_iter().flatten();
-            node.attributes.extend(attributes.filter_map(|(name, value)| Some((name.as_str().into(), variant::to_value(value, None)?))));
+            node.attributes.extend(
+                attributes.filter_map(|(name, value)| Some((name.as_str().into(), variant::to_value(value, None)?))),
+            );
             if let Some(Variant::Tags(tags)) = stored.properties.get(&tags_key) {
                 node.tags.extend(tags.iter().map(Into::into));
                 tagged.extend((!tags.is_empty()).then_some(Instance(id)));

@@ -56,15 +56,22 @@ fn explain_wait(scope: &Scope, thread: &Thread, stop: &Stop, limits: Limits) -> 
     // The wait may be in a thread that it started, such as a module's or a promise's.
     let mut waits = scope.parked_threads();
     waits.retain(|(waiter, _)| Context::of(waiter).origin == Context::of(thread).origin);
-    let own = waits.iter().find(|(waiter, reason)| waiter.identity() == thread.identity() && !reason.ends_with("to finish loading"));
-    let innermost = own.or_else(|| waits.iter().rfind(|(_, reason)| !reason.ends_with("to finish loading"))).or(waits.first());
+    let own = waits
+        .iter()
+        .find(|(waiter, reason)| waiter.identity() == thread.identity() && !reason.ends_with("to finish loading"));
+    let innermost =
+        own.or_else(|| waits.iter().rfind(|(_, reason)| !reason.ends_with("to finish loading"))).or(waits.first());
 
     let awaited = innermost.map(|(_, reason)| format!(" for {reason}")).unwrap_or_default();
     let message = match stop {
         Stop::Done => "its thread was cancelled before it finished".to_owned(),
         Stop::Stuck => format!("it is waiting{awaited}, and nothing is left that could wake it"),
-        _ => format!("it was still waiting{awaited} after {} simulated seconds (wait-timeout)", limits.waiting.as_secs_f64()),
+        _ => format!(
+            "it was still waiting{awaited} after {} simulated seconds (wait-timeout)",
+            limits.waiting.as_secs_f64()
+        ),
     };
-    let inner = innermost.filter(|(waiter, _)| waiter.identity() != thread.identity()).map(|(waiter, _)| waiter.traceback());
+    let inner =
+        innermost.filter(|(waiter, _)| waiter.identity() != thread.identity()).map(|(waiter, _)| waiter.traceback());
     (message, inner.unwrap_or_default() + &thread.traceback())
 }

@@ -82,7 +82,13 @@ impl Simulator {
 }
 
 /// Also gives the members that turned out to need a world of their own.
-fn run_in_world(scope: &Scope, host: &Ref, stage: &Stage, job: &Job, is_focused_elsewhere: bool) -> vm::Result<(Outcome, Vec<Member>)> {
+fn run_in_world(
+    scope: &Scope,
+    host: &Ref,
+    stage: &Stage,
+    job: &Job,
+    is_focused_elsewhere: bool,
+) -> vm::Result<(Outcome, Vec<Member>)> {
     let specs = job.members.iter().map(|member| &stage.plan.specs[member.spec]);
     let recording = scope.world.states.get::<Recording>();
     recording.replace(Recording::new(
@@ -102,7 +108,8 @@ fn run_in_world(scope: &Scope, host: &Ref, stage: &Stage, job: &Job, is_focused_
     scope.world.watchdog().limit(stage.settings.test_timeout.0, || scope.run_deferred());
 
     let files = verdicts::judge(scope, stage, job, recording.take());
-    let (strayed, stayed): (Vec<_>, Vec<_>) = job.members.iter().zip(files).zip(1..).partition(|(_, position)| strays.contains(position));
+    let (strayed, stayed): (Vec<_>, Vec<_>) =
+        job.members.iter().zip(files).zip(1..).partition(|(_, position)| strays.contains(position));
     let files = stayed.into_iter().map(|((member, file), _)| (member.spec, file)).collect();
     Ok((Outcome { files, has_focus }, strayed.into_iter().map(|((member, _), _)| member.clone()).collect()))
 }
@@ -112,7 +119,11 @@ fn push_job(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool)
     let table = scope.push_table(0, 4);
     scope.set_field(table, "isFocusedElsewhere", is_focused_elsewhere);
     scope.set_field(table, "forbidsFocus", stage.settings.ci);
-    scope.set_field(table, "setupFiles", stage.settings.setup_files.iter().map(|file| stage.settings.show(file)).collect::<Vec<_>>());
+    scope.set_field(
+        table,
+        "setupFiles",
+        stage.settings.setup_files.iter().map(|file| stage.settings.show(file)).collect::<Vec<_>>(),
+    );
     let specs = scope.push_table(job.members.len(), 0);
     for (member, position) in job.members.iter().zip(1..) {
         let spec = scope.push_table(0, 4);

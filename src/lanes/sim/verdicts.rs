@@ -32,15 +32,24 @@ struct Judge<'a> {
 /// A result for each of the job's members.
 pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
     let script_named = |chunk: &str| scope.script_named(chunk);
-    let locator = Locator { settings: stage.settings, dependencies: &stage.plan.dependencies, script_named: &script_named };
+    let locator =
+        Locator { settings: stage.settings, dependencies: &stage.plan.dependencies, script_named: &script_named };
     let journal = scope.world.journal.borrow();
     let judge = Judge { stage, locator, journal: &journal };
 
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
-    let mut files: Vec<_> = specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
+    let mut files: Vec<_> =
+        specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
     let findings = judge.read_journal(&recording.steps);
-    let is_followed_by_blocked = |position: usize| recording.steps[position + 1..].iter().find(|next| !next.is_shared).is_some_and(|next| next.status == Status::Blocked);
-    let blocks_tests: Vec<_> = (0..recording.steps.len()).map(|position| recording.steps[position].is_shared && is_followed_by_blocked(position)).collect();
+    let is_followed_by_blocked = |position: usize| {
+        recording.steps[position + 1..]
+            .iter()
+            .find(|next| !next.is_shared)
+            .is_some_and(|next| next.status == Status::Blocked)
+    };
+    let blocks_tests: Vec<_> = (0..recording.steps.len())
+        .map(|position| recording.steps[position].is_shared && is_followed_by_blocked(position))
+        .collect();
 
     let mut lasting_gap = specs[0].kind.is_e2e().then(|| Gap { member: "a Play session".into(), location: None });
     let mut shared_never_fires = Vec::new();
@@ -79,7 +88,13 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             }
             (None, _) => Verdict::Passed,
         };
-        file.tests.push(TestResult { full_name: step.full_name, verdict, failures, output: found.output, duration: step.duration });
+        file.tests.push(TestResult {
+            full_name: step.full_name,
+            verdict,
+            failures,
+            output: found.output,
+            duration: step.duration,
+        });
     }
     files
 }
@@ -88,7 +103,9 @@ fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item 
     let members: indexmap::IndexSet<&str> = members.map(String::as_str).collect();
     if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
         let members = Vec::from_iter(members).join(", ");
-        failure.hints.push(format!("code here listens to {members}, which the simulator never fires; this may pass in Roblox"));
+        failure
+            .hints
+            .push(format!("code here listens to {members}, which the simulator never fires; this may pass in Roblox"));
     }
 }
 
@@ -96,7 +113,9 @@ impl Judge<'_> {
     fn read_journal(&self, steps: &[Step]) -> Vec<Findings> {
         let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
         for (position, Entry { origin, what }) in self.journal.iter().enumerate() {
-            let Some(during) = steps.partition_point(|step| step.journal_start <= position).checked_sub(1) else { continue };
+            let Some(during) = steps.partition_point(|step| step.journal_start <= position).checked_sub(1) else {
+                continue;
+            };
             let owner = (*origin as usize).checked_sub(1).unwrap_or(during);
             match what {
                 Happening::Printed { kind, text } => {
@@ -127,7 +146,9 @@ impl Judge<'_> {
     }
 
     fn is_tolerated(&self, gap: &Gap) -> bool {
-        let mut names = engine::names_of_gap(&gap.member).into_iter().chain(gap.location.iter().map(|location| location.file.clone()));
+        let mut names = engine::names_of_gap(&gap.member)
+            .into_iter()
+            .chain(gap.location.iter().map(|location| location.file.clone()));
         names.any(|name| self.stage.settings.tolerate.matches(name))
     }
 
@@ -142,7 +163,9 @@ impl Judge<'_> {
 
     /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
     fn locate(&self, message: &str, traceback: &str) -> Failure {
-        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else { return self.locator.failure(message, traceback) };
+        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else {
+            return self.locator.failure(message, traceback);
+        };
         let tracebacks = self.journal.iter().filter_map(|entry| match &entry.what {
             Happening::LoadFailed { message, traceback } if message.ends_with(cause) => Some(traceback.as_str()),
             _ => None,
@@ -156,7 +179,9 @@ impl Judge<'_> {
         Failure {
             message: format!("{member} needs the Roblox engine, and unit specs never leave the simulator"),
             location,
-            hints: vec![format!("move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml")],
+            hints: vec![format!(
+                "move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml"
+            )],
             ..Failure::default()
         }
     }

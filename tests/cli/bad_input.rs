@@ -1,0 +1,68 @@
+//! Mistakes name their file and line, and say what to do.
+
+use crate::support::Project;
+
+#[test]
+fn a_broken_spec_never_stops_the_others() {
+    Project::with_test("")
+        .file("src/syntax.spec.luau", "return {\n\n  a = = 1 }")
+        .file("src/latin1.spec.luau", b"\n-- caf\xe9\nreturn {}")
+        .test(&[])
+        .ends(1, "FAILED  1 passed, 2 failed")
+        .has("src/syntax.spec.luau:3")
+        .has("latin1.spec.luau:2: this line is not valid UTF-8");
+}
+
+#[test]
+fn a_broken_project_file() {
+    let run = |text: &str| Project::with_test("").file("default.project.json", text).test(&[]).exits(64).has("hint:");
+    run("{\n\"name\": \"g\"\n\"tree\" {} }").has("default.project.json:3");
+    run("{ \"name\": \"g\",\n\"tree\": { \"$path\": \"lib\" } }")
+        .has(r#"default.project.json:2: $path "lib" does not exist"#);
+    run("{ \"name\": \"g\",\n\n\"trea\": {} }").has("default.project.json:3");
+    run(r#"{ "name": "g", "tree": { "$path": "." } }"#).has("includes itself");
+}
+
+#[test]
+fn packages_that_are_not_installed_get_their_command() {
+    Project::with_test("")
+        .file("default.project.json", r#"{ "name": "g", "tree": { "$path": "src", "P": { "$path": "Packages" } } }"#)
+        .file("wally.toml", "[dependencies]\nPromise = 'evaera/promise@4.0.0'")
+        .test(&[])
+        .exits(64)
+        .has("run `wally install`");
+}
+
+#[test]
+fn a_broken_setting() {
+    let run = |toml| Project::with_test("").settings(toml).test(&[]).exits(64);
+    run("\ntest-timout = 5").has("perilune.toml:2: unknown setting `test-timout`").has("`test-timeout`");
+    run("workers = 'two'").has("perilune.toml:1");
+    run("test-timeout = 0").has("above zero");
+    run("setup-files = ['gone.luau']").has("gone.luau");
+    run("rojo-project = 'gone.project.json'").has("gone.project.json");
+}
+
+#[test]
+fn a_broken_flag() {
+    let project = Project::with_test("");
+    project.test(&["--worker", "2"]).exits(64).has("--workers");
+    project.test(&["--workers", "0"]).exits(64);
+    project.test(&["--test-timeout", "soon"]).exits(64).has("number of seconds");
+}
+
+#[test]
+fn a_place_that_is_not_one() {
+    let run =
+        |bytes: &[u8]| Project::empty().file("g.rbxl", bytes).test(&["--place", "g.rbxl"]).exits(64).has("g.rbxl");
+    run(b"<roblox!\x89\xff").has("not a whole Roblox place");
+    run(b"version https://git-lfs.github.com/spec/v1\n").has("git lfs pull");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_loop() {
+    let project = Project::with_test("");
+    std::os::unix::fs::symlink(project.path("src"), project.path("src/again")).unwrap();
+    project.test(&[]).exits(64).has("leads back to a folder that holds it");
+}

@@ -1,0 +1,98 @@
+//! The "needs the engine" mark.
+
+use crate::support::Project;
+
+const GAP: &str = "game:GetService('PathfindingService'):CreatePath()";
+const NOT_RUN: &str = "INCOMPLETE  0 passed, 0 failed, 1 not run";
+
+#[test]
+fn a_gap_leaves_the_test_not_run_and_names_the_member_and_line() {
+    let project = Project::with_test(GAP);
+    project
+        .test(&[])
+        .ends(4, NOT_RUN)
+        .has("needs the engine: PathfindingService.CreatePath at src/a.spec.luau:2")
+        .has(r#"tolerate = ["PathfindingService.CreatePath"]"#);
+    project.test(&["--allow-not-run"]).ends(0, NOT_RUN);
+}
+
+#[test]
+fn nothing_hides_the_mark() {
+    for body in [
+        format!("pcall(function() {GAP} end)"),
+        format!("require('@perilune').expect(function() {GAP} end).toThrow()"),
+        format!("coroutine.resume(coroutine.create(function() {GAP} end))"),
+        format!("task.defer(pcall, function() {GAP} end)"),
+        "pcall(function() return Instance.new('TextLabel').TextBounds end)".into(),
+        "pcall(function() Instance.new('Sound').Loaded:Wait() end)".into(),
+        "pcall(require, 1234)".into(),
+    ] {
+        Project::with_test(&body).test(&[]).ends(4, NOT_RUN);
+    }
+}
+
+#[test]
+fn a_member_that_roblox_lacks_is_an_ordinary_error() {
+    Project::with_test("workspace:Teleport()").test(&[]).fails_with("Teleport is not a valid member of Workspace");
+    Project::with_test("assert(not pcall(function() return workspace.SignalBehavior end))").test(&[]).passes(1);
+}
+
+#[test]
+fn a_gap_in_a_test_covers_only_that_test() {
+    let spec = format!("return {{ a = function() pcall(function() {GAP} end) end, b = function() end }}");
+    Project::game().file("src/a.spec.luau", spec).test(&[]).ends(4, "INCOMPLETE  1 passed, 0 failed, 1 not run");
+}
+
+#[test]
+fn a_gap_while_a_module_loads_covers_every_later_test() {
+    Project::game()
+        .file("src/Paths.luau", format!("pcall(function() {GAP} end) return 1"))
+        .file(
+            "src/a.spec.luau",
+            "return { a = function() end, b = function() require('./Paths') end, c = function() end }",
+        )
+        .test(&[])
+        .ends(4, "INCOMPLETE  1 passed, 0 failed, 2 not run")
+        .has("src/Paths.luau:1");
+}
+
+#[test]
+fn a_gap_in_a_setup_file_or_before_all_covers_every_later_test() {
+    let project = Project::with_test("").file("setup.luau", format!("pcall(function() {GAP} end)"));
+    project.settings("setup-files = ['setup.luau']").test(&[]).ends(4, NOT_RUN);
+
+    let spec = format!("return function() beforeAll(function() {GAP} end) it('a', print) it('b', print) end");
+    Project::game().file("src/a.spec.luau", spec).test(&[]).ends(4, "INCOMPLETE  0 passed, 0 failed, 2 not run");
+}
+
+#[test]
+fn a_spec_that_cannot_load_without_the_engine_is_not_run() {
+    Project::game().file("src/a.spec.luau", format!("{GAP} return {{}}")).test(&[]).ends(4, NOT_RUN);
+}
+
+#[test]
+fn a_gap_fails_a_unit_spec() {
+    Project::game()
+        .file("tests/unit/PathSpec.luau", format!("return {{ a = function() {GAP} end }}"))
+        .test(&[])
+        .fails_with("move this spec to tests/e2e")
+        .has("tests/unit/PathSpec.luau:1");
+}
+
+#[test]
+fn a_tolerated_gap_still_raises_but_sets_no_mark() {
+    let body = "assert(not pcall(function() return Instance.new('Part').ReceiveAge end))";
+    for tolerated in ["Part.ReceiveAge", "BasePart.ReceiveAge", "src/*.spec.luau", "src"] {
+        Project::with_test(body).settings(&format!("tolerate = ['{tolerated}']")).test(&[]).passes(1);
+    }
+    Project::with_test(body).settings("tolerate = ['Model.ReceiveAge', 'lib/**']").test(&[]).ends(4, NOT_RUN);
+}
+
+#[test]
+fn connecting_to_a_silent_event_is_allowed_and_named_on_failure() {
+    let connect = "Instance.new('Sound').Loaded:Connect(print)";
+    Project::with_test(connect).test(&[]).passes(1);
+    Project::with_test(&format!("{connect} error('no')"))
+        .test(&[])
+        .fails_with("Sound.Loaded, which the simulator never fires");
+}

@@ -1,0 +1,14 @@
+//! Every test runs the real binary on a small project.
+
+mod bad_input;
+mod discovery;
+mod engine;
+mod examples;
+mod gaps;
+mod place;
+mod report;
+mod require;
+mod runner;
+mod support;
+mod tables;
+mod testez;

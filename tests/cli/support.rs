@@ -1,0 +1,126 @@
+//! A project in a temporary folder, and checks on what a run of it printed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const GAME: &str = r#"{ "name": "game", "tree": { "$className": "DataModel", "ReplicatedStorage": { "Shared": { "$path": "src" } } } }"#;
+
+pub struct Project {
+    folder: TempDir,
+    environment: Vec<(String, String)>,
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        Self { folder: tempfile::Builder::new().prefix("perilune").tempdir().unwrap(), environment: Vec::new() }
+    }
+
+    /// A game whose `src` folder is `ReplicatedStorage.Shared`.
+    pub fn game() -> Self {
+        Self::empty().file("default.project.json", GAME).file("src/.keep", "")
+    }
+
+    /// A game with one plain table spec, `src/a.spec.luau`, whose one test has this body on line 2.
+    pub fn with_test(body: &str) -> Self {
+        Self::game().file("src/a.spec.luau", format!("return {{ test = function()\n{body}\nend }}"))
+    }
+
+    /// A copy of a folder of this repository.
+    pub fn copy_of(folder: &str) -> Self {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+        let files =
+            ignore::WalkBuilder::new(&source).hidden(false).build().flatten().filter(|entry| entry.path().is_file());
+        files.fold(Self::empty(), |project, entry| {
+            project.file(entry.path().strip_prefix(&source).unwrap(), fs::read(entry.path()).unwrap())
+        })
+    }
+
+    pub fn file(self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Self {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn settings(self, toml: &str) -> Self {
+        self.file("perilune.toml", toml)
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.environment.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    pub fn test(&self, args: &[&str]) -> Run {
+        self.run_in("", &[&["test"], args].concat())
+    }
+
+    pub fn run_in(&self, folder: &str, args: &[&str]) -> Run {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_perilune"));
+        for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
+            command.env_remove(name);
+        }
+        let output = command.envs(self.environment.clone()).args(args).current_dir(self.path(folder)).output().unwrap();
+        Run { code: output.status.code(), text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap() }
+    }
+}
+
+pub struct Run {
+    code: Option<i32>,
+    /// Standard output, then standard error.
+    pub text: String,
+}
+
+impl Run {
+    /// The exit code, and the last line up to its time.
+    #[track_caller]
+    pub fn ends(self, code: i32, summary: &str) -> Self {
+        assert_eq!(
+            (self.code, self.untimed().lines().last().unwrap_or_default()),
+            (Some(code), summary),
+            "\n{}",
+            self.text
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn passes(self, count: usize) -> Self {
+        self.ends(0, &format!("PASS  {count} passed, 0 failed"))
+    }
+
+    /// Exactly one failure and no passes, for this reason.
+    #[track_caller]
+    pub fn fails_with(self, reason: &str) -> Self {
+        self.ends(1, "FAILED  0 passed, 1 failed").has(reason)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn has(self, text: &str) -> Self {
+        assert!(self.text.contains(text), "expected {text:?} in:\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(self, text: &str) -> Self {
+        assert!(!self.text.contains(text), "did not expect {text:?} in:\n{}", self.text);
+        self
+    }
+
+    pub fn untimed(&self) -> &str {
+        self.text.rsplit_once(" (").map_or(&self.text, |(report, _)| report)
+    }
+}

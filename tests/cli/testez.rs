@@ -1,0 +1,138 @@
+use crate::support::Project;
+
+fn spec(body: &str) -> String {
+    format!("return function()\n{body}\nend")
+}
+
+fn project(body: &str) -> Project {
+    Project::game().file("src/a.spec.luau", spec(body))
+}
+
+#[test]
+fn matchers_hold_or_fail() {
+    let body = r#"it("matches", function()
+        local function boom() error("50% (off)") end
+        expect(1).to.equal(1).to.be.a("number").never.to.equal(2).to.be.ok()
+        expect(false).to.be.ok() expect(1.25).to.be.near(1, 0.25) expect(boom).to.throw("% (") expect(1):equal(1)
+        for _, failing in {
+            function() expect({}).to.equal({}) end, function() expect(nil).to.be.ok() end,
+            function() expect(1).to.be.an("string") end, function() expect(1.001).to.be.near(1) end,
+            function() expect(print).to.throw() end, function() expect(boom).to.throw("other") end,
+            function() expect(boom).never.to.throw() end, function() expect(1).to.be.unknown() end,
+        } do assert(not pcall(failing)) end
+    end)"#;
+    project(body).test(&[]).passes(1);
+}
+
+#[test]
+fn hooks_nest_and_share_a_context() {
+    let body = r#"
+        local log = {}
+        local function note(entry) return function() table.insert(log, entry) end end
+        describe("outer", function()
+            beforeAll(function(context) context.shared = 1 end)
+            beforeEach(note("before")) afterEach(note("after 1")) afterEach(note("after 2")) afterAll(note("all"))
+            describe("inner", function()
+                afterEach(note("inner after"))
+                it("reads", function(context)
+                    expect(context.shared).to.equal(1)
+                    expect(function() context.shared = 2 end).to.throw("Cannot reassign")
+                end)
+            end)
+        end)
+        it("saw the order", function(context)
+            expect(context.shared).never.to.be.ok()
+            expect(table.concat(log, ", ")).to.equal("before, inner after, after 2, after 1, all")
+        end)"#;
+    project(body).test(&[]).passes(2);
+}
+
+#[test]
+fn an_init_spec_wraps_its_folder_even_when_filtered_out() {
+    let hooks = "beforeAll(function(context) context.ready = true
+        expect.extend({ even = function(n) return { pass = n % 2 == 0, message = 'odd' } end }) end)";
+    let project = Project::game()
+        .file("src/Shop/init.spec.luau", spec(hooks))
+        .file("src/Shop/Deep/a.spec.luau", spec("it('a', function(c) assert(c.ready) expect(2).to.be.even() end)"))
+        .file("src/Shop/b.spec.luau", spec("it('b', function() _G.seen = true end)"))
+        .file("src/Shop/c.spec.luau", "return { own = function() assert(_G.seen == nil) end }")
+        .file("src/other.spec.luau", spec("it('other', function(c) assert(not c.ready) end)"));
+    project.test(&[]).passes(4);
+    project.test(&["src/Shop/Deep"]).passes(1);
+}
+
+#[test]
+fn a_helper_reads_the_globals_through_getfenv() {
+    project("require(script.Parent.Shared)()")
+        .file(
+            "src/Shared.luau",
+            "return function() local env = getfenv(2) env.it('x', function() env.expect(1).to.equal(2) end) end",
+        )
+        .test(&[])
+        .fails_with(r#"Expected value "2" (number), got "1" (number) instead"#);
+}
+
+#[test]
+fn skipped_tests_do_not_run() {
+    project("itSKIP('a', error) xit('b', error) itFIXME('c', error) describe('d', function() SKIP() it('e', error) end) it('f', print)")
+        .test(&[])
+        .ends(0, "PASS  1 passed, 0 failed, 4 skipped");
+}
+
+#[test]
+fn a_focus_skips_other_files_too_and_fails_in_ci() {
+    let project = project("it('a', error)\nitFOCUS('b', print)")
+        .file("src/b.spec.luau", spec("it('does not fit', error)"))
+        .file("src/c.spec.luau", spec("it('c', error)"));
+    project.test(&[]).ends(0, "PASS  1 passed, 0 failed, 3 skipped");
+    project.env("CI", "true").test(&[]).exits(1).has("a focus was left in").has("src/a.spec.luau:3");
+}
+
+#[test]
+fn failures_outside_tests_fail_the_run() {
+    project("describe('a', function() error('planning') end)").test(&[]).fails_with("planning");
+    project("it('a', print) it('a', print)").test(&[]).exits(1).has("Duplicate it block");
+    project("afterAll(function() error('cleanup') end) it('a', print)").test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    project("beforeAll(function() error('setup') end) it('a', print)")
+        .test(&[])
+        .ends(1, "FAILED  0 passed, 1 failed, 1 skipped");
+    project("afterEach(function() error('after') end) it('a', print)").test(&[]).fails_with("after");
+    project("it('a', function() fail('by hand') end)").test(&[]).fails_with("by hand");
+    project("").test(&[]).fails_with("declares no tests");
+}
+
+#[test]
+fn a_background_error_is_a_warning_unless_asked_otherwise() {
+    let project = project("it('a', function() task.spawn(error, 'stray') end)");
+    project.test(&[]).passes(1).has("WARN").has("stray");
+    project.settings("background-errors = 'fail'").test(&[]).fails_with("stray");
+}
+
+const RUNS_ITSELF: &str = "return { runs = function()
+    local TestEZ = require(game.ReplicatedStorage:FindFirstChild('TestEZ', true))
+    local results = TestEZ.TestBootstrap:run({ game.ReplicatedStorage.Shared.Inner }, { report = function() end })
+    assert(results.successCount == 1 and results.failureCount == 1 and #results.errors == 1)
+end }";
+
+#[test]
+fn the_projects_own_copy_is_replaced_and_need_not_be_installed() {
+    let project = |path: &str| {
+        let storage = format!(r#""Shared": {{ "$path": "src" }}, "Deps": {{ "$path": "{path}" }}"#);
+        let tree = format!(r#"{{ "$className": "DataModel", "ReplicatedStorage": {{ {storage} }} }}"#);
+        Project::empty()
+            .file("default.project.json", format!(r#"{{ "name": "g", "tree": {tree} }}"#))
+            .file("src/a.spec.luau", RUNS_ITSELF)
+            .file("src/Inner/b.spec.luau", spec("it('a', print) it('b', error)"))
+            .settings("exclude = ['src/Inner']")
+    };
+    project("DevPackages").file("wally.toml", "[dev-dependencies]\nTestEZ = 'roblox/testez@0.4.1'").test(&[]).passes(1);
+    let pesde = "[dev_dependencies]\nTestEZ = { wally = 'roblox/testez', version = '^0.4.1' }";
+    project("roblox_packages").file("pesde.toml", pesde).test(&[]).passes(1);
+    let submodule = "[submodule \"t\"]\n\tpath = modules/testez\n\turl = https://example.com/Roblox/testez.git";
+    project("modules").file(".gitmodules", submodule).test(&[]).passes(1);
+    ["init", "TestBootstrap", "TestPlanner", "TestRunner"]
+        .iter()
+        .fold(project("vendor"), |project, name| project.file(format!("vendor/TestEZ/{name}.lua"), "error('real')"))
+        .test(&[])
+        .passes(1);
+}
