@@ -34,7 +34,12 @@ impl Bundle {
             .replace_all(&text, |call: &Captures| {
                 let (number, _) = self.add(&file.with_file_name(format!("{}.luau", &call[2])));
                 let Some(local) = call.get(1).map(|local| local.as_str()) else { return format!("module{number}") };
-                renames.extend(self.modules[number].1.iter().map(|name| (format!(r"\b{local}\.{name}\b"), format!("Module{number}{name}"))));
+                renames.extend(
+                    self.modules[number]
+                        .1
+                        .iter()
+                        .map(|name| (format!(r"\b{local}\.{name}\b"), format!("Module{number}{name}"))),
+                );
                 format!("local {local} = module{number}")
             })
             .into_owned();
@@ -44,7 +49,8 @@ impl Bundle {
 
         let (number, first_line) = (self.modules.len(), self.source.lines().count());
         let exports: Vec<_> = EXPORT.captures_iter(&text).map(|export| export[1].to_owned()).collect();
-        self.source += &EXPORT.replace_all(&body, "type $1").replace("\nreturn ", &format!("\nlocal module{number} = "));
+        self.source +=
+            &EXPORT.replace_all(&body, "type $1").replace("\nreturn ", &format!("\nlocal module{number} = "));
         self.source.extend(exports.iter().map(|name| format!("type Module{number}{name} = {name}\n")));
         self.source += "do\n";
         self.modules.push((file, exports));
