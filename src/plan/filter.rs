@@ -41,7 +41,7 @@ impl Filter {
     /// A word is a path if some spec lies at or under it, and otherwise part of a name.
     pub(super) fn select(&self, specs: &[Spec]) -> Vec<Selection> {
         let holds = |paths: &[PathBuf; 2], spec: &Spec| {
-            spec.file.iter().any(|file| paths.iter().any(|path| file.starts_with(path)))
+            spec.file.iter().chain(&spec.authored).any(|file| paths.iter().any(|path| file.starts_with(path)))
         };
         let (paths, names): (Vec<_>, Vec<_>) =
             self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));

@@ -33,6 +33,8 @@ impl Kind {
 pub struct Spec {
     /// Absent for a script inside a place file.
     pub file: Option<PathBuf>,
+    /// The file that the user wrote: the source of compiled output, or else `file`.
+    pub authored: Option<PathBuf>,
     /// Absent for plain Luau.
     pub node: Option<NodeId>,
     pub kind: Kind,
@@ -59,6 +61,7 @@ impl Spec {
             kind,
             name: format!("[{}] {}", kind.label(), relative(&home, &module_path(&file))),
             shown_path: settings.show(&file),
+            authored: Some(file.clone()),
             file: Some(file),
         }
     }
@@ -95,6 +98,7 @@ pub(super) fn without_files(place: &Place) -> impl Iterator<Item = Spec> {
             names.iter().any(|name| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages"));
         (!is_package && (has_spec_suffix(&node.name) || is_under_tests)).then(|| Spec {
             file: None,
+            authored: None,
             node: Some(id),
             kind: Kind::Plain,
             name: format!("[{}] {}", Kind::Plain.label(), names.join("/")),
