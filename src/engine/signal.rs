@@ -187,6 +187,11 @@ impl Scope<'_> {
         Handle { tag: handles::CONNECTION, bits: id.into() }
     }
 
+    /// As `Connect`, for a method that takes a callback and returns a connection.
+    pub(super) fn connect_handler(&self, instance: Instance, topic: Topic, handler: Ref) -> Handle {
+        self.connect(instance, topic, Target::Handler(handler), false)
+    }
+
     fn end(&self, id: u32, state: State) {
         let mut connections = self.world.connections.borrow_mut();
         connections.states.get_mut(id as usize).into_iter().for_each(|slot| *slot = state);

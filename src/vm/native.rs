@@ -194,6 +194,8 @@ unsafe extern "C-unwind" fn finish_guard(state: *mut ffi::lua_State, status: c_i
             lua.push(entry.machine.last_trace.take());
         }
         ffi::lua_replace(state, 2);
+        // A continuation lacks the spare slots of a fresh call, in which missing arguments read as nil.
+        ffi::lua_checkstack(state, ffi::LUA_MINSTACK);
         dispatch(state)
     }
 }

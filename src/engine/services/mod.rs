@@ -1,19 +1,27 @@
 //! The simulated members of particular classes, a file for each service or family of classes.
 
+mod attached;
 mod attachment;
 mod bindables;
 mod change_history;
+mod cloud;
 mod collection_service;
 mod data_model;
 mod debris;
 mod derived;
+mod encoding_service;
 mod http_service;
 pub mod json;
+mod later;
 pub mod log_service;
 pub mod migrated;
+mod pages;
 mod part;
 mod players;
+mod query;
 pub mod run_service;
+mod shared_table_registry;
+mod tween;
 mod workspace;
 
 use super::reflection::Api;
@@ -22,14 +30,20 @@ pub fn bind(api: &mut Api) {
     attachment::bind(api);
     bindables::bind(api);
     change_history::bind(api);
+    cloud::bind(api);
     collection_service::bind(api);
     data_model::bind(api);
     debris::bind(api);
     derived::bind(api);
+    encoding_service::bind(api);
     http_service::bind(api);
     log_service::bind(api);
+    pages::bind(api);
     part::bind(api);
     players::bind(api);
+    query::bind(api);
     run_service::bind(api);
+    shared_table_registry::bind(api);
+    tween::bind(api);
     workspace::bind(api);
 }

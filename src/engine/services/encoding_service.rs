@@ -1,0 +1,71 @@
+//! `EncodingService`.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use blake2::digest::consts::U32;
+use sha2::Digest;
+
+use crate::engine::datatypes::enum_arg;
+use crate::engine::reflection::Api;
+use crate::engine::world::Scope;
+use crate::vm::{Result, Ret, fail};
+
+const MAX_DECOMPRESSED_SIZE: u64 = 1 << 30;
+
+pub fn bind(api: &mut Api) {
+    api.class("EncodingService")
+        .method("Base64Encode", |scope, _| return_buffer(scope, STANDARD.encode(input(scope)?).as_bytes()))
+        .method("Base64Decode", |scope, _| match STANDARD.decode(input(scope)?) {
+            Ok(bytes) => return_buffer(scope, &bytes),
+            Err(_) => fail("the input is not valid Base64"),
+        })
+        .method("ComputeStringHash", |scope, _| scope.ret(&*hash(scope, scope.arg(2)?)?))
+        .method("ComputeBufferHash", |scope, _| return_buffer(scope, &hash(scope, &input(scope)?)?))
+        .method("CompressBuffer", |scope, _| {
+            let (bytes, level) = (zstd_input(scope)?, scope.opt(4)?.unwrap_or(1));
+            if !(-7..=22).contains(&level) {
+                return fail("the compression level must be between -7 and 22");
+            }
+            return_buffer(scope, &zstd::bulk::compress(&bytes, level).or_else(|error| fail(error.to_string()))?)
+        })
+        .method("GetDecompressedBufferSize", |scope, _| scope.ret(stated_size(&zstd_input(scope)?)))
+        .method("DecompressBuffer", |scope, _| {
+            let bytes = zstd_input(scope)?;
+            match stated_size(&bytes).and_then(|size| zstd::bulk::decompress(&bytes, size).ok()) {
+                Some(bytes) => return_buffer(scope, &bytes),
+                None => fail("the input is not valid compressed data of at most 1GB"),
+            }
+        });
+}
+
+fn input(scope: &Scope) -> Result<Vec<u8>> {
+    scope.read_buffer(2).ok_or_else(|| scope.bad_argument(2, "buffer"))
+}
+
+fn zstd_input(scope: &Scope) -> Result<Vec<u8>> {
+    match enum_arg(scope, 3, "CompressionAlgorithm")?.name() {
+        "Zstd" => input(scope),
+        other => Err(scope.gap(format!("Enum.CompressionAlgorithm.{other}"))),
+    }
+}
+
+fn return_buffer(scope: &Scope, bytes: &[u8]) -> Result<Ret> {
+    scope.push_buffer(bytes);
+    Ok(Ret::Values(1))
+}
+
+fn stated_size(compressed: &[u8]) -> Option<usize> {
+    let size = zstd::zstd_safe::get_frame_content_size(compressed).ok()??;
+    (size <= MAX_DECOMPRESSED_SIZE).then_some(size as usize)
+}
+
+fn hash(scope: &Scope, bytes: &[u8]) -> Result<Vec<u8>> {
+    Ok(match enum_arg(scope, 3, "HashAlgorithm")?.name() {
+        "Blake2b" => blake2::Blake2b::<U32>::digest(bytes).to_vec(),
+        "Blake3" => blake3::hash(bytes).as_bytes().to_vec(),
+        "Md5" => md5::Md5::digest(bytes).to_vec(),
+        "Sha1" => sha1::Sha1::digest(bytes).to_vec(),
+        "Sha256" => sha2::Sha256::digest(bytes).to_vec(),
+        other => return Err(scope.gap(format!("Enum.HashAlgorithm.{other}"))),
+    })
+}
