@@ -147,6 +147,8 @@ pub enum Outcome {
     Incomplete {
         allowed: bool,
     },
+    /// The run was stopped before every file had finished.
+    Cancelled,
     /// A bug in perilune stopped a file.
     Crashed,
 }

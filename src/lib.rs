@@ -19,5 +19,6 @@ mod vm;
 
 mod place;
 
+mod cancellation;
 mod config;
 mod event;

@@ -54,12 +54,29 @@ local function childNamed(block: Node, name: string): Node?
 	return nil
 end
 
-local function emptyTest()
-	error("this test has no function", 0)
+--- TestEZ finds a test or hook to be no function only when it runs it. This then blames the line that declared it.
+local function callable(callback: any, declarer: string): Callback
+	if type(callback) == "function" then
+		return callback
+	end
+	local source, line = debug.info(3, "sl")
+	return function()
+		error(`{source}:{line}: {declarer} needs a function, but got {typeof(callback)}`, 0)
+	end
+end
+
+local function checkPhrase(phrase: any, declarer: string)
+	if type(phrase) ~= "string" and type(phrase) ~= "number" then
+		error(`{declarer} needs a name first, but got {typeof(phrase)}`, 3)
+	end
 end
 
 --- Named as TestEZ's own is, because specs about tracebacks look for that name in them.
 local function runPlanNode(callback: Callback, context: any)
+	if table.isfrozen(_G) then
+		error(`_G is frozen, and TestEZ sets _G.{RUNNING_FLAG} for each test and hook`, 0)
+	end
+	_G[RUNNING_FLAG] = true
 	callback(context)
 end
 
@@ -109,6 +126,10 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 
 		local function describing(modifier: Collector.Modifier?): (any, Callback) -> ()
 			return function(phrase: any, inner: Callback)
+				checkPhrase(phrase, "describe")
+				if type(inner) ~= "function" then
+					error(`describe needs a function, but got {typeof(inner)}`, 2)
+				end
 				local innerSite = Collector.within(site, phrase)
 				local child = Collector.addBlock(block, innerSite, tostring(phrase))
 				modify(child, innerSite, modifier)
@@ -118,12 +139,13 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 
 		local function testing(modifier: Collector.Modifier?): (any, Callback?) -> ()
 			return function(phrase: any, callback: Callback?)
+				checkPhrase(phrase, "it")
 				local innerSite = Collector.within(site, phrase)
 				if testNames[phrase] then
 					error(`Duplicate it block found: {innerSite.fullName}`, 2)
 				end
 				testNames[phrase] = true
-				modify(Collector.addTest(block, innerSite, tostring(phrase), callback or emptyTest), innerSite, modifier)
+				modify(Collector.addTest(block, innerSite, tostring(phrase), callable(callback, "it")), innerSite, modifier)
 			end
 		end
 
@@ -131,7 +153,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 			globals[kind] = function(callback: Callback)
 				-- TestEZ runs a block's `afterEach` hooks last to first.
 				local position = if kind == "afterEach" then 1 else nil
-				Collector.addHook(block, kind, { site = site, callback = callback }, position)
+				Collector.addHook(block, kind, { site = site, callback = callable(callback, kind) }, position)
 			end
 		end
 		globals.describe, globals.it = describing(nil), testing(nil)
@@ -183,14 +205,15 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 		local state = stateOf(node)
 		running, reported = state, nil
 		-- A function from outside the spec's own has not been given these yet.
-		local isFunction = type(callback) == "function" and callback ~= emptyTest
-		local globals: any = if isFunction then getfenv(callback) else nil
-		if globals and not table.isfrozen(globals) then
-			globals.expect, globals.fail = expect, fail
+		local globals: any = getfenv(callback)
+		if not table.isfrozen(globals) then
+			rawset(globals, "expect", expect)
+			rawset(globals, "fail", fail)
 		end
-		_G[RUNNING_FLAG] = true
 		local failure = attempt(runPlanNode, callback, state.context)
-		_G[RUNNING_FLAG] = nil
+		if not table.isfrozen(_G) then
+			rawset(_G, RUNNING_FLAG, nil)
+		end
 		return failure or reported
 	end
 

@@ -6,6 +6,7 @@ use crate::event::Outcome;
 pub enum Exit {
     Success = 0,
     Failed = 1,
+    Cancelled = 2,
     NotRun = 4,
     BadUsage = 64,
     Bug = 70,
@@ -17,6 +18,7 @@ impl From<Outcome> for Exit {
             Outcome::Passed | Outcome::Incomplete { allowed: true } => Self::Success,
             Outcome::Failed => Self::Failed,
             Outcome::Incomplete { allowed: false } => Self::NotRun,
+            Outcome::Cancelled => Self::Cancelled,
             Outcome::Crashed => Self::Bug,
         }
     }

@@ -1,6 +1,7 @@
 //! Commands, flags and exit codes.
 
 mod exit;
+mod interrupt;
 mod test;
 
 use std::io::Write;

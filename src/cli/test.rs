@@ -8,6 +8,7 @@ use std::time::Instant;
 use clap::Args;
 
 use super::exit::Exit;
+use super::interrupt::cancel_on_interrupt;
 use crate::config::{self, Problem, ProjectChoice, Seconds, Settings, SignalBehavior};
 use crate::plan::{self, Filter};
 use crate::report::{Progress, Terminal};
@@ -77,6 +78,7 @@ impl Test {
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
         std::thread::spawn(engine::warm_up);
+        let cancellation = cancel_on_interrupt();
         let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
         let settings = self.settings(&current)?;
         let filter = Filter::new(&self.filters, &current, &settings.root);
@@ -84,7 +86,7 @@ impl Test {
 
         let (mut terminal, mut progress) = (Terminal::new(self.verbose), Progress::default());
         let mut stdout = anstream::stdout();
-        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &mut |event| {
+        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &cancellation, &mut |event| {
             progress.update(event);
             let text = terminal.render(event);
             if !text.is_empty() {

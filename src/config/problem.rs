@@ -22,7 +22,12 @@ impl Problem {
 
     /// A problem on the line of `text` where `needle` first stands, or in the file as a whole.
     pub fn near(file: &str, text: &str, needle: &str, message: impl Display, hint: impl Into<String>) -> Self {
-        let line = text.find(needle).map(|offset| format!(":{}", line_at(text, offset))).unwrap_or_default();
+        Self::at(file, text, text.find(needle), message, hint)
+    }
+
+    /// A problem on the line of `text` that holds the byte at `offset`, or in the file as a whole.
+    pub fn at(file: &str, text: &str, offset: Option<usize>, message: impl Display, hint: impl Into<String>) -> Self {
+        let line = offset.map(|offset| format!(":{}", line_at(text, offset))).unwrap_or_default();
         Self::new(format!("{file}{line}: {message}"), hint)
     }
 }

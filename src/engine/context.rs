@@ -18,7 +18,7 @@ pub struct Context {
 
 impl Context {
     #[inline]
-    fn from_bits(bits: u64) -> Self {
+    pub fn from_bits(bits: u64) -> Self {
         let flag = |position: u32| bits >> position & 1 != 0;
         Self { realm: bits as u16, is_plugin: flag(16), is_preparing: flag(17), origin: (bits >> 32) as u32 }
     }

@@ -24,6 +24,7 @@ mod threads;
 mod tree;
 mod value;
 mod variant;
+mod walk;
 mod world;
 
 use std::rc::Rc;
@@ -36,6 +37,7 @@ pub use threads::Ending;
 pub use tree::{Instance, Template};
 pub use world::{Options, Scope, World};
 
+use crate::cancellation::Cancellation;
 use crate::vm::{self, Vm, Watchdog};
 
 /// Decodes the reflection database, which is otherwise done when it is first needed.
@@ -49,9 +51,9 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(memory_limit: usize, libraries: Rc<dyn Libraries>) -> Result<Self, String> {
+    pub fn new(memory_limit: usize, libraries: Rc<dyn Libraries>, cancellation: Cancellation) -> Result<Self, String> {
         let vm = Vm::new(memory_limit);
-        let watchdog = Watchdog::new(&vm);
+        let watchdog = Watchdog::new(&vm, cancellation);
         let shared = vm.enter(|lua| {
             datatypes::install(lua);
             handles::install(lua);
@@ -73,6 +75,7 @@ impl Engine {
             body(&scope)
         });
         self.vm.set_host(None);
+        self.vm.collect_garbage_if_large();
         result
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::tree::Instance;
 use super::value::{Text, Value};
+use super::walk::Walk;
 use super::world::Scope;
 use crate::vm::{Kind, Lua, Ref, Result, ToLua, fail};
 
@@ -50,14 +51,16 @@ pub fn push_all(lua: &Lua, payloads: &[Payload]) -> i32 {
 
 /// Copies the call's arguments from `first` on.
 pub fn copy_args(scope: &Scope, first: i32) -> Result<Vec<Payload>> {
-    (first..=scope.arg_count()).map(|index| copy(scope, index)).collect()
+    let mut walk = Walk::new(scope);
+    (first..=scope.arg_count()).map(|index| copy_within(scope, index, &mut Vec::new(), &mut walk)).collect()
 }
 
 pub fn copy(scope: &Scope, index: i32) -> Result<Payload> {
-    copy_within(scope, index, &mut Vec::new())
+    copy_within(scope, index, &mut Vec::new(), &mut Walk::new(scope))
 }
 
-fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>) -> Result<Payload> {
+fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>, walk: &mut Walk) -> Result<Payload> {
+    walk.visit(index)?;
     if scope.kind(index) != Kind::Table {
         let plain = scope.read(index).map(Payload::Value).or_else(|| scope.read_buffer(index).map(Payload::Buffer));
         return Ok(plain.unwrap_or_else(|| Payload::Reference(Rc::new(scope.hold(index)))));
@@ -72,12 +75,14 @@ fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>) -> Resul
     let (mut items, mut entries) = (Vec::new(), Vec::new());
     // A table with an array part is an array, and loses its other keys.
     for position in 1..=scope.length(index) {
-        items.push(copy_within(scope, scope.push_item(index, position), open_tables)?);
+        items.push(copy_within(scope, scope.push_item(index, position), open_tables, walk)?);
         scope.pop(1);
     }
     if items.is_empty() {
         scope.for_each(index, |key, value| {
-            entries.push((key_text(scope, key), copy_within(scope, value, open_tables)?));
+            let key = key_text(scope, key);
+            walk.spend(1, key.len())?;
+            entries.push((key, copy_within(scope, value, open_tables, walk)?));
             Ok(())
         })?;
     }

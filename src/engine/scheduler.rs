@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::clock::{FRAME, Ticks, to_seconds, to_ticks};
+use super::context::{Context, Origin};
 use super::services::run_service;
 use super::threads::Threads;
 use super::world::Scope;
@@ -16,6 +17,8 @@ use super::world::Scope;
 const MAX_DEFER_DEPTH: usize = 80;
 
 type Job = Box<dyn FnOnce(&Scope)>;
+/// A job, with the origin of the thread that set it.
+type Timer = (Origin, Job);
 
 #[derive(Clone, Copy)]
 pub enum Queue {
@@ -51,7 +54,7 @@ impl Cause {
 pub struct Scheduler {
     deferred: RefCell<VecDeque<(Rc<Cause>, Job)>>,
     /// For each queue, by due time and then by age.
-    timers: [RefCell<BTreeMap<(Ticks, u64), Job>>; 2],
+    timers: [RefCell<BTreeMap<(Ticks, u64), Timer>>; 2],
     timers_made: Cell<u64>,
     pub(super) cause: RefCell<Option<Rc<Cause>>>,
     pub(super) threads: RefCell<Threads>,
@@ -95,7 +98,7 @@ impl Scope<'_> {
         let key =
             (start.saturating_add(to_ticks(seconds)), scheduler.timers_made.replace(scheduler.timers_made.get() + 1));
         let job = move |scope: &Scope| job(scope, to_seconds(scope.world.clock.now() - start));
-        scheduler.timers[queue as usize].borrow_mut().insert(key, Box::new(job));
+        scheduler.timers[queue as usize].borrow_mut().insert(key, (Context::current(self).origin, Box::new(job)));
     }
 
     /// A resumption point: runs deferred work, and any that it defers.
@@ -116,11 +119,20 @@ impl Scope<'_> {
             timers.first_entry().filter(|timer| *timer.key() < limit).map(|timer| timer.remove())
         };
         while !self.world.watchdog().has_expired()
-            && let Some(job) = next()
+            && let Some((_, job)) = next()
         {
             job(self);
         }
         self.run_deferred();
+    }
+
+    /// Steps frames for as long as a timer whose origin `is_awaited` falls due in the next `seconds`.
+    pub fn run_timers_due_within(&self, seconds: f64, is_awaited: impl Fn(Origin) -> bool) {
+        let last = (self.world.clock.now().saturating_add(to_ticks(seconds)), u64::MAX);
+        let queues = self.world.scheduler.timers.iter();
+        let has_none =
+            || !queues.clone().any(|timers| timers.borrow().range(..=last).any(|(_, (origin, _))| is_awaited(*origin)));
+        self.run_until(seconds, has_none);
     }
 
     /// Steps frames until `is_done`, for at most `seconds` of virtual time.

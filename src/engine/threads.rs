@@ -21,7 +21,8 @@ type Reason = Box<dyn Fn(&Scope) -> String>;
 #[derive(Default)]
 pub(super) struct Threads {
     count: u32,
-    guarded: FxHashMap<u32, OnEnd>,
+    /// By token and by thread, so that no other thread can end a call in its name.
+    guarded: FxHashMap<(u32, usize), OnEnd>,
     /// The threads that wait for something other than time, by identity.
     parked: FxHashMap<usize, (u32, Thread, Reason)>,
 }
@@ -35,7 +36,8 @@ impl Threads {
 
 pub(super) fn finish_guarded(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
-    let on_end = scope.world.scheduler.threads.borrow_mut().guarded.remove(&lua.arg(1)?);
+    let key = (lua.arg(1)?, lua.current_thread().identity());
+    let on_end = scope.world.scheduler.threads.borrow_mut().guarded.remove(&key);
     let ending = lua.opt(2)?.map_or(Ending::Returned { first: 3 }, |traceback| Ending::Raised { error: 3, traceback });
     if let Some(on_end) = on_end {
         on_end(&scope, ending);
@@ -103,9 +105,9 @@ impl Scope<'_> {
         on_end: impl FnOnce(&Scope, Ending) + 'static,
     ) -> (Thread, i32) {
         let token = self.world.scheduler.threads.borrow_mut().next_number();
-        self.world.scheduler.threads.borrow_mut().guarded.insert(token, Box::new(on_end));
         self.push(&self.world.shared.guard);
         let thread = self.new_thread();
+        self.world.scheduler.threads.borrow_mut().guarded.insert((token, thread.identity()), Box::new(on_end));
         context.apply(&thread);
         self.push(token);
         (thread, push_call() + 2)

@@ -78,6 +78,7 @@ impl Locator<'_> {
             function: position.rest.strip_prefix(" function ").map(str::to_owned),
         };
 
+        let message = without_own_position(message);
         let blamed = self.position(message).filter(|position| position.rest.starts_with(':'));
         let own_blamed = blamed.as_ref().filter(is_shown);
         let message = own_blamed.map_or(message, |position| position.rest[1..].trim_start_matches(' '));
@@ -96,4 +97,9 @@ impl Locator<'_> {
             None => line.to_owned(),
         }
     }
+}
+
+/// A line of perilune's own Luau tells the user nothing; the stack has theirs.
+fn without_own_position(message: &str) -> &str {
+    message.strip_prefix("@perilune/").and_then(|rest| rest.split_once(": ")).map_or(message, |(_, rest)| rest)
 }

@@ -9,6 +9,7 @@ mod frameworks;
 mod mount;
 mod place_file;
 mod project;
+mod project_error;
 mod script_file;
 mod tree;
 mod view;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::project_error;
 use crate::config::{Problem, Settings, normalize, read_text};
 
 const DEFAULT_NAMES: [&str; 2] = ["default.project.json", "default.project.jsonc"];
@@ -49,7 +50,8 @@ impl ProjectFile {
             Problem::new(format!("{shown}:{}: {}", error.line_display(), error.kind()), "correct the JSON on that line")
         })?;
         // Rojo's loader drops the reason from this error.
-        librojo::Project::deserialize(&json).map_err(|error| format_problem(shown, &text, &error.to_string()))?;
+        librojo::Project::deserialize(&json)
+            .map_err(|error| project_error::in_format(shown, &text, &json, &error.to_string()))?;
         let mut mounts = Vec::new();
         collect_mounts(&json["tree"], &mut mounts);
         let is_place = json["tree"]["$className"] == "DataModel";
@@ -77,18 +79,6 @@ impl ProjectFile {
     fn paths_from(&self, file: &Path) -> Vec<PathBuf> {
         self.mounts.iter().map(|mount| normalize(file.parent().unwrap_or(file), &mount.written)).collect()
     }
-}
-
-/// Rojo gives no line with its messages, so look for the first word that one quotes.
-pub(super) fn format_problem(file: &str, text: &str, message: &str) -> Problem {
-    let word = message.split(['`', '"']).nth(1).map_or("{".into(), |word| format!("\"{word}\""));
-    Problem::near(
-        file,
-        text,
-        &word,
-        message,
-        "correct it; https://rojo.space/docs/v7/project-format describes the format",
-    )
 }
 
 fn collect_mounts(node: &Value, mounts: &mut Vec<Mount>) {

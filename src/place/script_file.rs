@@ -8,6 +8,8 @@ use crate::config::read_text;
 /// only the specs that load it.
 pub fn read_script(path: &Path) -> String {
     read_text(path)
+        // Luau counts only line feeds, so it would see one long line.
+        .map(|source| if source.contains('\n') { source } else { source.replace('\r', "\n") })
         .unwrap_or_else(|problem| format!("error({}, 0)", quote(&format!("{}; {}", problem.message, problem.hint))))
 }
 

@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 use super::dependencies::Dependencies;
 use super::place_file::refuse_lfs_pointer;
-use super::project::{ProjectFile, format_problem};
+use super::project::ProjectFile;
+use super::project_error;
 use super::script_file::read_script;
 use crate::config::{Problem, Settings, normalize, read_text};
 
@@ -62,7 +63,7 @@ impl<'a> View<'a> {
         let message = error.replace(&root, "");
         let named = self.project_texts.iter().rev().find(|(file, _)| message.contains(file));
         let (file, text) = named.map_or((loading, ""), |(file, text)| (file, text));
-        format_problem(file, text, &message)
+        project_error::in_contents(file, text, &message)
     }
 
     /// Copies a file or folder into the view, and says whether there was one.

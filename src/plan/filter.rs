@@ -38,22 +38,28 @@ impl Filter {
         self.only_e2e.is_none() && self.words.is_empty()
     }
 
+    fn wants_kind_of(&self, spec: &Spec) -> bool {
+        self.only_e2e.is_none_or(|e2e| e2e == spec.kind.is_e2e())
+    }
+
+    pub(super) fn unmatched_words(&self, specs: &[Spec]) -> Vec<String> {
+        let unmatched = self.words.iter().filter(|(word, paths)| {
+            !specs.iter().any(|spec| self.wants_kind_of(spec) && (holds(paths, spec) || is_named(word, spec)))
+        });
+        unmatched.map(|(word, _)| word.clone()).collect()
+    }
+
     /// A word is a path if some spec lies at or under it, and otherwise part of a name.
     pub(super) fn select(&self, specs: &[Spec]) -> Vec<Selection> {
-        let holds = |paths: &[PathBuf; 2], spec: &Spec| {
-            spec.file.iter().chain(&spec.authored).any(|file| paths.iter().any(|path| file.starts_with(path)))
-        };
         let (paths, names): (Vec<_>, Vec<_>) =
             self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));
         let names: Vec<String> = names.into_iter().map(|(word, _)| word.clone()).collect();
         let select = |spec: &Spec| {
-            let is_named =
-                |word: &String| spec.name.contains(word) || spec.shown_path.ends_with(&word.replace('\\', "/"));
-            if self.only_e2e.is_some_and(|e2e| e2e != spec.kind.is_e2e()) {
+            if !self.wants_kind_of(spec) {
                 Selection::Nothing
             } else if self.words.is_empty()
                 || paths.iter().any(|(_, paths)| holds(paths, spec))
-                || names.iter().any(is_named)
+                || names.iter().any(|word| is_named(word, spec))
             {
                 Selection::Everything
             } else if names.is_empty() {
@@ -64,4 +70,12 @@ impl Filter {
         };
         specs.iter().map(select).collect()
     }
+}
+
+fn holds(paths: &[PathBuf; 2], spec: &Spec) -> bool {
+    spec.file.iter().chain(&spec.authored).any(|file| paths.iter().any(|path| file.starts_with(path)))
+}
+
+fn is_named(word: &str, spec: &Spec) -> bool {
+    spec.name.contains(word) || spec.shown_path.ends_with(&word.replace('\\', "/"))
 }

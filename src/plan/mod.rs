@@ -25,6 +25,8 @@ pub struct Plan {
     pub jobs: Vec<Job>,
     pub dependencies: Dependencies,
     pub notes: Vec<String>,
+    /// The filter's words that select no whole spec, and so must each be found in a test's name.
+    pub unmatched_words: Vec<String>,
 }
 
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
@@ -75,5 +77,6 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     specs.sort_by(|left, right| left.name.cmp(&right.name));
 
     let jobs = Job::group(jobs::members(&specs, place.as_ref(), filter));
-    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, notes })
+    let unmatched_words = filter.unmatched_words(&specs);
+    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, notes, unmatched_words })
 }

@@ -13,7 +13,7 @@ use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Ver
 const INDENT: &str = "        ";
 /// A test that takes this long has its time shown.
 const SLOW: Duration = Duration::from_secs(1);
-/// Of a flood of output, only this many last lines are shown.
+/// Of a flood of output, only this many last lines are shown, unless the report is verbose.
 const MAX_PRINTED_LINES: usize = 100;
 
 pub struct Terminal {
@@ -90,16 +90,21 @@ impl Terminal {
                     place.unwrap_or_default()
                 ));
                 self.gaps.extend(gap.location.is_some().then(|| gap.member.clone()));
-                return;
+                if !self.is_verbose {
+                    return;
+                }
             }
         }
         self.output("Printed:", &test.output);
     }
 
     fn output(&mut self, title: &str, output: &[Printed]) {
-        let hidden = output.len().saturating_sub(MAX_PRINTED_LINES);
+        let hidden = if self.is_verbose { 0 } else { output.len().saturating_sub(MAX_PRINTED_LINES) };
         let mut lines = vec![Painted(DIM, title).to_string()];
-        lines.extend((hidden > 0).then(|| Painted(DIM, format!("  … {hidden} earlier lines")).to_string()));
+        lines.extend(
+            (hidden > 0)
+                .then(|| Painted(DIM, format!("  … {hidden} earlier lines, which --verbose shows")).to_string()),
+        );
         for Printed { is_warning, text } in &output[hidden..] {
             let style = if *is_warning { CAUTION } else { Style::new() };
             lines.extend(plain_text(text).split('\n').map(|line| format!("  {}", Painted(style, line))));
@@ -124,7 +129,8 @@ impl Terminal {
         let (style, word) = match outcome {
             Outcome::Passed => (GOOD, "PASS"),
             Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
-            Outcome::Incomplete { .. } => (CAUTION, "INCOMPLETE"),
+            Outcome::Cancelled if counts.failed > 0 => (BAD, "FAILED"),
+            Outcome::Incomplete { .. } | Outcome::Cancelled => (CAUTION, "INCOMPLETE"),
         };
         self.line(format_args!("{}  {counts} ({:.2}s)", Painted(style.bold(), word), duration.as_secs_f64()));
     }

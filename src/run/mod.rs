@@ -5,6 +5,7 @@ mod workers;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use crate::cancellation::Cancellation;
 use crate::config::Settings;
 use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::sim::Stage;
@@ -16,13 +17,20 @@ pub fn run(
     plan: &Plan,
     is_filtered: bool,
     started: Instant,
+    cancellation: &Cancellation,
     emit: &mut dyn FnMut(&Event),
 ) -> Outcome {
     let files = plan.jobs.iter().map(|job| job.members.len()).sum();
     emit(&Event::Started { files, notes: plan.notes.clone() });
-    let stage = Stage::new(settings, plan);
-    let mut results =
-        Results { emit, counts: Counts::default(), waiting: BTreeMap::new(), next_job: 0, has_crashed: false };
+    let stage = Stage::new(settings, plan, cancellation);
+    let mut results = Results {
+        emit,
+        counts: Counts::default(),
+        waiting: BTreeMap::new(),
+        next_job: 0,
+        has_crashed: false,
+        unmatched_words: plan.unmatched_words.clone(),
+    };
 
     // A focus in TestEZ skips the tests of every other spec too, so the jobs that might have one go first.
     let (suspects, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
@@ -39,10 +47,24 @@ pub fn run(
     }
     workers::run(settings, plan, &stage, &rest, has_focus, |finished| results.add(finished));
 
+    let unfinished_files = results.send_the_rest(&plan.jobs);
+
     let (counts, mut notes) = (results.counts, Vec::new());
+    let has_unmatched_words = unfinished_files == 0 && !plan.specs.is_empty() && !results.unmatched_words.is_empty();
+    if has_unmatched_words {
+        let note = |word| format!("no test matches the filter \"{word}\", in {} spec files", plan.specs.len());
+        notes.extend(results.unmatched_words.iter().map(note));
+    }
     let outcome = match counts {
         _ if results.has_crashed => Outcome::Crashed,
+        _ if unfinished_files > 0 => {
+            notes.push(format!("cancelled: {unfinished_files} of {files} spec files did not finish"));
+            Outcome::Cancelled
+        }
         Counts { failed: 1.., .. } => Outcome::Failed,
+        _ if has_unmatched_words => Outcome::Incomplete {
+            allowed: settings.pass_with_no_tests && (counts.not_run == 0 || settings.allow_not_run),
+        },
         Counts { not_run: 1.., .. } => Outcome::Incomplete { allowed: settings.allow_not_run },
         _ if counts.total() == 0 => {
             notes.push(match (is_filtered, plan.specs.len()) {
@@ -70,6 +92,8 @@ struct Results<'a> {
     waiting: BTreeMap<usize, Vec<(usize, FileResult)>>,
     next_job: usize,
     has_crashed: bool,
+    /// The filter's words that have selected nothing so far.
+    unmatched_words: Vec<String>,
 }
 
 impl Results<'_> {
@@ -77,9 +101,25 @@ impl Results<'_> {
         self.has_crashed |= finished.has_crashed;
         for (_, file) in &finished.outcome.files {
             self.counts.add(file);
+            self.unmatched_words.retain(|word| !file.tests.iter().any(|test| test.full_name.contains(word)));
             (self.emit)(&Event::Progressed(self.counts));
         }
         self.waiting.insert(finished.job, finished.outcome.files);
+        self.send_ready();
+    }
+
+    /// Passes over the jobs that never finished, and says how many files they hold.
+    fn send_the_rest(&mut self, jobs: &[Job]) -> usize {
+        let mut unfinished_files = 0;
+        while let Some(job) = jobs.get(self.next_job) {
+            unfinished_files += job.members.len();
+            self.next_job += 1;
+            self.send_ready();
+        }
+        unfinished_files
+    }
+
+    fn send_ready(&mut self) {
         while let Some(mut files) = self.waiting.remove(&self.next_job) {
             files.sort_by_key(|(spec, _)| *spec);
             files.into_iter().for_each(|(_, file)| (self.emit)(&Event::File(file)));

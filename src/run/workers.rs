@@ -36,6 +36,10 @@ pub fn run(
         let mut simulator = None;
         while let Some(&(position, job)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
             let outcome = run_one(&mut simulator, stage, job, is_focused_elsewhere);
+            // A job that was cut short has no verdicts to trust.
+            if stage.cancellation.is_requested() {
+                break;
+            }
             let has_crashed = outcome.is_err();
             _ = sender.send(Finished {
                 job: position,
@@ -61,7 +65,7 @@ fn run_one(
     is_focused_elsewhere: bool,
 ) -> Result<Outcome, String> {
     let attempt = catch_unwind(AssertUnwindSafe(|| {
-        let mut simulator = slot.take().map_or_else(Simulator::new, Ok)?;
+        let mut simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
         let outcome = simulator.run(stage, job, is_focused_elsewhere)?;
         *slot = Some(simulator);
         Ok(outcome)

@@ -57,6 +57,15 @@ impl Vm {
         self.machine.host.replace(host);
     }
 
+    /// Enters no protected call, since that would itself need memory.
+    pub fn collect_garbage_if_large(&self) {
+        self.main().collect_garbage_if_large();
+    }
+
+    fn main(&self) -> Lua {
+        Lua { state: self.machine.main, machine: self.machine, args: 0 }
+    }
+
     /// Runs `body` on the main thread, and turns any Luau error into its message.
     pub fn enter<T>(&self, body: impl FnOnce(&Lua) -> Result<T>) -> std::result::Result<T, String> {
         unsafe extern "C-unwind" fn call(state: *mut ffi::lua_State) -> c_int {
@@ -66,7 +75,7 @@ impl Vm {
             0
         }
 
-        let lua = Lua { state: self.machine.main, machine: self.machine, args: 0 };
+        let lua = self.main();
         let (mut body, mut value) = (Some(body), None);
         let mut step = || match body.take().map(|body| body(&lua)) {
             Some(Err(error)) => native::raise(&lua, error),

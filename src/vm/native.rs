@@ -167,7 +167,11 @@ unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: this closure has a continuation, and the stack becomes token, handler, f, arguments.
     unsafe {
         let args = ffi::lua_gettop(state) - 2;
-        assert!(args >= 0);
+        let (_, lua) = current(state);
+        // `debug.info` can hand this function to a script.
+        if args < 0 || lua.frame(1).is_some() {
+            raise(&lua, Error::Message("this function belongs to the scheduler, and cannot be called".into()));
+        }
         ffi::lua_pushvalue(state, ffi::lua_upvalueindex(2));
         ffi::lua_insert(state, 2);
         ffi::lua_pcallyieldable(state, args, ffi::LUA_MULTRET, 2)

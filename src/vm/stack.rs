@@ -119,6 +119,13 @@ impl Lua {
         unsafe { CStr::from_ptr(ffi::luaL_typename(self.state, self.slot(index))) }.to_string_lossy().into_owned()
     }
 
+    /// The size of a string or a buffer, and 0 for any other value.
+    pub fn byte_length(&self, index: i32) -> usize {
+        let has_bytes = matches!(self.kind(index), Kind::String | Kind::Buffer);
+        // SAFETY: see above.
+        if has_bytes { unsafe { ffi::lua_objlen_(self.state, index) as usize } } else { 0 }
+    }
+
     pub fn is_truthy(&self, index: i32) -> bool {
         // SAFETY: see above.
         unsafe { ffi::lua_toboolean(self.state, self.slot(index)) != 0 }
@@ -230,6 +237,10 @@ impl Lua {
             unsafe { ffi::luaL_tolstring_(state, 1, std::ptr::null_mut()) };
             1
         }
+        // A string needs no call, for which there is no room after a stack overflow.
+        if self.kind(index) == Kind::String {
+            return String::from_utf8_lossy(&self.to_text(index)).into_owned();
+        }
         // SAFETY: a function and one argument are pushed, and the call leaves one value.
         let status = unsafe {
             ffi::lua_pushcfunction(self.state, to_string);
@@ -243,6 +254,14 @@ impl Lua {
     pub fn collect_garbage(&self) {
         // SAFETY: see above.
         unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT, 0) };
+    }
+
+    /// Luau does not collect when an allocation fails, so garbage that fills the heap stays there.
+    pub fn collect_garbage_if_large(&self) {
+        const LARGE_KILOBYTES: i32 = 64 << 10;
+        if self.heap_kilobytes() > LARGE_KILOBYTES {
+            self.collect_garbage();
+        }
     }
 
     pub fn heap_kilobytes(&self) -> i32 {

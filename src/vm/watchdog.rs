@@ -1,9 +1,9 @@
-//! Stops Luau code that runs past a real-time deadline.
+//! Stops Luau code that runs past a real-time deadline, or after the run is cancelled.
 //!
 //! An interrupt callback slows every call and loop, so none is set until the deadline passes. A
 //! second thread then sets one that raises at every safe point, which no `pcall` can outlast.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -13,12 +13,14 @@ use mlua_sys as ffi;
 
 use super::machine::Vm;
 use super::thread::traceback;
+use crate::cancellation::Cancellation;
 
 const POLL: Duration = Duration::from_millis(20);
 
 thread_local! {
     /// Where the code was when it was first interrupted. The callback has no other way to say.
     static STOPPED_AT: RefCell<Option<String>> = const { RefCell::new(None) };
+    static STOPPED_CONTEXT: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
 struct Callbacks(*mut ffi::lua_Callbacks);
@@ -35,11 +37,18 @@ struct Timer {
 struct Shared {
     timer: Mutex<Timer>,
     expired: AtomicBool,
+    cancellation: Cancellation,
 }
 
 impl Shared {
     fn timer(&self) -> std::sync::MutexGuard<'_, Timer> {
         self.timer.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    fn expire_if_due(&self, timer: &Timer) {
+        if timer.deadline.is_some_and(|deadline| self.cancellation.is_requested() || deadline <= Instant::now()) {
+            self.set_expired(timer, true);
+        }
     }
 
     fn set_expired(&self, timer: &Timer, expired: bool) {
@@ -54,11 +63,11 @@ impl Shared {
 pub struct Watchdog(Arc<Shared>);
 
 impl Watchdog {
-    pub fn new(vm: &Vm) -> Self {
+    pub fn new(vm: &Vm, cancellation: Cancellation) -> Self {
         // SAFETY: the main state is live.
         let callbacks = Callbacks(unsafe { ffi::lua_callbacks(vm.machine.main) });
         let timer = Mutex::new(Timer { deadline: None, callbacks });
-        let shared = Arc::new(Shared { timer, expired: AtomicBool::new(false) });
+        let shared = Arc::new(Shared { timer, expired: AtomicBool::new(false), cancellation });
         let watched = Arc::downgrade(&shared);
         std::thread::spawn(move || watch(&watched));
         Self(shared)
@@ -71,6 +80,7 @@ impl Watchdog {
             let mut timer = self.0.timer();
             let nested = timer.deadline.is_some();
             timer.deadline = timer.deadline.or_else(|| Instant::now().checked_add(limit));
+            self.0.expire_if_due(&timer);
             nested
         };
         let value = body();
@@ -81,9 +91,15 @@ impl Watchdog {
         timer.deadline = None;
         let stopped_at = self.has_expired().then(|| {
             self.0.set_expired(&timer, false);
+            STOPPED_CONTEXT.take();
             STOPPED_AT.take().unwrap_or_default()
         });
         (value, stopped_at)
+    }
+
+    /// Inside a [`Self::limit`] that has run out: the context and trace of the thread that was running.
+    pub fn stopped_thread(&self) -> Option<(u64, String)> {
+        STOPPED_CONTEXT.get().zip(STOPPED_AT.with_borrow(Clone::clone))
     }
 
     #[inline]
@@ -94,11 +110,7 @@ impl Watchdog {
 
 fn watch(shared: &Weak<Shared>) {
     while let Some(shared) = shared.upgrade() {
-        let timer = shared.timer();
-        if timer.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-            shared.set_expired(&timer, true);
-        }
-        drop(timer);
+        shared.expire_if_due(&shared.timer());
         std::thread::sleep(POLL);
     }
 }
@@ -110,6 +122,7 @@ unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collector_stat
     // SAFETY: outside the collector, Luau calls this on a running thread, where it may raise.
     unsafe {
         STOPPED_AT.with_borrow_mut(|trace| _ = trace.get_or_insert_with(|| traceback(state)));
+        STOPPED_CONTEXT.set(STOPPED_CONTEXT.get().or(Some(ffi::lua_getthreaddata(state) as u64)));
         ffi::lua_pushstring_(state, c"Script timeout: exhausted allowed execution time".as_ptr());
         ffi::lua_error(state)
     }

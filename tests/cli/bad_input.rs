@@ -66,3 +66,24 @@ fn a_link_loop() {
     std::os::unix::fs::symlink(project.path("src"), project.path("src/again")).unwrap();
     project.test(&[]).exits(64).has("leads back to a folder that holds it");
 }
+
+#[test]
+fn a_mistake_inside_a_project_tree_is_given_its_line() {
+    for mistake in [
+        r#""Workspace": { "a": 1 }"#,
+        r#""Workspace": { "$className": 5 }"#,
+        r#""Workspace": { "$properties": { "Gravty": 1 } }"#,
+        r#""Workspace": { "$properties": { "Gravity": "a" } }"#,
+    ] {
+        let project = format!("{{ \"name\": \"a\",\n\"tree\": {{ \"$className\": \"DataModel\",\n{mistake} }} }}");
+        Project::with_test("").file("default.project.json", project).test(&[]).exits(64).has("default.project.json:3:");
+    }
+}
+
+#[test]
+fn lines_that_end_in_a_carriage_return_alone_are_counted() {
+    Project::game()
+        .file("src/a.spec.luau", "return { a = function()\r\rerror('here')\rend }")
+        .test(&[])
+        .fails_with("src/a.spec.luau:3");
+}

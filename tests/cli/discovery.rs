@@ -85,3 +85,13 @@ fn a_spec_of_no_dialect_fails_with_a_hint() {
         Project::game().file("src/a.spec.luau", source).test(&[]).fails_with("declares no tests").has("hint:");
     }
 }
+
+#[test]
+fn each_filter_word_must_select_a_test() {
+    let project = Project::game().file("src/a.spec.luau", "return { first = print, second = print }");
+    let incomplete = "INCOMPLETE  2 passed, 0 failed";
+    project.test(&["src/a.spec.luau", "src/typo.spec.luau"]).ends(4, incomplete).has("\"src/typo.spec.luau\"");
+    project.test(&["first", "second", "third"]).ends(4, incomplete).has("\"third\"").lacks("\"first\"");
+    project.test(&["src", "third", "--pass-with-no-tests"]).ends(0, incomplete);
+    project.test(&["src", "second"]).passes(2);
+}

@@ -2,7 +2,7 @@
 
 use crate::support::Project;
 
-const GAP: &str = "game:GetService('PathfindingService'):CreatePath()";
+pub const GAP: &str = "game:GetService('PathfindingService'):CreatePath()";
 const NOT_RUN: &str = "INCOMPLETE  0 passed, 0 failed, 1 not run";
 
 #[test]
@@ -14,6 +14,25 @@ fn a_gap_leaves_the_test_not_run_and_names_the_member_and_line() {
         .has("needs the engine: PathfindingService.CreatePath at src/a.spec.luau:2")
         .has(r#"tolerate = ["PathfindingService.CreatePath"]"#);
     project.test(&["--allow-not-run"]).ends(0, NOT_RUN);
+}
+
+#[test]
+fn a_gap_caught_in_the_last_hook_or_before_a_skip_is_reported() {
+    let run = |spec: String| Project::game().file("src/a.spec.luau", spec).test(&[]);
+    let works = format!("pcall(function() {GAP} end)");
+    run(format!("return function() it('a', print) afterAll(function() {works} end) end"))
+        .ends(4, "INCOMPLETE  1 passed, 0 failed, 1 not run")
+        .has("› afterAll");
+    run(format!("return function() if not {works} then SKIP() end it('a', error) end")).ends(4, NOT_RUN);
+    run(format!("local works = {works} return function() (if works then it else itSKIP)('a', error) end"))
+        .ends(4, NOT_RUN);
+}
+
+#[test]
+fn verbose_shows_all_that_a_test_printed_even_if_it_was_not_run() {
+    let project = Project::with_test(&format!("for line = 1, 200 do print(`line {{line}}.`) end {GAP}"));
+    project.test(&["-v"]).has("line 1.").has("line 200.");
+    project.test(&[]).lacks("line 200.");
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod discovery;
 mod engine;
 mod examples;
 mod gaps;
+mod leftovers;
+mod limits;
 mod place;
 mod report;
 mod require;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
@@ -63,12 +63,32 @@ impl Project {
     }
 
     pub fn run_in(&self, folder: &str, args: &[&str]) -> Run {
+        self.command(folder, args).output().unwrap().into()
+    }
+
+    /// The first line is left out of the result.
+    #[cfg(unix)]
+    pub fn interrupt_after_first_line(&self, args: &[&str]) -> Run {
+        use std::io::{BufRead, BufReader};
+        let mut child = self.command("", args).stdout(std::process::Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+        child.wait_with_output().unwrap().into()
+    }
+
+    fn command(&self, folder: &str, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_perilune"));
         for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }
-        let output = command.envs(self.environment.clone()).args(args).current_dir(self.path(folder)).output().unwrap();
-        Run { code: output.status.code(), text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap() }
+        command.envs(self.environment.clone()).args(args).current_dir(self.path(folder));
+        command
+    }
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        Self { code: output.status.code(), text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap() }
     }
 }
 

@@ -108,6 +108,38 @@ fn a_background_error_is_a_warning_unless_asked_otherwise() {
     project.settings("background-errors = 'fail'").test(&[]).fails_with("stray");
 }
 
+#[test]
+fn misusing_a_global_blames_the_specs_own_line() {
+    for (mistake, message) in [
+        ("describe('x')", "describe needs a function, but got nil"),
+        ("it(print)", "it needs a name first, but got function"),
+        ("it('a', 5)", "it needs a function, but got number"),
+        ("beforeEach(nil) it('a', print)", "beforeEach needs a function, but got nil"),
+        ("it('a', function() expect.extend() end)", "attempt to iterate over a nil value"),
+    ] {
+        Project::game()
+            .file("src/a.spec.luau", format!("return function()\n{mistake}\nend"))
+            .test(&[])
+            .fails_with(message)
+            .has("src/a.spec.luau:2")
+            .lacks("@perilune");
+    }
+}
+
+#[test]
+fn locking_the_global_table_fails_the_tests_that_follow() {
+    for (lock, message) in [
+        ("table.freeze(_G)", "_G is frozen"),
+        ("setmetatable(_G, { __newindex = function(_, key) error(`no {key}`) end })", "no __TESTEZ_RUNNING_TEST__"),
+    ] {
+        Project::game()
+            .file("src/a.spec.luau", spec(&format!("it('a', function() {lock} end) it('b', print)")))
+            .test(&[])
+            .ends(1, "FAILED  1 passed, 1 failed")
+            .has(message);
+    }
+}
+
 const RUNS_ITSELF: &str = "return { runs = function()
     local TestEZ = require(game.ReplicatedStorage:FindFirstChild('TestEZ', true))
     local results = TestEZ.TestBootstrap:run({ game.ReplicatedStorage.Shared.Inner }, { report = function() end })

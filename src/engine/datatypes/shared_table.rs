@@ -7,10 +7,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::members::{Datatype, Functions};
 use crate::engine::value::{Text, Value};
+use crate::engine::walk::Walk;
+use crate::engine::world::Scope;
 use crate::vm::{Kind, Lua, Nil, Result, ToLua, fail};
 
 /// Deeper nesting, which a cycle always has, would exhaust the native stack.
 const MAX_DEPTH: usize = 200;
+/// Even a small table takes the room of this many values.
+const VALUES_PER_TABLE: usize = 12;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
@@ -51,7 +55,12 @@ fn key(lua: &Lua, index: i32) -> Result<Key> {
 }
 
 /// A table becomes a new `SharedTable`.
-fn value(lua: &Lua, index: i32, depth: usize) -> Result<Value> {
+fn value(lua: &Lua, index: i32) -> Result<Value> {
+    value_within(lua, index, 0, &mut Walk::new(&Scope::of(lua)?))
+}
+
+fn value_within(lua: &Lua, index: i32, depth: usize, walk: &mut Walk) -> Result<Value> {
+    walk.visit(index)?;
     if lua.kind(index) != Kind::Table {
         let value = lua.read(index).filter(|value| !matches!(value, Value::Instance(_)));
         return value.map_or_else(|| fail(format!("a SharedTable cannot hold a {}", lua.type_name(index))), Ok);
@@ -60,7 +69,11 @@ fn value(lua: &Lua, index: i32, depth: usize) -> Result<Value> {
         return fail("a SharedTable cannot be made from a cyclic table");
     }
     let table = SharedTable::default();
-    lua.for_each(index, |name, item| table.set(key(lua, name)?, value(lua, item, depth + 1)?))?;
+    walk.spend(VALUES_PER_TABLE, 0)?;
+    lua.for_each(index, |name, item| {
+        walk.visit(name)?;
+        table.set(key(lua, name)?, value_within(lua, item, depth + 1, walk)?)
+    })?;
     Ok(table.into())
 }
 
@@ -86,14 +99,19 @@ impl SharedTable {
         self.change(|entries| _ = if value == Value::Nil { entries.remove(&key) } else { entries.insert(key, value) })
     }
 
-    fn copy(&self, is_deep: bool, is_frozen: bool, depth: usize) -> Result<Self> {
+    fn copy(&self, lua: &Lua, is_deep: bool, is_frozen: bool) -> Result<Self> {
+        self.copy_within(is_deep, is_frozen, 0, &mut Walk::new(&Scope::of(lua)?))
+    }
+
+    fn copy_within(&self, is_deep: bool, is_frozen: bool, depth: usize, walk: &mut Walk) -> Result<Self> {
         if depth == MAX_DEPTH {
             return fail("a SharedTable that holds itself cannot be cloned deeply");
         }
         let mut entries = self.contents().entries.clone();
+        walk.spend(VALUES_PER_TABLE + entries.len(), 0)?;
         for value in entries.values_mut().filter(|_| is_deep) {
             if let Some(nested) = value.get::<Self>() {
-                *value = nested.copy(true, is_frozen, depth + 1)?.into();
+                *value = nested.copy_within(true, is_frozen, depth + 1, walk)?.into();
             }
         }
         Ok(Self(Arc::new(Mutex::new(Contents { entries, is_frozen }))))
@@ -108,11 +126,11 @@ impl Datatype for SharedTable {
     const CONSTRUCTORS: Functions = &[
         ("new", |lua| match lua.kind(1) {
             Kind::Nil => lua.ret(Self::default()),
-            _ => lua.expect(1, Kind::Table).and_then(|()| lua.ret(value(lua, 1, 0)?)),
+            _ => lua.expect(1, Kind::Table).and_then(|()| lua.ret(value(lua, 1)?)),
         }),
         ("clear", |lua| lua.ret(this(lua)?.change(BTreeMap::clear)?)),
-        ("clone", |lua| lua.ret(this(lua)?.copy(lua.is_truthy(2), false, 0)?)),
-        ("cloneAndFreeze", |lua| lua.ret(this(lua)?.copy(lua.is_truthy(2), true, 0)?)),
+        ("clone", |lua| lua.ret(this(lua)?.copy(lua, lua.is_truthy(2), false)?)),
+        ("cloneAndFreeze", |lua| lua.ret(this(lua)?.copy(lua, lua.is_truthy(2), true)?)),
         ("isFrozen", |lua| lua.ret(this(lua)?.contents().is_frozen)),
         ("size", |lua| lua.ret(this(lua)?.contents().entries.len())),
         ("increment", |lua| {
@@ -127,15 +145,15 @@ impl Datatype for SharedTable {
             lua.push_copy(3);
             lua.push(table.get(&key));
             lua.call(1, 1);
-            lua.ret(table.set(key, value(lua, lua.top(), 0)?)?)
+            lua.ret(table.set(key, value(lua, lua.top())?)?)
         }),
     ];
 
     const OPERATORS: Functions = &[
         ("__index", |lua| lua.ret(this(lua)?.get(&key(lua, 2)?))),
-        ("__newindex", |lua| lua.ret(this(lua)?.set(key(lua, 2)?, value(lua, 3, 0)?)?)),
+        ("__newindex", |lua| lua.ret(this(lua)?.set(key(lua, 2)?, value(lua, 3)?)?)),
         // A loop sees a copy, and calls it for each next entry.
-        ("__iter", |lua| lua.ret(this(lua)?.copy(false, true, 0)?)),
+        ("__iter", |lua| lua.ret(this(lua)?.copy(lua, false, true)?)),
         ("__call", |lua| {
             let after = if lua.kind(3) == Kind::Nil { Bound::Unbounded } else { Bound::Excluded(key(lua, 3)?) };
             match this(lua)?.contents().entries.range((after, Bound::Unbounded)).next() {

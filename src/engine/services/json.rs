@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use crate::engine::walk::Walk;
 use crate::engine::world::Scope;
 use crate::vm::{Error, Kind, Lua, Nil, Result, fail};
 
@@ -10,7 +11,7 @@ const MAX_DEPTH: usize = 1000;
 const CANNOT_ENCODE: &str = "Can't convert to JSON";
 
 pub fn encode(scope: &Scope, index: i32) -> Result<String> {
-    let mut encoder = Encoder { scope, output: String::new(), open_tables: Vec::new() };
+    let mut encoder = Encoder { scope, output: String::new(), open_tables: Vec::new(), walk: Walk::new(scope) };
     encoder.value(index)?;
     Ok(encoder.output)
 }
@@ -19,10 +20,12 @@ struct Encoder<'a> {
     scope: &'a Scope<'a>,
     output: String,
     open_tables: Vec<usize>,
+    walk: Walk<'a>,
 }
 
 impl Encoder<'_> {
     fn value(&mut self, index: i32) -> Result<()> {
+        self.walk.visit(index)?;
         match self.scope.kind(index) {
             // Roblox accepts these, but does not say what it writes for them.
             Kind::Number if self.scope.read::<f64>(index).is_some_and(|number| !number.is_finite()) => {
@@ -65,6 +68,7 @@ impl Encoder<'_> {
                     return fail(CANNOT_ENCODE);
                 }
                 self.output.push(if self.output.len() == start { '{' } else { ',' });
+                self.walk.visit(key)?;
                 self.string(key)?;
                 self.output.push(':');
                 self.value(value)

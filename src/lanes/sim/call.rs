@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::host::Recording;
+use super::leftovers;
 use crate::engine::{Context, Ending, Scope, Stop};
 use crate::vm::{Lua, Ref, Result, Ret, Status, Thread};
 
@@ -35,6 +36,7 @@ pub fn call(lua: &Lua) -> Result<Ret> {
         let thread = scope.call_guarded(context, || lua.push_args_from(1) - 1, on_end);
         let is_over = || ended.borrow().is_some() || scope.status(&thread) == Status::Dead;
         let stop = scope.run_until(limits.waiting.as_secs_f64(), is_over);
+        leftovers::fail_owner_of_stopped_thread(&scope);
         (thread, stop)
     });
 
@@ -44,7 +46,10 @@ pub fn call(lua: &Lua) -> Result<Ret> {
             (message, if stopped_at.is_empty() { thread.traceback() } else { stopped_at })
         }
         (None, Some((result, None))) => return lua.ret((true, &result)),
-        (None, Some((error, Some(traceback)))) => return lua.ret((false, &error, traceback)),
+        (None, Some((error, Some(traceback)))) => {
+            lua.collect_garbage_if_large();
+            return lua.ret((false, &error, traceback));
+        }
         (None, None) => explain_wait(&scope, &thread, &stop, limits),
     };
     scope.cancel(&thread);

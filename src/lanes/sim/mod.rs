@@ -2,6 +2,7 @@
 
 mod call;
 mod host;
+mod leftovers;
 mod verdicts;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::embedded::Embedded;
+use crate::cancellation::Cancellation;
 use crate::config::{Settings, SignalBehavior};
 use crate::engine::{self, Engine, Instance, ModuleId, Scope, Template};
 use crate::event::FileResult;
@@ -25,14 +27,21 @@ pub struct Stage<'a> {
     plan: &'a Plan,
     template: Arc<Template>,
     epoch: f64,
+    pub cancellation: Cancellation,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(settings: &'a Settings, plan: &'a Plan) -> Self {
+    pub fn new(settings: &'a Settings, plan: &'a Plan, cancellation: &Cancellation) -> Self {
         // Today's date keeps date checks honest, and a fixed time of day keeps runs repeatable.
         let noon_today = jiff::Timestamp::now().as_second() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
         let template = Arc::new(Template::new(plan.place.clone(), settings.root.clone()));
-        Self { settings, plan, template, epoch: settings.start_time.unwrap_or(noon_today) as f64 }
+        Self {
+            settings,
+            plan,
+            template,
+            epoch: settings.start_time.unwrap_or(noon_today) as f64,
+            cancellation: cancellation.clone(),
+        }
     }
 
     fn module(&self, node: Option<u32>, file: Option<&std::path::Path>) -> Option<ModuleId> {
@@ -55,8 +64,8 @@ pub struct Simulator {
 
 impl Simulator {
     /// An error, here or from [`Self::run`], is a bug in perilune.
-    pub fn new() -> Result<Self, String> {
-        Ok(Self { engine: Engine::new(MEMORY_LIMIT, Rc::new(Embedded::default()))?, host: None })
+    pub fn new(cancellation: &Cancellation) -> Result<Self, String> {
+        Ok(Self { engine: Engine::new(MEMORY_LIMIT, Rc::new(Embedded::default()), cancellation.clone())?, host: None })
     }
 
     pub fn run(&mut self, stage: &Stage, job: &Job, is_focused_elsewhere: bool) -> Result<Outcome, String> {
@@ -104,8 +113,7 @@ fn run_in_world(
     let returned = scope.top();
     let has_focus = scope.field(returned, "hasFocus").unwrap_or(false);
     let strays: Vec<usize> = scope.items(scope.push_field(returned, "strays")).unwrap_or_default();
-    // What the last test deferred would run in Roblox too, and may fail it.
-    scope.world.watchdog().limit(stage.settings.test_timeout.0, || scope.run_deferred());
+    leftovers::run(scope, stage.settings);
 
     let files = verdicts::judge(scope, stage, job, recording.take());
     let (strayed, stayed): (Vec<_>, Vec<_>) =

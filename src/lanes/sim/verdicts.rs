@@ -5,7 +5,7 @@
 
 use super::Stage;
 use super::host::{RawFailure, Recording, Status, Step};
-use crate::config::BackgroundErrors;
+use crate::config::{BackgroundErrors, Settings};
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, MessageType, Scope};
 use crate::event::{Comparison, Failure, FileResult, Gap, Printed, TestResult, Verdict};
 use crate::lanes::locate::Locator;
@@ -53,7 +53,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
 
     let mut lasting_gap = specs[0].kind.is_e2e().then(|| Gap { member: "a Play session".into(), location: None });
     let mut shared_never_fires = Vec::new();
-    for ((step, mut found), blocks_tests) in recording.steps.into_iter().zip(findings).zip(blocks_tests) {
+    let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
+    for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
         lasting_gap = lasting_gap.or(found.lasting_gap);
         if step.is_shared {
@@ -61,19 +62,22 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         }
 
         let mut failures: Vec<_> = step.failures.iter().map(|failure| judge.failure(failure)).collect();
-        let is_strict = dialect == Some("table") || stage.settings.background_errors == BackgroundErrors::Fail;
-        if is_strict { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
+        if is_strict(stage.settings, dialect) { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
         let has_failed = step.status == Status::Failed || !failures.is_empty();
 
         // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
+        let has_untold_gap = found.gap.is_some()
+            && step.status == Status::Passed
+            && last_test.is_some_and(|last_test| last_test < position || lasting_gap.is_none());
         let gap = found.gap.or_else(|| lasting_gap.clone());
-        if step.is_shared && (!has_failed || blocks_tests && lasting_gap.is_some()) {
+        if step.is_shared && !has_untold_gap && (!has_failed || blocks_tests[position] && lasting_gap.is_some()) {
             file.output.append(&mut found.output);
             continue;
         }
         let is_unit = specs[step.member].kind == Kind::Unit && dialect.is_none_or(|dialect| dialect == "table");
         let verdict = match (gap, step.status) {
-            (_, Status::Skipped) | (None, Status::Blocked) => Verdict::Skipped,
+            // After a gap, a skip may be only the spec's answer to the error that it caught.
+            (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
             (Some(gap), _) if is_unit => {
                 failures = vec![judge.gap_in_unit_spec(gap)];
                 Verdict::Failed
@@ -97,6 +101,11 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         });
     }
     files
+}
+
+/// Whether an error in a thread that a test started fails the test.
+pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
+    dialect == Some("table") || settings.background_errors == BackgroundErrors::Fail
 }
 
 fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {
