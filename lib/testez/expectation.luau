@@ -94,6 +94,12 @@ function metatable.__index(chain: Chain, name: string): any
 	if name == "never" then
 		return setmetatable({ value = value, isNegated = not chain.isNegated, extensions = chain.extensions }, metatable)
 	end
+	if name == "extend" then
+		return function(_: any, extensions: Extensions): Chain
+			chain.extensions = extensions
+			return chain
+		end
+	end
 	local extension = chain.extensions[name]
 	local matcher = if extension then fromExtension(extension) else MATCHERS[name]
 	if not matcher then

@@ -1,91 +1,91 @@
 --!strict
---- What a project's own `require` of TestEZ gives: `TestBootstrap`, for a script that runs specs itself.
+--- What a project's own `require` of TestEZ gives, for a script that runs specs itself.
 
-local Collector = require("../../runtime/collector")
-local Executor = require("../../runtime/executor")
-local Front = require("./front")
-local Host = require("../../runtime/host")
+local Expectation = require("./expectation")
+local Plan = require("./plan")
+local Results = require("./results")
+local Runner = require("./runner")
+local TestEnum = require("./enum")
 
-export type Results = { successCount: number, failureCount: number, skippedCount: number, errors: { string } }
-export type Reporter = { read report: (Results) -> () }
+export type Reporter = { read report: (Results.Results) -> () }
 export type Options = { testNamePattern: string?, extraEnvironment: { [string]: any }? }
 
-type Found = { module: any, nesting: { string }, order: string }
+--- `path` runs from the innermost name outwards.
+export type Module = { method: any, path: { string }, pathStringForSorting: string }
 
-local function attempt(callback: Collector.Callback, ...: any): (Host.Failure?, any)
-	local hasPassed, result = xpcall(callback, function(raised: any): Host.Failure
-		return { message = tostring(raised), traceback = debug.traceback() }
-	end, ...)
-	return if hasPassed then nil else result, nil
-end
-
-local function findSpecs(instance: any, outer: { string }, found: { Found })
-	local nesting = table.clone(outer)
+local function findSpecs(instance: any, outer: { string }, outerText: string, found: { Module })
+	local path, text = table.clone(outer), outerText
 	if instance.Name ~= "init.spec" then
-		table.insert(nesting, (string.gsub(instance.Name, "%.spec$", "")))
+		local name = string.gsub(instance.Name, "%.spec$", "")
+		table.insert(path, 1, name)
+		text = if #outer == 0 then name else `{outerText} {name}`
 	end
 	if instance:IsA("ModuleScript") and string.match(instance.Name, "%.spec$") then
-		table.insert(found, { module = instance, nesting = nesting, order = string.lower(table.concat(nesting, " ")) })
+		local method = getfenv(0).require(instance)
+		table.insert(found, { method = method, path = path, pathStringForSorting = string.lower(text) })
 	end
 	for _, child in instance:GetChildren() do
-		findSpecs(child, nesting, found)
+		findSpecs(child, path, text, found)
 	end
+end
+
+local function getModules(_: any, root: any): { Module }
+	local found: { Module } = {}
+	findSpecs(root, {}, "", found)
+	return found
+end
+
+local function createPlan(modules: { Module }, testNamePattern: string?, extraEnvironment: { [string]: any }?): Plan.Plan
+	table.sort(modules, function(left: Module, right: Module): boolean
+		return left.pathStringForSorting < right.pathStringForSorting
+	end)
+	local plan = Plan.new(testNamePattern, extraEnvironment)
+	for _, module in modules do
+		Plan.addRoot(plan, module.path, module.method)
+	end
+	return plan
 end
 
 local TextReporter = table.freeze({
-	report = function(results: Results)
+	report = function(results: Results.Results)
 		print(`{results.successCount} passed, {results.failureCount} failed, {results.skippedCount} skipped`)
-		for _, message in results.errors do
-			task.spawn(error, message, 0)
-		end
+		Plan.visitAllNodes(results, function(node: Results.Node)
+			for _, message in node.errors do
+				task.spawn(error, `{node.planNode.phrase}: {message}`, 0)
+			end
+		end, nil)
 	end,
 })
 
-local function run(_: any, roots: { any }, reporter: Reporter?, options: Options?): Results
-	local found: { Found } = {}
+local function bootstrap(_: any, roots: { any }, reporter: Reporter?, options: Options?): Results.Results
+	if type(roots) ~= "table" then
+		error(`TestBootstrap:run needs a list of instances, but got {typeof(roots)}`, 2)
+	end
+	local found: { Module } = {}
 	for _, root in roots do
-		findSpecs(root, {}, found)
+		findSpecs(root, {}, "", found)
 	end
-	table.sort(found, function(left: Found, right: Found): boolean
-		return left.order < right.order
-	end)
-
-	local suite = Front.newSuite(attempt, options and options.extraEnvironment)
-	local load = getfenv(0).require
-	for position, spec in found do
-		suite.add({ spec = position, fullName = table.concat(spec.nesting, " ") }, spec.nesting, load(spec.module))
-	end
-
-	local results: Results = { successCount = 0, failureCount = 0, skippedCount = 0, errors = {} }
-	local pattern = options and options.testNamePattern
-	local name, isShared = "", false
-	Executor.run(suite.root, {
-		invoke = suite.invoke,
-		isSelected = function(): boolean
-			return true
-		end,
-		isSkipped = function(test: Collector.Node): boolean
-			local spacedName = string.gsub(test.site.fullName, " › ", " ")
-			return suite.isSkipped(test, #suite.focuses > 0) or pattern ~= nil and not string.find(spacedName, pattern)
-		end,
-		begin = function(_: number, fullName: string, isSharedStep: boolean)
-			name, isShared = fullName, isSharedStep
-		end,
-		finish = function(status: Host.Status, failures: { Host.Failure }?)
-			for _, failure in failures or {} do
-				table.insert(results.errors, `{name}: {failure.message}\n{failure.traceback or ""}`)
-			end
-			results.failureCount += if status == "failed" then 1 else 0
-			results.successCount += if status == "passed" and not isShared then 1 else 0
-			results.skippedCount += if status == "skipped" then 1 else 0
-		end,
-	});
+	local plan = createPlan(found, options and options.testNamePattern, options and options.extraEnvironment)
+	local results = Runner.runPlan(plan);
 	(reporter or TextReporter).report(results)
 	return results
 end
 
 return table.freeze({
-	TestBootstrap = table.freeze({ run = run }),
+	run = function(root: any, callback: (Results.Results) -> ())
+		callback(Runner.runPlan(createPlan(getModules(nil, root))))
+	end,
+	Expectation = table.freeze({
+		new = function(value: any): any
+			return Expectation.new(value, {})
+		end,
+	}),
+	TestBootstrap = table.freeze({ run = bootstrap, getModules = getModules }),
+	TestEnum = TestEnum,
+	TestPlan = Plan,
+	TestPlanner = table.freeze({ createPlan = createPlan }),
+	TestResults = Results,
+	TestRunner = Runner,
 	Reporters = table.freeze({
 		TextReporter = TextReporter,
 		TextReporterQuiet = TextReporter,

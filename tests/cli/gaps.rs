@@ -36,6 +36,31 @@ fn verbose_shows_all_that_a_test_printed_even_if_it_was_not_run() {
 }
 
 #[test]
+fn what_the_documentation_leaves_to_the_engine_is_a_gap() {
+    let playing = "local sound = Instance.new('Sound') sound.Playing = true
+        assert(sound.Playing and sound.TimePosition == 0) task.wait(5)";
+    for (body, member) in [
+        (format!("{playing} print(sound.TimePosition)"), "Sound.TimePosition"),
+        (format!("{playing} print(sound.Playing)"), "Sound.Playing"),
+        (
+            format!("{playing} sound.Playing = false assert(not sound.Playing) print(sound.TimePosition)"),
+            "Sound.TimePosition",
+        ),
+        ("Instance.new('Fire').Size = 31".into(), "Fire.Size(outside 2 to 30)"),
+        ("print(workspace.Capabilities)".into(), "Workspace.Capabilities"),
+        ("print(Instance.new('Player').User)".into(), "Player.User"),
+    ] {
+        Project::with_test(&body).test(&[]).ends(4, NOT_RUN).has(&format!("needs the engine: {member} at"));
+    }
+    Project::with_test(&format!(
+        "{playing} sound.Playing = false sound.TimePosition = 2 task.wait(1) assert(sound:Clone().TimePosition == 2)
+        local fire = Instance.new('Fire') fire.Size = 30 assert(fire.Size == 30)"
+    ))
+    .test(&[])
+    .passes(1);
+}
+
+#[test]
 fn nothing_hides_the_mark() {
     for body in [
         format!("pcall(function() {GAP} end)"),

@@ -168,3 +168,49 @@ fn the_projects_own_copy_is_replaced_and_need_not_be_installed() {
         .test(&[])
         .passes(1);
 }
+
+const OWN_RUNNER: &str = r#"return { runs = function()
+    local TestEZ, root = require(script.Parent.TestEZ), script.Parent.Inner
+    local modules = TestEZ.TestBootstrap:getModules(root)
+    print(table.concat(modules[1].path, "<"))
+    local plan = TestEZ.TestPlanner.createPlan(modules, nil, { extra = 7 })
+    print(plan:findNodes(function(node) return node.modifier == TestEZ.TestEnum.NodeModifier.Skip end)[1]:getFullName())
+    local results = TestEZ.TestRunner.runPlan(plan)
+    results:visitAllNodes(function(node) print(node.planNode.type, node.planNode.phrase, node.status, #node.errors) end)
+    print("counts", results.successCount, results.failureCount, results.skippedCount, #results.errors)
+    print(results:visualize())
+    TestEZ.run(root, function(again) print("again", again.failureCount, again.children[1].status) end)
+
+    TestEZ.Expectation.new(1).to.equal(1)
+    local odd = TestEZ.Expectation.new(2):extend({ odd = function(n) return { pass = n % 2 == 1 } end })
+    assert(not pcall(odd.to.be.odd) and pcall(odd.never.to.be.odd))
+end }"#;
+
+#[test]
+fn a_projects_own_runner_can_plan_run_and_walk_the_results() {
+    let inner = "it('good', function() assert(extra == 7) end) it('bad', error) itSKIP('later')
+        describe('hooked', function() beforeAll(error) it('blocked', print) end) describe('broken', function() error() end)";
+    let run = Project::game()
+        .file("src/a.spec.luau", OWN_RUNNER)
+        .file("src/TestEZ.luau", "return require('@perilune/testez/package')")
+        .file("src/Inner/b.spec.luau", spec(inner))
+        .settings("exclude = ['src/Inner']")
+        .test(&["-v"])
+        .passes(1)
+        .lacks("blocked");
+    [
+        "b<Inner",
+        "Inner b later",
+        "Describe Inner Failure 0",
+        "It good Success 0",
+        "It bad Failure 1",
+        "It later Skipped 0",
+        "It beforeAll Failure 1",
+        "Describe broken Failure 1",
+        "counts 1 2 1 3",
+        "      [+] good",
+        "again 2 Failure",
+    ]
+    .into_iter()
+    .fold(run, |run, line| run.has(line));
+}

@@ -109,6 +109,10 @@ impl Class {
                         _ => properties.push(self.describe(descriptor, &listed)),
                     }
                 }
+                for property in listed.iter().filter_map(|&(letter, member)| self.listed_property(letter, member)) {
+                    properties.retain(|hidden| hidden.name != property.name);
+                    properties.push(property);
+                }
             }
             let derived: Vec<_> =
                 properties.iter().filter_map(|property| Some((property.name, property.binding?))).collect();
@@ -155,6 +159,29 @@ impl Class {
             "e" | "E" => Member::Event(event()),
             "c" | "C" => Member::Callback(event()),
             _ => return None,
+        })
+    }
+
+    /// A property that only the listing knows scripts can use. It is a gap unless a service binds it.
+    fn listed_property(&self, letter: &str, member: &'static str) -> Option<Property> {
+        let write = match letter {
+            "r" => Access::Nobody,
+            "w" => Access::Anyone,
+            _ => return None,
+        };
+        let (name, declared) = member.split_once('=')?;
+        let binding = self.binding(|api| api.properties.get(name));
+        let default = binding.and_then(|binding| binding.default.clone());
+        Some(Property {
+            name,
+            key: ustr(name),
+            declared: Type::Data(declared.into()),
+            read: Access::Anyone,
+            write,
+            is_stored: default.is_some(),
+            default,
+            binding,
+            dependents: Vec::new(),
         })
     }
 
