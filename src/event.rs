@@ -149,6 +149,8 @@ pub enum Outcome {
     },
     /// The run was stopped before every file had finished.
     Cancelled,
+    /// Nothing was run, because the result could not have been trusted.
+    Refused,
     /// A bug in perilune stopped a file.
     Crashed,
 }

@@ -17,7 +17,7 @@ impl From<Outcome> for Exit {
         match outcome {
             Outcome::Passed | Outcome::Incomplete { allowed: true } => Self::Success,
             Outcome::Failed => Self::Failed,
-            Outcome::Incomplete { allowed: false } => Self::NotRun,
+            Outcome::Incomplete { allowed: false } | Outcome::Refused => Self::NotRun,
             Outcome::Cancelled => Self::Cancelled,
             Outcome::Crashed => Self::Bug,
         }

@@ -38,8 +38,8 @@ pub fn main() -> i32 {
     exit as i32
 }
 
-fn refuse(Problem { message, hint }: &Problem) -> Exit {
+fn refuse(Problem { message, hint, is_refusal }: &Problem) -> Exit {
     let style = anstyle::AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}\n hint: {}", plain_text(message), plain_text(hint));
-    Exit::BadUsage
+    if *is_refusal { Exit::NotRun } else { Exit::BadUsage }
 }

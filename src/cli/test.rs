@@ -10,6 +10,7 @@ use clap::Args;
 use super::exit::Exit;
 use super::interrupt::cancel_on_interrupt;
 use crate::config::{self, Problem, ProjectChoice, Seconds, Settings, SignalBehavior};
+use crate::event::Event;
 use crate::plan::{self, Filter};
 use crate::report::{Progress, Terminal};
 use crate::{engine, run};
@@ -82,18 +83,25 @@ impl Test {
         let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
         let settings = self.settings(&current)?;
         let filter = Filter::new(&self.filters, &current, &settings.root);
-        let plan = plan::make(&settings, &filter)?;
+        let plan = plan::build(&settings).and_then(|()| plan::make(&settings, &filter));
 
         let (mut terminal, mut progress) = (Terminal::new(self.verbose), Progress::default());
         let mut stdout = anstream::stdout();
-        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &cancellation, &mut |event| {
+        let mut emit = |event: &Event| {
             progress.update(event);
             let text = terminal.render(event);
             if !text.is_empty() {
                 // A reader that has gone away, as `head` does, changes nothing about the run.
                 progress.make_room(|| _ = stdout.write_all(text.as_bytes()));
             }
-        });
+        };
+        let plan = match plan {
+            Err(problem) if problem.is_refusal => {
+                return Ok(run::refuse(&settings, &problem, started, &mut emit).into());
+            }
+            plan => plan?,
+        };
+        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &cancellation, &mut emit);
         // The process is about to end, and freeing a large place would only delay that.
         std::mem::forget(plan);
         Ok(outcome.into())

@@ -9,11 +9,21 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub hint: String,
+    /// Whether nothing is malformed, but a result could not be trusted, as with stale output.
+    pub is_refusal: bool,
 }
 
 impl Problem {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into() }
+        Self { message: message.into(), hint: hint.into(), is_refusal: false }
+    }
+
+    pub fn refusal(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { is_refusal: true, ..Self::new(message, hint) }
+    }
+
+    pub fn bad_json(file: &str, error: &jsonc_parser::errors::ParseError) -> Self {
+        Self::new(format!("{file}:{}: {}", error.line_display(), error.kind()), "correct the JSON on that line")
     }
 
     pub fn unreadable(path: &Path, cause: impl Display) -> Self {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use crate::config::Settings;
 use crate::engine::Script;
 use crate::event::{Excerpt, Failure, Frame, Location};
-use crate::place::Dependencies;
+use crate::plan::Plan;
 
 /// How many lines a code frame has on each side of its own.
 const CONTEXT_LINES: u32 = 2;
 
 pub struct Locator<'a> {
     pub settings: &'a Settings,
-    pub dependencies: &'a Dependencies,
+    pub plan: &'a Plan,
     /// Knows the user's scripts only, so perilune's own frames drop out.
     pub script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>,
 }
@@ -37,16 +37,22 @@ impl Locator<'_> {
         })
     }
 
-    fn file(&self, position: &Position) -> String {
-        position.script.file.as_ref().map_or_else(|| position.chunk.to_owned(), |file| self.settings.show(file))
+    /// The file, line and text that the user wrote, as far as compiled output can be traced to them.
+    fn authored<'p>(&'p self, position: &'p Position) -> (String, u32, &'p str) {
+        let (line, text) = (position.line, &*position.script.source);
+        let Some(file) = &position.script.file else { return (position.chunk.to_owned(), line, text) };
+        match self.plan.sources.origin(file, line) {
+            Some(origin) => (self.settings.show(origin.file), origin.line, origin.text.unwrap_or(text)),
+            None => (self.settings.show(file), line, text),
+        }
     }
 
     fn is_dependency(&self, position: &Position) -> bool {
-        position.script.file.as_ref().is_some_and(|file| self.dependencies.contains(file))
+        position.script.file.as_ref().is_some_and(|file| self.plan.dependencies.contains(file))
     }
 
     fn location(&self, position: &Position) -> Location {
-        let (line, source) = (position.line, &position.script.source);
+        let (file, line, source) = self.authored(position);
         let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
         let lines: Vec<_> = source
             .lines()
@@ -54,11 +60,7 @@ impl Locator<'_> {
             .take((line + CONTEXT_LINES + 1 - first_line) as usize)
             .collect();
         let has_line = lines.len() > line.saturating_sub(first_line) as usize;
-        Location {
-            file: self.file(position),
-            line,
-            excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }),
-        }
+        Location { file, line, excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }) }
     }
 
     /// The innermost script in a traceback, whoever wrote it.
@@ -72,10 +74,9 @@ impl Locator<'_> {
         let stack: Vec<_> = traceback.lines().filter_map(|line| self.position(line)).collect();
         let has_own_frames = stack.iter().any(|position| !self.is_dependency(position));
         let is_shown = |position: &&Position| !has_own_frames || !self.is_dependency(position);
-        let frame = |position: &Position| Frame {
-            file: self.file(position),
-            line: position.line,
-            function: position.rest.strip_prefix(" function ").map(str::to_owned),
+        let frame = |position: &Position| {
+            let (file, line, _) = self.authored(position);
+            Frame { file, line, function: position.rest.strip_prefix(" function ").map(str::to_owned) }
         };
 
         let message = without_own_position(message);
@@ -92,10 +93,9 @@ impl Locator<'_> {
 
     /// A line of a message, with the script that it begins with named by its file.
     fn with_paths(&self, line: &str) -> String {
-        match self.position(line) {
-            Some(position) => format!("{}:{}{}", self.file(&position), position.line, position.rest),
-            None => line.to_owned(),
-        }
+        let Some(position) = self.position(line) else { return line.to_owned() };
+        let (file, line, _) = self.authored(&position);
+        format!("{file}:{line}{}", position.rest)
     }
 }
 

@@ -14,7 +14,8 @@ const WALLY_FOLDERS: [(&str, &str); 3] =
 #[derive(Default, Clone)]
 pub struct Dependencies {
     root: PathBuf,
-    submodules: Vec<PathBuf>,
+    /// Git submodules, and what a compiler adds.
+    folders: Vec<PathBuf>,
     /// Folders that must be installed, each with its command.
     installs: Vec<(PathBuf, &'static str)>,
     stand_ins: Vec<(PathBuf, String)>,
@@ -40,7 +41,12 @@ impl Dependencies {
     pub fn contains(&self, path: &Path) -> bool {
         let mut folders = path.strip_prefix(&self.root).unwrap_or(path).iter().filter_map(|name| name.to_str());
         folders.any(|name| matches!(name, "_Index" | "node_modules") || name.ends_with("_packages"))
-            || self.submodules.iter().any(|submodule| path.starts_with(submodule))
+            || self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Counts a folder that no manifest names as someone else's.
+    pub fn add_folder(&mut self, folder: PathBuf) {
+        self.folders.push(folder);
     }
 
     /// The folders that package managers have filled.
@@ -118,7 +124,7 @@ impl Dependencies {
                 }
                 None => self.installs.push((path.clone(), "git submodule update --init")),
             }
-            self.submodules.push(path);
+            self.add_folder(path);
         }
     }
 }

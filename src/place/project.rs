@@ -46,9 +46,8 @@ impl ProjectFile {
     }
 
     pub(super) fn parse(shown: &str, text: String) -> Result<Self, Problem> {
-        let json: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default()).map_err(|error| {
-            Problem::new(format!("{shown}:{}: {}", error.line_display(), error.kind()), "correct the JSON on that line")
-        })?;
+        let json: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default())
+            .map_err(|error| Problem::bad_json(shown, &error))?;
         // Rojo's loader drops the reason from this error.
         librojo::Project::deserialize(&json)
             .map_err(|error| project_error::in_format(shown, &text, &json, &error.to_string()))?;

@@ -23,7 +23,7 @@ pub enum Selection {
 }
 
 impl Filter {
-    /// `words` are `[unit|e2e] [FILTER...]`. A path may start from `current` or from `root`.
+    /// `words` are `[unit|e2e] [FILTER...]`. A path may start from `current`, or else from `root`.
     pub fn new(words: &[String], current: &Path, root: &Path) -> Self {
         let only_e2e =
             words.first().and_then(|word| ["unit", "e2e"].iter().position(|kind| kind == word)).map(|kind| kind == 1);
@@ -51,14 +51,18 @@ impl Filter {
 
     /// A word is a path if some spec lies at or under it, and otherwise part of a name.
     pub(super) fn select(&self, specs: &[Spec]) -> Vec<Selection> {
-        let (paths, names): (Vec<_>, Vec<_>) =
-            self.words.iter().partition(|(_, paths)| specs.iter().any(|spec| holds(paths, spec)));
-        let names: Vec<String> = names.into_iter().map(|(word, _)| word.clone()).collect();
+        let (mut paths, mut names) = (Vec::new(), Vec::new());
+        for (word, meanings) in &self.words {
+            match meanings.chunks(1).find(|path| specs.iter().any(|spec| holds(path, spec))) {
+                Some(path) => paths.push(path),
+                None => names.push(word.clone()),
+            }
+        }
         let select = |spec: &Spec| {
             if !self.wants_kind_of(spec) {
                 Selection::Nothing
             } else if self.words.is_empty()
-                || paths.iter().any(|(_, paths)| holds(paths, spec))
+                || paths.iter().any(|path| holds(path, spec))
                 || names.iter().any(|word| is_named(word, spec))
             {
                 Selection::Everything
@@ -72,7 +76,7 @@ impl Filter {
     }
 }
 
-fn holds(paths: &[PathBuf; 2], spec: &Spec) -> bool {
+fn holds(paths: &[PathBuf], spec: &Spec) -> bool {
     spec.file.iter().chain(&spec.authored).any(|file| paths.iter().any(|path| file.starts_with(path)))
 }
 

@@ -1,10 +1,12 @@
 //! From settings to a plan: the place, its specs, and which of them must share a world.
 
+mod build;
 mod choose_project;
 mod filter;
 mod jobs;
 mod spec;
 mod survey;
+mod typescript;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -13,9 +15,11 @@ use std::sync::Arc;
 use crate::config::{Problem, ProjectChoice, Settings};
 use crate::place::{self, Dependencies, Place};
 
+pub use build::build;
 pub use filter::{Filter, Selection};
 pub use jobs::{Job, Member};
 pub use spec::{Kind, Spec};
+pub use typescript::Sources;
 
 pub struct Plan {
     /// Absent for plain Luau.
@@ -24,6 +28,7 @@ pub struct Plan {
     pub specs: Vec<Spec>,
     pub jobs: Vec<Job>,
     pub dependencies: Dependencies,
+    pub sources: Sources,
     pub notes: Vec<String>,
     /// The filter's words that select no whole spec, and so must each be found in a test's name.
     pub unmatched_words: Vec<String>,
@@ -32,7 +37,8 @@ pub struct Plan {
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let root = settings.root.as_path();
     let mut dependencies = Dependencies::read(root, &[root]);
-    let survey = survey::walk(settings, &dependencies);
+    let mut survey = survey::walk(settings, &dependencies);
+    let compilations = typescript::Compilations::find(settings, &mut survey)?;
     let mut files: BTreeSet<PathBuf> =
         survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
 
@@ -51,6 +57,8 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     if let Some(project) = &project {
         choose_project::leave_out_foreign_specs(settings, project, &survey.projects, &mut files, &mut notes)?;
     }
+    let sources =
+        compilations.verify(settings, project.as_deref(), &survey, &mut files, &mut dependencies, &mut notes)?;
 
     let place_file = settings.place.as_deref().or(settings.base_place.as_deref());
     let place = (project.is_some() || place_file.is_some()).then(|| {
@@ -73,10 +81,11 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         files.extend(mounted.filter(|file| spec::is_spec(settings, file) && !dependencies.contains(file)).cloned());
         specs.extend(spec::without_files(place).filter(|_| place_file.is_some()));
     }
-    specs.extend(files.into_iter().map(|file| Spec::from_file(settings, place.as_ref(), file)));
+    files.retain(|file| !settings.exclude.matches(settings.show(sources.authored(file))));
+    specs.extend(files.iter().map(|file| Spec::from_file(settings, place.as_ref(), file, sources.authored(file))));
     specs.sort_by(|left, right| left.name.cmp(&right.name));
 
     let jobs = Job::group(jobs::members(&specs, place.as_ref(), filter));
     let unmatched_words = filter.unmatched_words(&specs);
-    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, notes, unmatched_words })
+    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, sources, notes, unmatched_words })
 }

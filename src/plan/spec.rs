@@ -40,12 +40,12 @@ pub struct Spec {
     pub kind: Kind,
     /// `[kind] Group/Spec`, which begins the full name of each of its tests.
     pub name: String,
-    /// The file from the project's root, or else the script's full name.
+    /// The authored file from the project's root, or else the script's full name.
     pub shown_path: String,
 }
 
 impl Spec {
-    pub(super) fn from_file(settings: &Settings, place: Option<&Place>, file: PathBuf) -> Self {
+    pub(super) fn from_file(settings: &Settings, place: Option<&Place>, file: &Path, authored: &Path) -> Self {
         let e2e = |name| settings.e2e_folder.join(name);
         let homes = [
             (Kind::Unit, settings.unit_folder.clone()),
@@ -54,15 +54,17 @@ impl Spec {
             (Kind::Server, e2e("server")),
             (Kind::Server, settings.e2e_folder.clone()),
         ];
-        let (kind, home) =
-            homes.into_iter().find(|(_, home)| file.starts_with(home)).unwrap_or((Kind::Plain, settings.root.clone()));
+        let (kind, home) = homes
+            .into_iter()
+            .find(|(_, home)| authored.starts_with(home))
+            .unwrap_or((Kind::Plain, settings.root.clone()));
         Self {
-            node: place.and_then(|place| place.at_path(&file)),
+            node: place.and_then(|place| place.at_path(file)),
             kind,
-            name: format!("[{}] {}", kind.label(), relative(&home, &module_path(&file))),
-            shown_path: settings.show(&file),
-            authored: Some(file.clone()),
-            file: Some(file),
+            name: format!("[{}] {}", kind.label(), relative(&home, &module_path(authored))),
+            shown_path: settings.show(authored),
+            authored: Some(authored.to_owned()),
+            file: Some(file.to_owned()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::typescript::is_tsconfig;
 use crate::config::Settings;
 use crate::place::{Dependencies, ProjectFile};
 
@@ -9,6 +10,7 @@ use crate::place::{Dependencies, ProjectFile};
 pub struct Survey {
     pub scripts: Vec<PathBuf>,
     pub projects: Vec<PathBuf>,
+    pub tsconfigs: Vec<PathBuf>,
 }
 
 /// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name. The
@@ -33,6 +35,8 @@ pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
             survey.scripts.push(path);
         } else if ProjectFile::is_named(&path) {
             survey.projects.push(path);
+        } else if is_tsconfig(&path) {
+            survey.tsconfigs.push(path);
         }
     }
     survey

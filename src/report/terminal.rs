@@ -131,6 +131,7 @@ impl Terminal {
             Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
             Outcome::Cancelled if counts.failed > 0 => (BAD, "FAILED"),
             Outcome::Incomplete { .. } | Outcome::Cancelled => (CAUTION, "INCOMPLETE"),
+            Outcome::Refused => (BAD, "REFUSED"),
         };
         self.line(format_args!("{}  {counts} ({:.2}s)", Painted(style.bold(), word), duration.as_secs_f64()));
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use crate::cancellation::Cancellation;
-use crate::config::Settings;
+use crate::config::{Problem, Settings};
 use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
@@ -50,6 +50,7 @@ pub fn run(
     let unfinished_files = results.send_the_rest(&plan.jobs);
 
     let (counts, mut notes) = (results.counts, Vec::new());
+    notes.extend(plan.sources.hint().filter(|_| counts.failed + counts.not_run > 0));
     let has_unmatched_words = unfinished_files == 0 && !plan.specs.is_empty() && !results.unmatched_words.is_empty();
     if has_unmatched_words {
         let note = |word| format!("no test matches the filter \"{word}\", in {} spec files", plan.specs.len());
@@ -82,6 +83,15 @@ pub fn run(
         duration: started.elapsed(),
         notes,
     }));
+    outcome
+}
+
+/// Reports a run that could not start.
+pub fn refuse(settings: &Settings, problem: &Problem, started: Instant, emit: &mut dyn FnMut(&Event)) -> Outcome {
+    let notes = problem.message.lines().map(str::to_owned).chain([format!("hint: {}", problem.hint)]).collect();
+    let (counts, outcome) = (Counts::default(), Outcome::Refused);
+    emit(&Event::Started { files: 0, notes: Vec::new() });
+    emit(&Event::Finished(Summary { counts, outcome, seed: settings.seed, duration: started.elapsed(), notes }));
     outcome
 }
 

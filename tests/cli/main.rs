@@ -14,3 +14,4 @@ mod runner;
 mod support;
 mod tables;
 mod testez;
+mod typescript;

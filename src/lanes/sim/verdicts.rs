@@ -32,8 +32,7 @@ struct Judge<'a> {
 /// A result for each of the job's members.
 pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
     let script_named = |chunk: &str| scope.script_named(chunk);
-    let locator =
-        Locator { settings: stage.settings, dependencies: &stage.plan.dependencies, script_named: &script_named };
+    let locator = Locator { settings: stage.settings, plan: stage.plan, script_named: &script_named };
     let journal = scope.world.journal.borrow();
     let judge = Judge { stage, locator, journal: &journal };
 

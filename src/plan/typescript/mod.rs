@@ -1,0 +1,91 @@
+//! roblox-ts projects, whose specs are a compiler's output.
+//!
+//! A `tsconfig.json` (`tsconfig`) says which sources become which outputs (`compilation`). Outputs
+//! are predicted from the sources, so that a Rojo project can be chosen before the first build.
+//! Those that the run will load must then be up to date (`staleness`, `record`), and reports lead
+//! back from them to what the user wrote (`sources`).
+
+mod command;
+mod compilation;
+mod record;
+mod sources;
+mod staleness;
+mod tsconfig;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::spec::is_spec;
+use super::survey::Survey;
+use crate::config::{Problem, Settings};
+use crate::place::{Dependencies, ProjectFile};
+use compilation::Compilation;
+pub use sources::Sources;
+pub(super) use tsconfig::is_named as is_tsconfig;
+
+pub(super) struct Compilations(Vec<Compilation>);
+
+impl Compilations {
+    /// Also replaces the survey's scripts in each source and output folder with those that a build makes.
+    pub fn find(settings: &Settings, survey: &mut Survey) -> Result<Self, Problem> {
+        let compilations = Compilation::group(tsconfig::read_all(settings, survey)?);
+        for compilation in &compilations {
+            survey.scripts.retain(|script| !compilation.holds(script));
+        }
+        // A place file brings its own compiled specs.
+        if settings.place.is_none() {
+            let scripts = compilations.iter().flat_map(Compilation::scripts);
+            let is_excluded = |source: &Path| settings.exclude.matches(settings.show(source));
+            let kept = scripts.filter(|file| !(is_excluded(&file.source) && is_spec(settings, &file.output)));
+            survey.scripts.extend(kept.map(|file| file.output.clone()));
+        }
+        Ok(Self(compilations))
+    }
+
+    /// Refuses to go on unless all that the run will load is up to date. Where one source has two
+    /// outputs, only one stays among the `specs`.
+    pub fn verify(
+        self,
+        settings: &Settings,
+        project: Option<&Path>,
+        survey: &Survey,
+        specs: &mut BTreeSet<PathBuf>,
+        dependencies: &mut Dependencies,
+        notes: &mut Vec<String>,
+    ) -> Result<Sources, Problem> {
+        let Self(mut compilations) = self;
+        let mut mounts = match project.filter(|_| !compilations.is_empty()) {
+            Some(file) => ProjectFile::read(settings, file)?.mounted_paths(settings, file),
+            None => Vec::new(),
+        };
+        let runtimes = mounts.iter().filter(|mount| compilation::has_runtime(mount));
+        runtimes.for_each(|folder| dependencies.add_folder(folder.clone()));
+        mounts.extend(linked_packages(&mounts));
+        compilations.sort_by_key(|compilation| !compilation.is_mounted(&mounts));
+
+        let (mut sources, mut seen) = (Sources::default(), BTreeSet::new());
+        for compilation in &compilations {
+            let mut is_used = compilation.is_mounted(&mounts);
+            for file in compilation.scripts().filter(|file| is_spec(settings, &file.output)) {
+                if seen.insert(&file.source) {
+                    is_used |= specs.contains(&file.output);
+                } else {
+                    specs.remove(&file.output);
+                }
+            }
+            if is_used {
+                staleness::check(settings, compilation, &mounts, &survey.projects, notes)?;
+                sources.add(compilation);
+            }
+        }
+        Ok(sources)
+    }
+}
+
+/// A workspace links its own packages into `node_modules`, and their output can be stale too.
+fn linked_packages(mounts: &[PathBuf]) -> Vec<PathBuf> {
+    let installed = mounts.iter().filter(|mount| mount.iter().any(|name| name == "node_modules"));
+    let children = |folder: &PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let packages = installed.flat_map(|mount| children(mount).filter(|path| path.is_symlink()).chain([mount.clone()]));
+    packages.filter_map(|path| dunce::canonicalize(path).ok()).collect()
+}
