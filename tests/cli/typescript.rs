@@ -106,7 +106,7 @@ impl Project {
 
 impl Run {
     #[track_caller]
-    fn is_stale(self, fault: &str) -> Self {
+    fn refuses(self, fault: &str) -> Self {
         self.ends(4, "REFUSED  0 passed, 0 failed").has(fault)
     }
 }
@@ -119,7 +119,14 @@ fn ignored_output_runs_under_its_sources_name() {
 #[test]
 fn a_project_in_a_subfolder_is_found() {
     built_in("game/").test(&[]).passes(1);
-    unbuilt_in("game/").test(&[]).is_stale("game/src/math.ts has no output").has("`cd game && npm run compile`");
+    unbuilt_in("game/").test(&[]).refuses("game/src/math.ts has no output").has("`cd game && npm run compile`");
+}
+
+#[test]
+fn output_outside_the_root_is_checked() {
+    let project = built().file("place/default.project.json", ROJO.replace(r#""$path": ""#, r#""$path": "../"#));
+    project.run_in("place", &["test"]).passes(1);
+    project.dated("src/math.ts", 1).run_in("place", &["test"]).refuses("src/math.ts is newer");
 }
 
 #[test]
@@ -158,7 +165,7 @@ fn extends_and_several_roots_are_followed() {
         .file("tsconfig.json", r#"{ "extends": ["./tsconfig.base"], "exclude": ["**/*.draft.ts"] }"#)
         .file("src/[a].draft.ts", "")
         .file("more/a.spec.ts", "");
-    project.test(&[]).is_stale("more/a.spec.ts has no output").lacks("draft").has("`npx rbxtsc`");
+    project.test(&[]).refuses("more/a.spec.ts has no output").lacks("draft").has("`npx rbxtsc`");
     project.output("out/more/a.spec.luau", PASSING).test(&[]).passes(1);
 }
 
@@ -171,7 +178,7 @@ fn predicted_specs_choose_the_rojo_project() {
         .file("tsconfig.spec.json", for_tests)
         .file("other.project.json", ROJO.replace("\"out\"", "\"out-test\""))
         .file("pnpm-lock.yaml", "");
-    project.test(&[]).is_stale("output in out-test").has("`pnpm exec rbxtsc -p tsconfig.spec.json`");
+    project.test(&[]).refuses("output in out-test").has("`pnpm exec rbxtsc -p tsconfig.spec.json`");
     let project = project.output("out-test/math.luau", MATH).output("out-test/math.spec.luau", SPEC);
     project.test(&[]).passes(1).has("using other.project.json");
 }
@@ -195,44 +202,44 @@ fn a_broken_tsconfig_is_an_error() {
 #[test]
 fn missing_output_is_refused() {
     let run = unbuilt_in("").file("yarn.lock", "").test(&["--allow-not-run", "--pass-with-no-tests"]);
-    run.is_stale("src/math.spec.ts has no output").has("run `yarn run compile`");
-    built().without("out/math.luau").test(&[]).is_stale("src/math.ts has no output");
-    built().without("include/RuntimeLib.lua").test(&[]).is_stale("include lacks the compiler's runtime");
-    incremental().without("out/math.luau").test(&[]).is_stale("delete out/tsconfig.tsbuildinfo, then run");
+    run.refuses("src/math.spec.ts has no output").has("run `yarn run compile`");
+    built().without("out/math.luau").test(&[]).refuses("src/math.ts has no output");
+    built().without("include/RuntimeLib.lua").test(&[]).refuses("include lacks the compiler's runtime");
+    incremental().without("out/math.luau").test(&[]).refuses("delete out/tsconfig.tsbuildinfo, then run");
 }
 
 #[test]
 fn a_folder_that_the_build_passed_over_is_refused_only_if_it_could_matter() {
     let with = |file: &str, hours| built().file(file, "").dated(file, hours).file("out/bad/.keep", "");
     with("src/bad/a.ts", -1).test(&[]).passes(1).has("left out 1 sources");
-    with("src/bad/a.ts", 1).test(&[]).is_stale("src/bad/a.ts has no output");
-    with("src/bad/a.spec.ts", -1).test(&[]).is_stale("src/bad/a.spec.ts has no output");
-    with("src/bad/math.ts", -1).test(&[]).is_stale("src/bad/math.ts has no output");
+    with("src/bad/a.ts", 1).test(&[]).refuses("src/bad/a.ts has no output");
+    with("src/bad/a.spec.ts", -1).test(&[]).refuses("src/bad/a.spec.ts has no output");
+    with("src/bad/math.ts", -1).test(&[]).refuses("src/bad/math.ts has no output");
 }
 
 #[test]
 fn the_output_of_a_deleted_source_is_refused() {
-    built().without("src/math.spec.ts").test(&[]).is_stale("out/math.spec.luau has no source");
-    incremental().without("src/math.ts").test(&[]).is_stale("out/math.luau has no source");
+    built().without("src/math.spec.ts").test(&[]).refuses("out/math.spec.luau has no source");
+    incremental().without("src/math.ts").test(&[]).refuses("out/math.luau has no source");
     built().file("out/version.luau", "return 1").settings("exclude = ['out/version.luau']").test(&[]).passes(1);
 }
 
 #[test]
 fn dates_decide_when_nothing_is_recorded() {
-    built().dated("src/math.ts", 1).test(&[]).is_stale("src/math.ts is newer than its output");
-    built().file("src/kinds.d.ts", "").dated("src/kinds.d.ts", 1).test(&[]).is_stale("src/kinds.d.ts is newer");
-    built().mapped(false).dated("src/math.ts", 1).test(&[]).is_stale("src/math.ts is newer");
-    incremental().file(RECORD, "{ broken").dated("src/math.ts", 1).test(&[]).is_stale("src/math.ts is newer");
+    built().dated("src/math.ts", 1).test(&[]).refuses("src/math.ts is newer than its output");
+    built().file("src/kinds.d.ts", "").dated("src/kinds.d.ts", 1).test(&[]).refuses("src/kinds.d.ts is newer");
+    built().mapped(false).dated("src/math.ts", 1).test(&[]).refuses("src/math.ts is newer");
+    incremental().file(RECORD, "{ broken").dated("src/math.ts", 1).test(&[]).refuses("src/math.ts is newer");
 }
 
 #[test]
 fn recorded_hashes_outrank_dates() {
     incremental().dated("src/math.ts", 1).dated("src/kinds.d.ts", 1).test(&[]).passes(1);
     for file in ["src/math.ts", "src/kinds.d.ts"] {
-        incremental().file(file, "// other").dated(file, -1).test(&[]).is_stale(&format!("{file} has changed"));
+        incremental().file(file, "// other").dated(file, -1).test(&[]).refuses(&format!("{file} has changed"));
     }
     let changed = incremental().file("src/math.ts", "").file("src/math.spec.ts", "");
-    changed.dated("src/math.ts", -1).test(&[]).is_stale("src/math.ts has changed");
+    changed.dated("src/math.ts", -1).test(&[]).refuses("src/math.ts has changed");
 }
 
 #[test]
@@ -251,13 +258,13 @@ fn hashes_are_checked_under_the_compilers_flags() {
 #[test]
 fn a_changed_rojo_project_makes_a_recorded_build_stale() {
     let project = incremental().file("default.project.json", ROJO.replace("TS", "Moved"));
-    project.test(&[]).is_stale("out/tsconfig.tsbuildinfo is from another Rojo project");
+    project.test(&[]).refuses("out/tsconfig.tsbuildinfo is from another Rojo project");
 }
 
 #[test]
 fn a_type_checks_record_does_not_pass_for_a_build() {
     let checked = incremental().file("src/math.ts", "// other").dated("src/math.ts", 1).recorded("");
-    checked.dated(RECORD, 2).test(&[]).is_stale("src/math.ts is newer");
+    checked.dated(RECORD, 2).test(&[]).refuses("src/math.ts is newer");
 }
 
 #[test]
@@ -266,14 +273,14 @@ fn an_unknown_compilers_record_leaves_it_to_dates() {
         .file("out/math.spec.luau", format!("-- Compiled with another v1.0.0\n{SPEC}"))
         .recorded("its own prefix");
     project.test(&[]).passes(1);
-    project.dated("src/math.ts", 1).test(&[]).is_stale("src/math.ts is newer");
+    project.dated("src/math.ts", 1).test(&[]).refuses("src/math.ts is newer");
 }
 
 #[test]
 fn a_maps_text_outranks_dates() {
     built().mapped(true).file("src/math.ts", MATH_TS.replace('\n', "\r\n")).dated("src/math.ts", 1).test(&[]).passes(1);
     let changed = built().mapped(true).file("src/math.ts", "// other").dated("src/math.ts", -1);
-    changed.test(&[]).is_stale("src/math.ts has changed");
+    changed.test(&[]).refuses("src/math.ts has changed");
 }
 
 #[test]
@@ -285,7 +292,7 @@ fn copies_are_compared_but_snapshots_are_not() {
         .file("out/prices.json", "[1]")
         .file("src/prices.json", "[1]");
     project.test(&[]).passes(1);
-    project.file("src/prices.json", "[2]").dated("src/prices.json", -1).test(&[]).is_stale("prices.json has changed");
+    project.file("src/prices.json", "[2]").dated("src/prices.json", -1).test(&[]).refuses("prices.json has changed");
 }
 
 #[test]
@@ -336,7 +343,7 @@ fn linked_packages_are_followed_and_checked() {
         std::os::unix::fs::symlink(format!("../../{target}"), project.path("node_modules/@rbxts").join(name)).unwrap();
     }
     project.test(&[]).passes(1);
-    project.dated("packages/own/src/index.ts", 1).test(&[]).is_stale("packages/own/src/index.ts is newer");
+    project.dated("packages/own/src/index.ts", 1).test(&[]).refuses("packages/own/src/index.ts is newer");
 }
 
 #[cfg(unix)]
@@ -350,6 +357,6 @@ fn the_build_setting_runs_first() {
 #[test]
 fn a_build_that_fails_or_builds_nothing_is_refused() {
     let run = built().settings("build = 'echo error TS2304 1>&2 && exit 3'").test(&[]);
-    run.is_stale("failed (exit").has("\nerror TS2304");
-    unbuilt_in("").settings("build = 'echo'").test(&[]).is_stale("`echo` ran and left it so");
+    run.refuses("failed (exit").has("\nerror TS2304");
+    unbuilt_in("").settings("build = 'echo'").test(&[]).refuses("`echo` ran and left it so");
 }

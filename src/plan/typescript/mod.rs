@@ -28,7 +28,7 @@ pub(super) struct Compilations(Vec<Compilation>);
 impl Compilations {
     /// Also replaces the survey's scripts in each source and output folder with those that a build makes.
     pub fn find(settings: &Settings, survey: &mut Survey) -> Result<Self, Problem> {
-        let compilations = Compilation::group(tsconfig::read_all(settings, survey)?);
+        let compilations = Compilation::group(tsconfig::read_all(settings, &survey.tsconfigs, &survey.projects)?);
         for compilation in &compilations {
             survey.scripts.retain(|script| !compilation.holds(script));
         }
@@ -54,13 +54,17 @@ impl Compilations {
         notes: &mut Vec<String>,
     ) -> Result<Sources, Problem> {
         let Self(mut compilations) = self;
-        let mut mounts = match project.filter(|_| !compilations.is_empty()) {
+        let mut mounts = match project {
             Some(file) => ProjectFile::read(settings, file)?.mounted_paths(settings, file),
             None => Vec::new(),
         };
+        mounts.extend(linked_packages(&mounts));
+        compilations.extend(beyond_root(settings, &mounts, survey)?);
+        if compilations.is_empty() {
+            return Ok(Sources::default());
+        }
         let runtimes = mounts.iter().filter(|mount| compilation::has_runtime(mount));
         runtimes.for_each(|folder| dependencies.add_folder(folder.clone()));
-        mounts.extend(linked_packages(&mounts));
         compilations.sort_by_key(|compilation| !compilation.is_mounted(&mounts));
 
         let (mut sources, mut seen) = (Sources::default(), BTreeSet::new());
@@ -82,9 +86,20 @@ impl Compilations {
     }
 }
 
+/// What builds the `mounts` that lie outside the project's root, where the survey does not look.
+fn beyond_root(settings: &Settings, mounts: &[PathBuf], survey: &Survey) -> Result<Vec<Compilation>, Problem> {
+    let outside = mounts.iter().filter(|mount| !mount.starts_with(&settings.root) && !is_installed(mount));
+    let files: BTreeSet<_> = outside.filter_map(|mount| tsconfig::above(mount)).collect();
+    Ok(Compilation::group(tsconfig::read_all(settings, &Vec::from_iter(files), &survey.projects)?))
+}
+
+fn is_installed(path: &Path) -> bool {
+    path.iter().any(|name| name == "node_modules")
+}
+
 /// A workspace links its own packages into `node_modules`, and their output can be stale too.
 fn linked_packages(mounts: &[PathBuf]) -> Vec<PathBuf> {
-    let installed = mounts.iter().filter(|mount| mount.iter().any(|name| name == "node_modules"));
+    let installed = mounts.iter().filter(|mount| is_installed(mount));
     let children = |folder: &PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let packages = installed.flat_map(|mount| children(mount).filter(|path| path.is_symlink()).chain([mount.clone()]));
     packages.filter_map(|path| dunce::canonicalize(path).ok()).collect()

@@ -8,7 +8,6 @@ use serde_json::{Map, Value};
 
 use crate::config::{Problem, Settings, normalize, read_text};
 use crate::place::ProjectFile;
-use crate::plan::survey::Survey;
 
 const DEFAULT_NAME: &str = "tsconfig.json";
 /// Their values are paths from the file that sets them.
@@ -35,19 +34,24 @@ pub fn is_named(path: &Path) -> bool {
     name.starts_with("tsconfig") && name.ends_with(".json")
 }
 
-/// The survey's configurations that build for Roblox. In each folder, `tsconfig.json` comes first.
-pub fn read_all(settings: &Settings, survey: &Survey) -> Result<Vec<TsConfig>, Problem> {
+/// The nearest one at or above `path`.
+pub fn above(path: &Path) -> Option<PathBuf> {
+    path.ancestors().map(|folder| folder.join(DEFAULT_NAME)).find(|file| file.is_file())
+}
+
+/// Those of `files` that build for Roblox. In each folder, `tsconfig.json` comes first.
+pub fn read_all(settings: &Settings, files: &[PathBuf], projects: &[PathBuf]) -> Result<Vec<TsConfig>, Problem> {
     let mounts = LazyCell::new(|| {
         let paths = |file: &PathBuf| Some(ProjectFile::read(settings, file).ok()?.mounted_paths(settings, file));
-        survey.projects.iter().filter_map(paths).flatten().collect::<Vec<_>>()
+        projects.iter().filter_map(paths).flatten().collect::<Vec<_>>()
     });
     let (mut configs, mut bases) = (Vec::new(), Vec::new());
-    for file in &survey.tsconfigs {
+    for file in files {
         let mut merged = Merged::default();
         match merged.add(settings, file, folder_of(file), &[]) {
             Ok(()) => {}
             // Passing over it would leave its output unchecked.
-            Err(problem) if survey.projects.iter().any(|project| project.parent() == file.parent()) => {
+            Err(problem) if projects.iter().any(|project| project.parent() == file.parent()) => {
                 return Err(problem);
             }
             Err(_) => continue,
