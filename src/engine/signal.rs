@@ -232,7 +232,11 @@ fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<St
             Some(binding) => binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance)).map(|()| None)?,
             None => Some(scope.member_name(instance, name)),
         },
-        Some(Member::Property(property)) if !property.is_simulated() => Some(scope.member_name(instance, name)),
+        Some(Member::Property(property)) => {
+            let on_listen = property.binding.and_then(|binding| binding.on_listen);
+            let fires = property.is_simulated() && on_listen.is_none_or(|hook| hook(scope, instance, property.name));
+            (!fires).then(|| scope.member_name(instance, name))
+        }
         _ => None,
     })
 }

@@ -57,6 +57,15 @@ impl CFrame {
         angles
     }
 
+    /// As properties show it, to the three decimals that Roblox keeps.
+    pub fn to_degrees(self, order: EulerRot) -> Vec3 {
+        self.to_euler_angles(order).map(|angle| (angle.to_degrees() * 1000.0).round() / 1000.0 + 0.0)
+    }
+
+    pub fn with_degrees(self, degrees: Vec3, order: EulerRot) -> Self {
+        Self { position: self.position, ..Self::from_euler_angles(degrees.map(f32::to_radians), order) }
+    }
+
     pub fn look_along(position: Vec3, direction: Vec3, up: Vec3) -> Self {
         let back = -direction / direction.length();
         // Straight up or down, any level right vector would do. Roblox turns about X.

@@ -122,6 +122,10 @@ pub fn install<T: Datatype>(lua: &Lua) {
     T::OPERATORS.iter().for_each(|&(name, body)| lua.set_function(metatable, name, body));
     lua.freeze(metatable);
     lua.register_userdata::<T>();
+    // A type that only the engine makes has no global.
+    if T::CONSTRUCTORS.is_empty() {
+        return;
+    }
     set_library(lua, T::NAME, T::CONSTRUCTORS, |library| {
         T::constants().into_iter().for_each(|(name, value)| lua.set_field(library, name, value));
     });

@@ -19,6 +19,7 @@ mod number_text;
 mod physical_properties;
 mod query_params;
 mod random;
+mod raycast_result;
 mod records;
 mod regions;
 mod sequences;
@@ -39,8 +40,9 @@ pub use font::Font;
 pub use int16::{Int16, Region3int16, Vector2int16, Vector3int16};
 pub use members::Datatype;
 pub use physical_properties::PhysicalProperties;
-pub use query_params::{CatalogSearchParams, OverlapParams, RaycastParams};
+pub use query_params::{CatalogSearchParams, OverlapParams, QueryParams, RaycastParams};
 pub use random::Random;
+pub use raycast_result::RaycastResult;
 pub use records::{DockWidgetPluginGuiInfo, Path2DControlPoint, PathWaypoint, TweenInfo};
 pub use regions::{Ray, Rect, Region3};
 pub use sequences::{
@@ -102,6 +104,7 @@ datatypes!(
     Random,
     Ray,
     RaycastParams,
+    RaycastResult,
     Rect,
     Region3,
     Region3int16,

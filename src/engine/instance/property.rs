@@ -198,6 +198,13 @@ impl Scope<'_> {
         self.read_named(instance, name)?.get().ok_or_else(|| self.gap(self.member_name(instance, name)))
     }
 
+    /// Stores a property as physics would: no setter runs, and no signal fires.
+    pub(in crate::engine) fn store_quietly(&self, instance: Instance, name: &str, value: Value) {
+        if let Some(property) = self.class_of(instance).property(name) {
+            self.tree_mut().node_mut(instance).set(property, value);
+        }
+    }
+
     /// Stores a property and fires its signals, without its setter. A setter ends with this.
     pub(in crate::engine) fn store_named(&self, instance: Instance, name: &str, value: impl Into<Value>) -> Result<()> {
         self.store_property(instance, self.property_named(instance, name)?, value.into());

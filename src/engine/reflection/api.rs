@@ -12,6 +12,7 @@ use crate::vm::{Result, Ret};
 
 pub type MethodBody = fn(&Scope, Instance) -> Result<Ret>;
 pub type Hook = fn(&Scope, Instance) -> Result<()>;
+pub type ListenHook = fn(&Scope, Instance, &'static str) -> bool;
 pub type Getter = Box<dyn Fn(&Scope, Instance) -> Result<Value> + Send + Sync>;
 pub type Setter = Box<dyn Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync>;
 
@@ -24,6 +25,10 @@ pub struct PropertyBinding {
     pub default: Option<Value>,
     /// The stored properties that `get` reads. When one changes, so may this.
     pub sources: Vec<&'static str>,
+    /// Runs before a script reads it, and may refuse.
+    pub guard: Option<Hook>,
+    /// Runs before each listener is added, and says whether its changes will be announced.
+    pub on_listen: Option<ListenHook>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -103,6 +108,21 @@ impl ClassApi {
     ) -> &mut Self {
         self.properties.entry(name).or_default().set = Some(Box::new(set));
         self
+    }
+
+    pub fn guard(&mut self, name: &'static str, guard: Hook) -> &mut Self {
+        self.properties.entry(name).or_default().guard = Some(guard);
+        self
+    }
+
+    pub fn on_listen(&mut self, name: &'static str, hook: ListenHook) -> &mut Self {
+        self.properties.entry(name).or_default().on_listen = Some(hook);
+        self
+    }
+
+    /// Declares that these properties can change without their signals firing.
+    pub fn unannounced(&mut self, names: &[&'static str]) -> &mut Self {
+        names.iter().fold(self, |class, name| class.on_listen(name, |_, _, _| false))
     }
 
     /// A second name for another property.

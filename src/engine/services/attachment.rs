@@ -2,10 +2,10 @@
 
 use glam::{EulerRot, Mat3, Vec3};
 
-use super::part::{bind_angles, bind_position, bind_view};
+use super::space::check_placed;
 use crate::engine::datatypes::CFrame;
 use crate::engine::reflection::{Api, ClassApi};
-use crate::engine::tree::Instance;
+use crate::engine::tree::{Instance, Tree};
 use crate::engine::world::Scope;
 use crate::vm::Result;
 
@@ -16,6 +16,7 @@ pub fn bind(api: &mut Api) {
             Ok(parent_frame(scope, this)? * scope.get::<CFrame>(this, "CFrame")?)
         })
         .setter("WorldCFrame", |scope, this, value| {
+            check_holder(scope, this, "WorldCFrame")?;
             let to_local = parent_frame(scope, this)?.inverse();
             scope.write_named(this, "CFrame", value.get().map(|frame: CFrame| to_local * frame))
         });
@@ -28,6 +29,44 @@ pub fn bind(api: &mut Api) {
         bind_axes(attachment, [axis, secondary], frame);
     }
     bind_angles(attachment, "Rotation", "CFrame", EulerRot::XYZ);
+    bind_angles(attachment, "WorldRotation", "WorldCFrame", EulerRot::XYZ);
+    attachment
+        .guard("WorldCFrame", |scope, this| check_holder(scope, this, "WorldCFrame"))
+        .guard("WorldPosition", |scope, this| check_holder(scope, this, "WorldPosition"))
+        .guard("WorldOrientation", |scope, this| check_holder(scope, this, "WorldOrientation"))
+        .guard("WorldRotation", |scope, this| check_holder(scope, this, "WorldRotation"))
+        .guard("WorldAxis", |scope, this| check_holder(scope, this, "WorldAxis"))
+        .guard("WorldSecondaryAxis", |scope, this| check_holder(scope, this, "WorldSecondaryAxis"))
+        .method("GetAxis", |scope, this| scope.ret(scope.read_named(this, "Axis")?))
+        .method("SetAxis", |scope, this| scope.ret(scope.write_named(this, "Axis", scope.arg::<Vec3>(2)?)?))
+        .method("GetSecondaryAxis", |scope, this| scope.ret(scope.read_named(this, "SecondaryAxis")?))
+        .method("SetSecondaryAxis", |scope, this| {
+            scope.ret(scope.write_named(this, "SecondaryAxis", scope.arg::<Vec3>(2)?)?)
+        });
+    api.class("Bone")
+        .stored("Transform", CFrame::IDENTITY)
+        .getter("TransformedCFrame", &["CFrame", "Transform"], |scope, this| Ok(posed(&scope.tree(), this)))
+        .guard("TransformedWorldCFrame", |scope, this| check_holder(scope, this, "TransformedWorldCFrame"))
+        .getter("TransformedWorldCFrame", &["CFrame", "Transform"], |scope, this| {
+            let tree = scope.tree();
+            let bones: Vec<_> = tree.ancestry(Some(this)).take_while(|&it| tree.node(it).class.is_a("Bone")).collect();
+            let base = parent_frame(scope, bones[bones.len() - 1])?;
+            Ok(bones.into_iter().rev().fold(base, |frame, bone| frame * posed(&tree, bone)))
+        });
+    for (class, name) in [
+        ("RodConstraint", "CurrentDistance"),
+        ("RopeConstraint", "CurrentDistance"),
+        ("SpringConstraint", "CurrentLength"),
+    ] {
+        api.class(class).unannounced(&[name]).getter(name, &[], move |scope, this| {
+            let position = |end| {
+                let attachment = scope.get(this, end)?;
+                check_holder(scope, attachment, "WorldPosition")?;
+                scope.get::<Vec3>(attachment, "WorldPosition")
+            };
+            Ok(position("Attachment0")?.distance(position("Attachment1")?))
+        });
+    }
 
     for (class, frame, [position, right, up, forward]) in [
         ("Tool", "Grip", ["GripPos", "GripRight", "GripUp", "GripForward"]),
@@ -39,6 +78,42 @@ pub fn bind(api: &mut Api) {
             .getter(forward, &[frame], move |scope, this| Ok(-scope.get::<CFrame>(this, frame)?.rotation.z_axis));
     }
     bind_axes(api.class("AlignOrientation"), ["PrimaryAxis", "SecondaryAxis"], "CFrame");
+}
+
+fn posed(tree: &Tree, bone: Instance) -> CFrame {
+    tree.frame(bone, "CFrame") * tree.frame(bone, "Transform")
+}
+
+fn check_holder(scope: &Scope, attachment: Instance, member: &str) -> Result<()> {
+    let part = scope.tree().part_at(attachment);
+    part.map_or(Ok(()), |part| check_placed(scope, part, attachment, member))
+}
+
+/// A `Vector3` property that is a view of part of the CFrame in `frame`.
+fn bind_view(
+    class: &mut ClassApi,
+    name: &'static str,
+    frame: &'static str,
+    read: impl Fn(CFrame) -> Vec3 + Send + Sync + 'static,
+    write: impl Fn(CFrame, Vec3) -> CFrame + Send + Sync + 'static,
+) {
+    // The world frame is a view too, of the same stored one.
+    let source = frame.trim_start_matches("World");
+    class.getter(name, &[source], move |scope, this| scope.get(this, frame).map(&read));
+    class.setter(name, move |scope, this, value| {
+        if source != frame {
+            check_holder(scope, this, name)?;
+        }
+        scope.write_named(this, frame, write(scope.get(this, frame)?, value.get().unwrap_or_default()))
+    });
+}
+
+fn bind_position(class: &mut ClassApi, name: &'static str, frame: &'static str) {
+    bind_view(class, name, frame, |frame| frame.position, |frame, position| CFrame { position, ..frame });
+}
+
+fn bind_angles(class: &mut ClassApi, name: &'static str, frame: &'static str, order: EulerRot) {
+    bind_view(class, name, frame, move |it| it.to_degrees(order), move |it, degrees| it.with_degrees(degrees, order));
 }
 
 /// Setting the X axis turns the Y axis as little as it can, and setting the Y axis leaves X alone.

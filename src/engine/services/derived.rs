@@ -1,7 +1,7 @@
 //! Properties that a place does not save, and for which the reflection database has no default:
 //! other names for saved ones, views of them, and plain settings with a documented starting value.
 
-use crate::engine::datatypes::{BrickColor, CFrame, Color3};
+use crate::engine::datatypes::{BrickColor, Color3, Vector2};
 use crate::engine::reflection::{Api, ClassApi};
 use crate::engine::value::{Text, Value};
 use crate::vm::fail;
@@ -53,9 +53,7 @@ pub fn bind(api: &mut Api) {
     for class in ["Beam", "Decal", "Explosion", "Fire", "ParticleEmitter", "Smoke", "Sparkles", "Trail"] {
         api.class(class).stored("LocalTransparencyModifier", 0.0);
     }
-    api.class("Motor6D").stored("Transform", CFrame::IDENTITY);
-    api.class("Bone").stored("Transform", CFrame::IDENTITY);
-    api.class("WeldConstraint").stored("Enabled", true);
+    bind_views(api);
     api.class("TextBox").stored("CursorPosition", 1.0).stored("SelectionStart", -1.0);
     api.class("Humanoid")
         .stored("CameraOffset", glam::Vec3::ZERO)
@@ -77,7 +75,34 @@ pub fn bind(api: &mut Api) {
     bind_time_of_day(api.class("Lighting"));
 }
 
-pub fn bind_brick_color(class: &mut ClassApi, name: &'static str, color: &'static str) {
+/// Properties that are plainly worked out from others.
+fn bind_views(api: &mut Api) {
+    for class in ["TextBox", "TextButton", "TextLabel"] {
+        api.class(class).unannounced(&["ContentText"]).getter("ContentText", &[], |scope, this| {
+            let text: Text = scope.get(this, "Text")?;
+            let has_markup = scope.get(this, "RichText")? && text.iter().any(|byte| b"<&".contains(byte));
+            if has_markup { Err(scope.gap(scope.member_name(this, "ContentText"))) } else { Ok(text) }
+        });
+    }
+    api.class("ParticleEmitter")
+        .getter("VelocitySpread", &["SpreadAngle"], |scope, this| Ok(scope.get::<Vector2>(this, "SpreadAngle")?.0.x))
+        .setter("VelocitySpread", |scope, this, value| {
+            let angles = value.get().map(|degrees: f64| Vector2(glam::Vec2::splat(degrees as f32)));
+            scope.write_named(this, "SpreadAngle", angles)
+        });
+    for class in ["Frame", "ImageButton", "ImageLabel", "ScrollingFrame"] {
+        api.class(class).alias("Transparency", "BackgroundTransparency");
+    }
+    api.class("DataStoreGetOptions").stored("UseCache", true);
+    api.class("DataStoreOptions").stored("AllScopes", false);
+    api.class("Dialog").stored("InUse", false);
+    for name in ["InviteMessageId", "LaunchData", "PromptMessage"] {
+        api.class("ExperienceInviteOptions").stored(name, "");
+    }
+    api.class("ExperienceInviteOptions").stored("InviteUser", 0.0);
+}
+
+fn bind_brick_color(class: &mut ClassApi, name: &'static str, color: &'static str) {
     class.getter(name, &[color], move |scope, this| scope.get::<Color3>(this, color).map(BrickColor::nearest));
     class.setter(name, move |scope, this, value| scope.write_named(this, color, value.get().map(BrickColor::color)));
 }

@@ -51,8 +51,8 @@ pub fn binding(declared: &DataType, migration: &'static PropertyMigration) -> Op
                 .iter()
                 .try_for_each(|new| targets.iter().try_for_each(|target| scope.write_named(this, target, new.clone())))
         })),
-        default: None,
         sources: vec![source],
+        ..PropertyBinding::default()
     })
 }
 

@@ -13,6 +13,10 @@ mod encoding_service;
 mod http_service;
 pub mod json;
 mod later;
+mod gui_geometry;
+mod http_service;
+pub mod json;
+mod limits;
 pub mod log_service;
 pub mod migrated;
 mod pages;
@@ -24,6 +28,8 @@ mod ranges;
 pub mod run_service;
 mod shared_table_registry;
 mod tween;
+pub mod space;
+mod stored;
 mod workspace;
 
 use super::reflection::Api;
@@ -38,7 +44,9 @@ pub fn bind(api: &mut Api) {
     debris::bind(api);
     derived::bind(api);
     encoding_service::bind(api);
+    gui_geometry::bind(api);
     http_service::bind(api);
+    limits::bind(api);
     log_service::bind(api);
     pages::bind(api);
     part::bind(api);
@@ -49,5 +57,6 @@ pub fn bind(api: &mut Api) {
     run_service::bind(api);
     shared_table_registry::bind(api);
     tween::bind(api);
+    space::bind(api);
     workspace::bind(api);
 }

@@ -1,5 +1,6 @@
 //! `RunService`: the steps of a frame, and which side of the network this is.
 
+use super::{gui_geometry, space};
 use crate::engine::clock::to_seconds;
 use crate::engine::context::Context;
 use crate::engine::payload::Payload;
@@ -46,8 +47,9 @@ fn service(scope: &Scope) -> Option<Instance> {
 
 /// Whether any script would notice a frame in which no timer is due.
 pub fn has_frame_listeners(scope: &Scope) -> bool {
-    service(scope)
-        .is_some_and(|service| FRAME_EVENTS.iter().any(|event| scope.has_listeners(service, &Topic::Event(event))))
+    gui_geometry::may_have_changed(scope)
+        || service(scope)
+            .is_some_and(|service| FRAME_EVENTS.iter().any(|event| scope.has_listeners(service, &Topic::Event(event))))
 }
 
 pub fn step_frame(scope: &Scope, seconds: f64) {
@@ -57,12 +59,15 @@ pub fn step_frame(scope: &Scope, seconds: f64) {
         fire(event, std::slice::from_ref(&delta));
         scope.run_deferred();
     };
+    space::step_physics(scope, false);
+    gui_geometry::announce_changes(scope);
     step("RenderStepped");
     step("PreRender");
     scope.run_timers(Queue::Legacy);
     step("PreAnimation");
     fire("Stepped", &[to_seconds(scope.world.clock.now()).into(), delta.clone()]);
     step("PreSimulation");
+    space::step_physics(scope, true);
     step("PostSimulation");
     scope.run_timers(Queue::Task);
     step("Heartbeat");

@@ -2,11 +2,13 @@
 //!
 //! This is storage only. It checks nothing and fires nothing; `instance` does both.
 
+mod changes;
 mod children;
 mod template;
 
 use std::sync::Arc;
 
+pub use changes::Change;
 pub use template::Template;
 
 use super::handles;
@@ -15,6 +17,7 @@ use super::value::{Text, Value};
 use super::variant;
 use crate::place::NodeId;
 use crate::vm::{FromLua, Handle, Lua, ToLua};
+use changes::Changes;
 use children::Children;
 
 const PAGE: usize = 64;
@@ -119,11 +122,25 @@ pub struct Tree {
     template: Arc<Template>,
     /// By id. A page is allocated when one of its nodes is first created or changed.
     own: Vec<Option<Box<Page>>>,
+    changes: Changes,
 }
 
 impl Tree {
     pub fn new(template: Arc<Template>) -> Self {
-        Self { template, own: Vec::new() }
+        Self { template, own: Vec::new(), changes: Changes::default() }
+    }
+
+    pub fn template(&self) -> &Template {
+        &self.template
+    }
+
+    /// The place as it was before any script ran.
+    pub fn untouched(&self) -> Self {
+        Self::new(self.template.clone())
+    }
+
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        self.changes.take()
     }
 
     #[inline]
@@ -140,6 +157,9 @@ impl Tree {
     }
 
     fn slot(&mut self, instance: Instance) -> (&mut Option<Box<Node>>, &Template) {
+        if !self.changes.has(instance) {
+            self.changes.add(Change { instance, old_parent: self.get(instance).and_then(Node::parent) });
+        }
         let id = instance.0 as usize;
         if self.own.len() <= id / PAGE {
             self.own.resize_with(id / PAGE + 1, || None);

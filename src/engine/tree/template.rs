@@ -9,6 +9,7 @@ use rbx_types::Variant;
 use super::{Instance, Lock, Node};
 use crate::engine::modules::Scripts;
 use crate::engine::reflection::{Class, Enum, EnumItem};
+use crate::engine::services::space::PlaceSpace;
 use crate::engine::variant;
 use crate::place::Place;
 
@@ -22,6 +23,7 @@ pub struct Template {
     pub(in crate::engine) scripts: Scripts,
     /// The name of the place's `Workspace.SignalBehavior`.
     pub(in crate::engine) signal_behavior: &'static str,
+    pub(in crate::engine) space: PlaceSpace,
     pub(super) nodes: Vec<Node>,
     pub(super) tagged: Vec<Instance>,
     services: Vec<(&'static str, Instance)>,
@@ -65,11 +67,15 @@ impl Template {
 
         let services = nodes[0].children().map(|child| (nodes[child.0 as usize].class.name, child)).collect();
         let (scripts, signal_behavior) = (Scripts::new(nodes.len(), root), signal_behavior(&place));
-        Self { place, has_game, scripts, signal_behavior, nodes, tagged, services }
+        Self { place, has_game, scripts, signal_behavior, space: PlaceSpace::default(), nodes, tagged, services }
     }
 
     pub(in crate::engine) fn instance_count(&self) -> u32 {
         self.nodes.len() as u32
+    }
+
+    pub(in crate::engine) fn has(&self, instance: Instance) -> bool {
+        instance.0 < self.instance_count()
     }
 
     /// One of the services that the place starts with.

@@ -1,0 +1,102 @@
+//! `AbsoluteSize`, `AbsolutePosition` and their like, worked out when they are read.
+//!
+//! A length that cannot be known, such as that of text, is NaN. It spoils exactly the lengths that
+//! depend on it, and reading one of those is a gap.
+
+mod layouts;
+mod placement;
+mod sizing;
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use super::space::{self, TOP_BAR};
+use crate::engine::datatypes::Vector2;
+use crate::engine::journal::Happening;
+use crate::engine::reflection::Api;
+use crate::engine::tree::{Instance, Tree};
+use crate::engine::value::Value;
+use crate::engine::world::Scope;
+use placement::Placements;
+
+type Measure = fn(&mut Placements, &Tree, Instance) -> Vec2;
+
+const MEASURES: &[(&str, &str, Measure)] = &[
+    ("GuiBase2d", "AbsolutePosition", |all, tree, this| all.place(tree, this).position),
+    ("GuiBase2d", "AbsoluteSize", |all, tree, this| all.place(tree, this).size),
+    ("GuiBase2d", "AbsoluteRotation", |all, tree, this| Vec2::splat(all.place(tree, this).rotation)),
+    ("ScrollingFrame", "AbsoluteCanvasSize", Placements::canvas_size),
+    ("ScrollingFrame", "AbsoluteWindowSize", Placements::window_size),
+    ("UIGridStyleLayout", "AbsoluteContentSize", |all, tree, this| all.summary(tree, this).content),
+    ("UIGridLayout", "AbsoluteCellSize", |all, tree, this| all.summary(tree, this).cell_size),
+    ("UIGridLayout", "AbsoluteCellCount", |all, tree, this| all.summary(tree, this).cell_count),
+];
+
+#[derive(Default)]
+struct Cache {
+    revision: u64,
+    placements: Placements,
+}
+
+/// The measures that scripts listen to, and the value that each was last seen to have.
+#[derive(Default)]
+struct Watched {
+    revision: u64,
+    values: BTreeMap<(Instance, &'static str), Option<Value>>,
+}
+
+pub fn bind(api: &mut Api) {
+    for &(class, name, _) in MEASURES {
+        api.class(class).on_listen(name, watch).getter(name, &[], move |scope, this| {
+            measure(scope, this, name).ok_or_else(|| scope.gap(scope.member_name(this, name)))
+        });
+    }
+    api.class("UIGridStyleLayout").method("ApplyLayout", |scope, _| scope.ret(()));
+    api.class("GuiService").method("GetGuiInset", |scope, _| scope.ret((Vector2(TOP_BAR), Vector2::default())));
+}
+
+fn measure(scope: &Scope, instance: Instance, name: &str) -> Option<Value> {
+    let (cache, revision) = (scope.realm.states.get::<Cache>(), space::revision(scope));
+    let mut cache = cache.borrow_mut();
+    if cache.revision != revision {
+        *cache = Cache { revision, ..Cache::default() };
+    }
+    let (.., measure) = MEASURES.iter().find(|(_, candidate, _)| *candidate == name)?;
+    let lengths = measure(&mut cache.placements, &scope.tree(), instance) + 0.0;
+    lengths.is_finite().then(|| if name == "AbsoluteRotation" { lengths.x.into() } else { Vector2(lengths).into() })
+}
+
+fn watch(scope: &Scope, instance: Instance, name: &'static str) -> bool {
+    let value = measure(scope, instance, name);
+    let is_known = value.is_some();
+    scope.realm.states.get::<Watched>().borrow_mut().values.entry((instance, name)).or_insert(value);
+    is_known
+}
+
+pub fn may_have_changed(scope: &Scope) -> bool {
+    let watched = scope.realm.states.existing::<Watched>();
+    watched.is_some_and(|watched| watched.borrow().revision != space::revision(scope))
+}
+
+/// Fires the signals of the measures that have changed since the last frame.
+pub fn announce_changes(scope: &Scope) {
+    if !may_have_changed(scope) {
+        return;
+    }
+    let (watched, mut changed) = (scope.realm.states.get::<Watched>(), Vec::new());
+    watched.borrow_mut().revision = space::revision(scope);
+    watched.borrow_mut().values.retain(|&(instance, name), old| {
+        if !scope.is_watched(instance) {
+            return false;
+        }
+        let new = measure(scope, instance, name);
+        if new.is_none() && old.is_some() {
+            scope.record(Happening::NeverFires { member: scope.member_name(instance, name) });
+        }
+        changed.extend((new.is_some() && new != *old).then_some((instance, name)));
+        *old = new;
+        true
+    });
+    changed.into_iter().for_each(|(instance, name)| scope.announce_change(instance, name));
+}

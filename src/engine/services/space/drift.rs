@@ -1,0 +1,188 @@
+//! The edge of physics, which is not simulated. Once a frame has passed over a part that nothing holds,
+//! its place and speed are lost, until a script sets them again. Reading what is lost is a gap.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::assembly::assembly_of;
+use super::kind::Kind;
+use super::links::Links;
+use super::mass::assembly_center;
+use super::scene::{self, Scene};
+use crate::engine::reflection::Api;
+use crate::engine::tree::{Instance, Tree};
+use crate::engine::value::Value;
+use crate::engine::world::Scope;
+use crate::vm::Result;
+
+/// A bit for each thing about a part that only physics could tell.
+pub type Lost = u8;
+pub const POSITION: Lost = 1;
+pub const ROTATION: Lost = 2;
+pub const POSE: Lost = POSITION | ROTATION;
+const SPEED: Lost = 4;
+const SPIN: Lost = 8;
+const EVERYTHING: Lost = POSE | SPEED | SPIN;
+
+pub fn bind(api: &mut Api) {
+    api.class("BasePart")
+        .guard("CFrame", |scope, this| check(scope, this, POSE, this, "CFrame"))
+        .guard("Position", |scope, this| check(scope, this, POSITION, this, "Position"))
+        .guard("Orientation", |scope, this| check(scope, this, ROTATION, this, "Orientation"))
+        .guard("Rotation", |scope, this| check(scope, this, ROTATION, this, "Rotation"))
+        .alias("AssemblyLinearVelocity", "Velocity")
+        .alias("AssemblyAngularVelocity", "RotVelocity")
+        .guard("Velocity", |scope, this| check(scope, this, SPEED, this, "Velocity"))
+        .guard("RotVelocity", |scope, this| check(scope, this, SPIN, this, "RotVelocity"))
+        .guard("AssemblyLinearVelocity", |scope, this| check(scope, this, SPEED, this, "AssemblyLinearVelocity"))
+        .guard("AssemblyAngularVelocity", |scope, this| check(scope, this, SPIN, this, "AssemblyAngularVelocity"))
+        .setter("Velocity", |scope, this, value| set_velocity(scope, this, "Velocity", SPEED, &value))
+        .setter("RotVelocity", |scope, this, value| set_velocity(scope, this, "RotVelocity", SPIN, &value))
+        .setter("Anchored", |scope, this, value| {
+            if value == false.into() && scope.tree().is_anchored(this) {
+                scene::settled_for(scope, this).borrow_mut().unsettle_joints_of(&scope.tree(), this);
+            }
+            scope.store_named(this, "Anchored", value)
+        })
+        .method("GetVelocityAtPosition", |scope, this| {
+            check(scope, this, EVERYTHING, this, "GetVelocityAtPosition")?;
+            let arm = scope.arg::<glam::Vec3>(2)? - assembly_center(scope, this)?;
+            let tree = scope.tree();
+            scope.ret(tree.vector(this, "Velocity") + tree.vector(this, "RotVelocity").cross(arm))
+        });
+}
+
+fn set_velocity(scope: &Scope, part: Instance, name: &str, known: Lost, value: &Value) -> Result<()> {
+    assembly_of(scope, part).parts().try_for_each(|part| {
+        scene::current(scope).borrow_mut().set_lost(&scope.tree(), part, known, 0);
+        scope.store_named(part, name, value.clone())
+    })
+}
+
+fn check(scope: &Scope, part: Instance, needed: Lost, owner: Instance, member: &str) -> Result<()> {
+    let lost = scene::settled_for(scope, part).borrow().lost(&scope.tree(), part);
+    if lost & needed == 0 { Ok(()) } else { Err(scope.gap(scope.member_name(owner, member))) }
+}
+
+/// Brings a part's `CFrame` up to date. If physics would have moved it, `member` of `owner` is a gap.
+pub fn check_placed(scope: &Scope, part: Instance, owner: Instance, member: &str) -> Result<()> {
+    check(scope, part, POSE, owner, member)
+}
+
+#[derive(Default)]
+pub struct Drift {
+    /// The parts that may have come loose since physics last stepped.
+    pub recheck: FxHashSet<Instance>,
+    /// Every other part that has ever changed. The rest are as loose as the place made them.
+    states: FxHashMap<Instance, Lost>,
+    /// Those in `states` that are in the workspace, in an unknown place.
+    astray: BTreeSet<Instance>,
+}
+
+impl Drift {
+    fn lost(&self, tree: &Tree, frame: u64, part: Instance) -> Lost {
+        self.states.get(&part).copied().unwrap_or_else(|| {
+            let may_be_loose = frame > 0 && tree.template().has(part) && !tree.untouched().is_anchored(part);
+            if may_be_loose && loose_in_place(tree).contains(&part) { EVERYTHING } else { 0 }
+        })
+    }
+
+    fn set(&mut self, part: Instance, lost: Lost) {
+        self.states.insert(part, lost);
+        if lost & POSE == 0 {
+            self.astray.remove(&part)
+        } else {
+            self.astray.insert(part)
+        };
+    }
+
+    /// For a part that a joint has just placed by another.
+    pub fn copy_pose(&mut self, tree: &Tree, frame: u64, from: Instance, to: Instance) {
+        self.set(to, self.lost(tree, frame, to) & !POSE | self.lost(tree, frame, from) & POSE);
+    }
+
+    /// Keeps a lost part among those that queries must fear only while it is in the workspace.
+    pub fn track(&mut self, tree: &Tree, part: Instance) {
+        if self.states.get(&part).is_some_and(|lost| lost & POSE != 0) {
+            if tree.is_in_workspace(part) {
+                self.astray.insert(part)
+            } else {
+                self.astray.remove(&part)
+            };
+        }
+    }
+
+    pub fn changed_parts(&self) -> impl Iterator<Item = Instance> {
+        self.states.keys().chain(&self.recheck).copied()
+    }
+}
+
+impl Scene {
+    pub fn lost(&self, tree: &Tree, part: Instance) -> Lost {
+        self.drift.lost(tree, self.frame, part)
+    }
+
+    /// Replaces the bits of `mask`.
+    pub fn set_lost(&mut self, tree: &Tree, part: Instance, mask: Lost, lost: Lost) {
+        let old = self.lost(tree, part);
+        if old & mask != lost {
+            self.drift.set(part, old & !mask | lost);
+        }
+        self.drift.recheck.insert(part);
+    }
+
+    /// The parts whose place is unknown. Some may have left the workspace.
+    pub fn astray(&self, tree: &Tree) -> impl Iterator<Item = Instance> {
+        let Drift { states, astray, .. } = &self.drift;
+        let place = (self.frame > 0).then(|| loose_in_place(tree)).into_iter().flatten();
+        astray.iter().chain(place.filter(|part| !states.contains_key(part))).copied()
+    }
+
+    pub fn release_loose_parts(&mut self, tree: &Tree) {
+        let mut changed = std::mem::take(&mut self.drift.recheck);
+        changed.retain(|&part| tree.kind(part) == Kind::Part);
+        for &part in &changed {
+            self.drift.set(part, self.lost(tree, part));
+            self.drift.track(tree, part);
+        }
+        let Self { links, drift, frame, .. } = self;
+        judge(tree, links, changed.into_iter(), |part, is_loose| {
+            drift.set(part, if is_loose { EVERYTHING } else { drift.lost(tree, *frame, part) });
+        });
+    }
+}
+
+fn loose_in_place(tree: &Tree) -> &BTreeSet<Instance> {
+    tree.template().space.loose.get_or_init(|| {
+        let (tree, mut loose) = (tree.untouched(), BTreeSet::new());
+        judge(&tree, &Links::default(), tree.parts_in(Instance::GAME), |part, is_loose| {
+            loose.extend(is_loose.then_some(part));
+        });
+        loose
+    })
+}
+
+/// Says whether physics would move each unanchored one of `parts` in the workspace, and all that are joined to it.
+fn judge(tree: &Tree, links: &Links, parts: impl Iterator<Item = Instance>, mut tell: impl FnMut(Instance, bool)) {
+    let (mut judged, mut characters) = (FxHashSet::default(), FxHashMap::default());
+    let mut is_in_character = |part| {
+        let mut models = tree.ancestry(Some(part)).filter(|&above| tree.kind(above) == Kind::Model);
+        models.any(|model| *characters.entry(model).or_insert_with(|| is_alive(tree, model)))
+    };
+    for part in parts {
+        if !tree.is_anchored(part) && !judged.contains(&part) && tree.is_in_workspace(part) {
+            let cluster = links.cluster(tree, part);
+            let is_held = cluster.parts().any(|part| tree.is_anchored(part) || is_in_character(part));
+            judged.extend(cluster.parts());
+            cluster.parts().for_each(|part| tell(part, !is_held));
+        }
+    }
+}
+
+fn is_alive(tree: &Tree, model: Instance) -> bool {
+    tree.children_of_class(model, "Humanoid").any(|humanoid| {
+        let health = tree.held::<f64>(humanoid, "Health").or_else(|| tree.held(humanoid, "Health_XML"));
+        health.is_some_and(|health| health > 0.0)
+    })
+}

@@ -1,0 +1,121 @@
+//! Which parts a query may meet, and whether it can be answered at all.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::collision_groups::Groups;
+use super::index::indexed;
+use super::scene::Scene;
+use crate::engine::datatypes::QueryParams;
+use crate::engine::tree::{Instance, Tree};
+use crate::engine::value::Text;
+use crate::engine::world::Scope;
+use crate::vm::{Error, Kind, Result};
+
+/// The voxels of a terrain that has none are saved as a header of this length.
+const EMPTY_TERRAIN_BYTES: usize = 2;
+
+pub struct Filter {
+    world: Instance,
+    /// The instance and member that ask, to name a gap by.
+    asker: (Instance, &'static str),
+    groups: Groups,
+    pub group: Text,
+    pub exclude: Vec<Instance>,
+    /// A part must lie within each of these lists.
+    pub include: Vec<Vec<Instance>>,
+    /// Left out, though their descendants are not.
+    pub skipped: Vec<Instance>,
+    pub needs_collision: bool,
+    pub meets_terrain: bool,
+    is_brute_force: bool,
+}
+
+impl Filter {
+    pub fn new(scope: &Scope, world: Instance, asker: (Instance, &'static str)) -> Self {
+        Self {
+            world,
+            asker,
+            groups: Groups::of(&scope.tree(), world),
+            group: "Default".into(),
+            exclude: Vec::new(),
+            include: Vec::new(),
+            skipped: Vec::new(),
+            needs_collision: false,
+            meets_terrain: false,
+            is_brute_force: false,
+        }
+    }
+
+    pub fn with<const IS_RAY: bool>(mut self, params: Option<QueryParams<IS_RAY>>) -> Self {
+        self.meets_terrain = IS_RAY;
+        let Some(params) = params else { return self };
+        (self.exclude, self.include) = (params.exclude.unwrap_or_default(), params.include.into_iter().collect());
+        if params.filter_type.value() == 0 {
+            self.exclude.extend(params.filter);
+        } else {
+            self.include.push(params.filter);
+        }
+        (self.group, self.needs_collision) = (params.collision_group, params.respects_can_collide);
+        Self { is_brute_force: params.is_brute_force, ..self }
+    }
+
+    /// Takes the second argument of one of the methods from before `RaycastParams`.
+    pub fn listing(mut self, scope: &Scope, listing: Listing) -> Result<Self> {
+        match listing {
+            Listing::IgnoreOne => self.exclude.extend(scope.opt::<Instance>(3)?),
+            Listing::Ignore => self.exclude = instances_until_nil(scope, 3)?,
+            Listing::Only => self.include.push(instances_until_nil(scope, 3)?),
+        }
+        Ok(self)
+    }
+
+    pub fn admits(&self, tree: &Tree, part: Instance) -> bool {
+        let is_within = |list: &Vec<Instance>| tree.ancestry(Some(part)).any(|above| list.contains(&above));
+        let is_solid = || {
+            // `CanQuery` takes effect only once `CanCollide` is off.
+            (tree.flag(part, "CanCollide") || !self.needs_collision && tree.flag(part, "CanQuery"))
+                && self.groups.collide(&self.group, &tree.group_of(part))
+        };
+        tree.world_of(part) == Some(self.world)
+            && !self.skipped.contains(&part)
+            && !is_within(&self.exclude)
+            && self.include.iter().all(is_within)
+            && (self.is_brute_force || is_solid())
+    }
+
+    pub fn gap(&self, scope: &Scope) -> Error {
+        scope.gap(scope.member_name(self.asker.0, self.asker.1))
+    }
+
+    /// The scene to search, unless the query could meet something whose place is unknown.
+    pub fn scene(&self, scope: &Scope) -> Result<Rc<RefCell<Scene>>> {
+        let (scene, tree) = (indexed(scope), scope.tree());
+        let has_voxels = |&terrain: &Instance| {
+            tree.held::<Text>(terrain, "SmoothGrid").is_some_and(|voxels| voxels.len() > EMPTY_TERRAIN_BYTES)
+        };
+        let terrain =
+            tree.template().space.terrain.get_or_init(|| {
+                tree.children_of_class(tree.template().service("Workspace")?, "Terrain").find(has_voxels)
+            });
+        let terrain = terrain.filter(|_| self.meets_terrain);
+        let is_unsure = scene.borrow().astray(&tree).chain(terrain).any(|part| self.admits(&tree, part));
+        if is_unsure { Err(self.gap(scope)) } else { Ok(scene) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Listing {
+    IgnoreOne,
+    Ignore,
+    Only,
+}
+
+pub fn instances_until_nil(scope: &Scope, index: i32) -> Result<Vec<Instance>> {
+    scope.expect(index, Kind::Table)?;
+    let item = |position| {
+        scope.push_item(index, position);
+        scope.take::<Instance>()
+    };
+    Ok((1..).map_while(item).collect())
+}

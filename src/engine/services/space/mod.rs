@@ -1,0 +1,42 @@
+//! Where parts are: joints, pivots, queries and cameras, and the point at which physics would take over.
+//!
+//! Nothing here runs when an instance changes. The tree lists what has changed, and the realm's
+//! `Scene` catches up with that list when a script asks about space, or a frame passes.
+
+mod assembly;
+mod camera;
+mod casts;
+mod collision_groups;
+mod drift;
+mod filter;
+mod index;
+mod joints;
+mod kind;
+mod links;
+mod mass;
+mod overlaps;
+mod pivot;
+mod placing;
+mod scaling;
+mod scene;
+mod solid;
+
+pub use camera::{TOP_BAR, VIEWPORT};
+pub use drift::check_placed;
+pub use scene::{PlaceSpace, revision, step_physics};
+
+use crate::engine::reflection::Api;
+
+pub fn bind(api: &mut Api) {
+    assembly::bind(api);
+    camera::bind(api);
+    casts::bind(api);
+    collision_groups::bind(api);
+    drift::bind(api);
+    joints::bind(api);
+    mass::bind(api);
+    overlaps::bind(api);
+    pivot::bind(api);
+    placing::bind(api);
+    scaling::bind(api);
+}

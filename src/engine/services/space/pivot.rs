@@ -1,0 +1,199 @@
+//! Pivots and bounding boxes, and the ways to move a model.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::drift::check_placed;
+use super::filter::Filter;
+use super::kind::Kind;
+use super::overlaps::{Fit, TOUCH_DEPTH, overlapping};
+use super::placing::Move;
+use super::scene;
+use super::solid::{Bounds, Solid};
+use crate::engine::datatypes::CFrame;
+use crate::engine::reflection::Api;
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::vm::{Result, Ret, fail};
+
+/// The frame in which each model was given a primary part from outside it.
+#[derive(Default)]
+struct Outsiders(FxHashMap<Instance, u64>);
+
+pub fn bind(api: &mut Api) {
+    api.class("PVInstance")
+        .method("GetPivot", |scope, this| scope.ret(pivot(scope, this, "GetPivot")?))
+        .method("PivotTo", |scope, this| scope.ret(pivot_to(scope, this, scope.arg(2)?)?));
+    api.class("Model")
+        .getter("WorldPivot", &[], |scope, this| world_pivot(scope, this, "WorldPivot"))
+        .setter("WorldPivot", |scope, this, value| {
+            let has_changed = scope.tree().held(this, "WorldPivotData") != value.get::<CFrame>();
+            scope.store_named(this, "WorldPivotData", value)?;
+            has_changed.then(|| scope.announce_change(this, "WorldPivot"));
+            Ok(())
+        })
+        .guard("PrimaryPart", |scope, this| primary_part(scope, this).map(|_| ()))
+        .setter("PrimaryPart", |scope, this, part| {
+            if part.get().is_some_and(|part| !scope.is_inside(part, this)) {
+                let frame = scene::current(scope).borrow().frame;
+                scope.realm.states.get::<Outsiders>().borrow_mut().0.insert(this, frame);
+            }
+            scope.store_named(this, "PrimaryPart", part)
+        })
+        .method("GetBoundingBox", |scope, this| scope.ret(bounding_box(scope, this, "GetBoundingBox")?))
+        .method("GetExtentsSize", |scope, this| scope.ret(extents_size(scope, this)?))
+        .method("GetModelSize", |scope, this| scope.ret(extents_size(scope, this)?))
+        .method("GetPrimaryPartCFrame", |scope, this| {
+            let part = required_primary_part(scope, this, "GetPrimaryPartCFrame")?;
+            check_placed(scope, part, this, "GetPrimaryPartCFrame")?;
+            scope.ret(scope.tree().frame(part, "CFrame"))
+        })
+        .method("SetPrimaryPartCFrame", |scope, this| {
+            let part = required_primary_part(scope, this, "SetPrimaryPartCFrame")?;
+            let target = scope.arg::<CFrame>(2)? * scope.tree().frame(part, "PivotOffset");
+            scope.ret(pivot_to(scope, this, target)?)
+        })
+        .method("TranslateBy", |scope, this| scope.ret(translate(scope, this, scope.arg(2)?, "TranslateBy")?))
+        .method("MoveTo", move_to)
+        .method("move", move_to);
+}
+
+/// One that is outside the model lasts until physics next steps.
+fn primary_part(scope: &Scope, model: Instance) -> Result<Option<Instance>> {
+    let Some(part) = scope.tree().target(model, "PrimaryPart") else { return Ok(None) };
+    let is_new = || {
+        let frame = scene::current(scope).borrow().frame;
+        scope.realm.states.get::<Outsiders>().borrow().0.get(&model) == Some(&frame)
+    };
+    if scope.is_inside(part, model) || is_new() {
+        return Ok(Some(part));
+    }
+    scope.store_named(model, "PrimaryPart", None::<Instance>).map(|()| None)
+}
+
+fn required_primary_part(scope: &Scope, model: Instance, method: &str) -> Result<Instance> {
+    primary_part(scope, model)?.map_or_else(
+        || {
+            fail(format!(
+                "Model:{method}() failed because no PrimaryPart has been set, or the PrimaryPart no longer exists"
+            ))
+        },
+        Ok,
+    )
+}
+
+/// The part that an instance's pivot follows.
+fn leader(scope: &Scope, this: Instance) -> Result<Option<Instance>> {
+    if scope.class_of(this).is_a("BasePart") { Ok(Some(this)) } else { primary_part(scope, this) }
+}
+
+fn part_pivot(scope: &Scope, part: Instance) -> CFrame {
+    scene::settled_for(scope, part);
+    scope.tree().frame(part, "CFrame") * scope.tree().frame(part, "PivotOffset")
+}
+
+pub fn pivot(scope: &Scope, this: Instance, member: &str) -> Result<CFrame> {
+    match leader(scope, this)? {
+        Some(part) => check_placed(scope, part, this, member).map(|()| part_pivot(scope, part)),
+        None if scope.class_of(this).is_a("Camera") => scope.get(this, "CFrame"),
+        None => world_pivot(scope, this, member),
+    }
+}
+
+fn world_pivot(scope: &Scope, model: Instance, member: &str) -> Result<CFrame> {
+    let stored = scope.tree().held(model, "WorldPivotData");
+    stored.map_or_else(|| Ok(box_along(scope, model, CFrame::IDENTITY, member)?.0), Ok)
+}
+
+fn parts_in(scope: &Scope, model: Instance) -> Vec<Instance> {
+    scope.tree().parts_in(model).collect()
+}
+
+/// The centre and size of the box around a model's parts that is turned as `axes` is.
+fn box_along(scope: &Scope, model: Instance, axes: CFrame, member: &str) -> Result<(CFrame, Vec3)> {
+    let parts = parts_in(scope, model);
+    parts.iter().try_for_each(|&part| check_placed(scope, part, model, member))?;
+    Ok(box_around(scope, &parts, axes))
+}
+
+fn box_around(scope: &Scope, parts: &[Instance], axes: CFrame) -> (CFrame, Vec3) {
+    let (tree, inverse) = (scope.tree(), axes.inverse());
+    let each = parts.iter().map(|&part| Bounds::of(inverse * tree.frame(part, "CFrame"), tree.vector(part, "Size")));
+    let Bounds { min, max } = each.reduce(Bounds::union).unwrap_or_default();
+    (axes * CFrame::at(min.midpoint(max)), max - min)
+}
+
+fn bounding_box(scope: &Scope, model: Instance, member: &str) -> Result<(CFrame, Vec3)> {
+    box_along(scope, model, pivot(scope, model, member)?, member)
+}
+
+/// A model that is one body keeps its size however it falls.
+fn extents_size(scope: &Scope, model: Instance) -> Result<Vec3> {
+    if let Some(primary) = primary_part(scope, model)? {
+        let (mut parts, axes) = (parts_in(scope, model), part_pivot(scope, primary));
+        let mut body: Vec<_> = super::assembly::assembly_of(scope, primary).parts().collect();
+        parts.sort_unstable();
+        body.sort_unstable();
+        if parts == body {
+            return Ok(box_around(scope, &parts, axes).1);
+        }
+    }
+    Ok(bounding_box(scope, model, "GetExtentsSize")?.1)
+}
+
+fn pivot_to(scope: &Scope, this: Instance, to: CFrame) -> Result<()> {
+    let (to, leader) = (to.orthonormalized(), leader(scope, this)?);
+    let from = leader.map_or_else(|| pivot(scope, this, "PivotTo"), |part| Ok(part_pivot(scope, part)))?;
+    let leader = leader.map(|part| (part, to * scope.tree().frame(part, "PivotOffset").inverse()));
+    let models: Vec<_> = scope.tree().subtree(this).filter(|&it| scope.tree().kind(it) == Kind::Model).collect();
+    for model in models.into_iter().filter(|&model| model != this) {
+        let old = scope.tree().held::<CFrame>(model, "WorldPivotData");
+        old.map_or(Ok(()), |old| scope.write_named(model, "WorldPivot", to * from.inverse() * old))?;
+    }
+    Move { from, to, leader }.apply(scope, &parts_in(scope, this));
+    match scope.class_of(this) {
+        class if class.is_a("Model") => scope.write_named(this, "WorldPivot", to),
+        class if class.is_a("Camera") => scope.write_named(this, "CFrame", to),
+        _ => Ok(()),
+    }
+}
+
+fn translate(scope: &Scope, model: Instance, shift: Vec3, member: &str) -> Result<()> {
+    let pivot = pivot(scope, model, member)?;
+    pivot_to(scope, model, CFrame { position: pivot.position + shift, ..pivot })
+}
+
+/// Roblox lifts a model clear of whatever is in the way, and does not say by what steps.
+fn move_to(scope: &Scope, model: Instance) -> Result<Ret> {
+    const MEMBER: &str = "MoveTo";
+    let (target, parts) = (scope.arg::<Vec3>(2)?, parts_in(scope, model));
+    let Some(root) = primary_part(scope, model)?.or_else(|| scope.tree().best_root(parts.iter().copied())) else {
+        return scope.ret(());
+    };
+    parts.iter().try_for_each(|&part| check_placed(scope, part, model, MEMBER))?;
+    let mut shift = target - scope.tree().frame(root, "CFrame").position;
+    let world = scope.tree().world_of(model);
+    if let Some(world) = world {
+        let mut filter = Filter::new(scope, world, (model, MEMBER));
+        (filter.exclude, filter.needs_collision, filter.meets_terrain) = (vec![model], true, true);
+        filter.exclude.extend(super::assembly::assembly_of(scope, root).parts());
+        while let Some(lift) = clearance(scope, &filter, &parts, shift)? {
+            shift.y += lift;
+        }
+    }
+    scope.ret(translate(scope, model, shift, MEMBER)?)
+}
+
+/// How far parts that have been shifted must rise to clear the tops of those that they are in.
+fn clearance(scope: &Scope, filter: &Filter, parts: &[Instance], shift: Vec3) -> Result<Option<f32>> {
+    let mut lift = None::<f32>;
+    for &part in parts {
+        let mut solid = Solid::of(&scope.tree(), part);
+        solid.frame.position += shift;
+        for other in overlapping(scope, filter, &solid.grown(-TOUCH_DEPTH * 10.0), Fit::Exact)? {
+            let rise = Solid::of(&scope.tree(), other).bounds().max.y - solid.bounds().min.y;
+            lift = lift.filter(|&lift| lift > rise).or(Some(rise));
+        }
+    }
+    Ok(lift.filter(|&lift| shift.y + lift > shift.y))
+}

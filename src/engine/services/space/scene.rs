@@ -1,0 +1,148 @@
+//! What a realm knows about space beyond its tree, and how that is kept up to date.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::drift::Drift;
+use super::index::{Index, Layer};
+use super::joints::Motors;
+use super::kind::Kind;
+use super::links::{Links, PlaceLinks};
+use super::placing::Offset;
+use crate::engine::clock::FRAME;
+use crate::engine::tree::{Change, Instance, Tree};
+use crate::engine::world::Scope;
+
+/// What every world of a place shares. Each piece is worked out when the first world needs it.
+#[derive(Default)]
+pub struct PlaceSpace {
+    pub(super) links: OnceLock<PlaceLinks>,
+    pub(super) loose: OnceLock<BTreeSet<Instance>>,
+    pub(super) layer: OnceLock<Layer>,
+    /// Absent if it has no voxels.
+    pub(super) terrain: OnceLock<Option<Instance>>,
+}
+
+#[derive(Default)]
+pub struct Scene {
+    /// The last frame whose physics has been accounted for.
+    pub frame: u64,
+    /// Goes up whenever the tree has changed.
+    revision: u64,
+    pub links: Links,
+    /// Joints whose parts may not be where they should hold them.
+    pub unsettled: BTreeSet<Instance>,
+    pub has_met_place_joints: bool,
+    pub motors: Motors,
+    pub drift: Drift,
+    pub offsets: FxHashMap<Instance, Offset>,
+    /// Absent until the first query.
+    pub index: Option<Index>,
+}
+
+impl Scene {
+    fn catch_up(&mut self, tree: &Tree, changes: Vec<Change>) {
+        self.revision += 1;
+        let mut moved = FxHashSet::default();
+        for Change { instance, old_parent } in changes {
+            let Some(node) = tree.get(instance) else { continue };
+            if node.parent() == old_parent {
+                self.note(tree, instance, false);
+                continue;
+            }
+            if matches!(tree.kind(instance), Kind::Humanoid | Kind::Attachment) {
+                self.recheck_parts_in(tree, old_parent);
+            }
+            let mut pending = vec![instance];
+            while let Some(next) = pending.pop() {
+                if moved.insert(next) {
+                    self.note(tree, next, true);
+                    pending.extend(tree.node(next).children());
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, tree: &Tree, instance: Instance, has_moved: bool) {
+        match tree.kind(instance) {
+            Kind::Part => {
+                self.drift.recheck.insert(instance);
+                self.index.iter_mut().for_each(|index| index.invalidate(instance));
+                if has_moved {
+                    self.drift.track(tree, instance);
+                    self.unsettle_joints_of(tree, instance);
+                }
+            }
+            Kind::Attachment => self.unsettle_joints_of(tree, instance),
+            Kind::Joint => {
+                let released = self.links.update(tree, instance);
+                self.drift.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
+                self.unsettle(tree, instance);
+            }
+            Kind::Humanoid => self.recheck_parts_in(tree, tree.node(instance).parent()),
+            _ => {}
+        }
+    }
+
+    fn recheck_parts_in(&mut self, tree: &Tree, root: Option<Instance>) {
+        let root = root.filter(|&root| matches!(tree.kind(root), Kind::Model | Kind::Part));
+        self.drift.recheck.extend(root.into_iter().flat_map(|root| tree.parts_in(root)));
+    }
+
+    pub fn unsettle_joints_of(&mut self, tree: &Tree, end: Instance) {
+        self.links.joints_of(tree, end).into_iter().for_each(|joint| self.unsettle(tree, joint));
+    }
+
+    fn unsettle(&mut self, tree: &Tree, joint: Instance) {
+        self.unsettled.insert(joint);
+        self.motors.watch(tree, joint, self.frame);
+        self.drift.recheck.extend(tree.ends(joint).into_iter().flatten().filter_map(|end| tree.part_at(end)));
+    }
+}
+
+/// The realm's scene, in which joints may not have moved their parts yet.
+pub fn current(scope: &Scope) -> Rc<RefCell<Scene>> {
+    let (scene, changes) = (scope.realm.states.get::<Scene>(), scope.tree_mut().take_changes());
+    if !changes.is_empty() {
+        scene.borrow_mut().catch_up(&scope.tree(), changes);
+    }
+    scene
+}
+
+/// A number that stays the same for as long as the realm's tree does.
+pub fn revision(scope: &Scope) -> u64 {
+    current(scope).borrow().revision
+}
+
+/// The realm's scene, with every part where its joints hold it.
+pub fn settled(scope: &Scope) -> Rc<RefCell<Scene>> {
+    let scene = current(scope);
+    scene.borrow_mut().meet_place_joints(scope);
+    scene.borrow_mut().settle(scope);
+    current(scope)
+}
+
+/// As [`settled`], but only as far as one part needs, so that building an assembly stays quick.
+pub fn settled_for(scope: &Scope, part: Instance) -> Rc<RefCell<Scene>> {
+    let scene = current(scope);
+    let is_joined = scene.borrow().links.is_joined(&scope.tree(), part);
+    if is_joined { settled(scope) } else { scene }
+}
+
+/// Accounts for the physics of every frame before this one, and of this one if `includes_now`.
+pub fn step_physics(scope: &Scope, includes_now: bool) {
+    let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
+    let scene = current(scope);
+    let mut scene = scene.borrow_mut();
+    if frame > scene.frame {
+        scene.settle(scope);
+        scene.release_loose_parts(&scope.tree());
+        scene.frame = frame;
+        scene.drive_motors(scope);
+        scene.settle(scope);
+    }
+}
