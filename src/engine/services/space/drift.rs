@@ -133,7 +133,7 @@ impl Scene {
     }
 
     /// The parts whose place is unknown. Some may have left the workspace.
-    pub fn astray(&self, tree: &Tree) -> impl Iterator<Item = Instance> {
+    pub fn astray<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = Instance> {
         let Drift { states, astray, .. } = &self.drift;
         let place = (self.frame > 0).then(|| loose_in_place(tree)).into_iter().flatten();
         astray.iter().chain(place.filter(|part| !states.contains_key(part))).copied()

@@ -28,4 +28,36 @@ function Support.assign(object, key, value)
 	object[key] = value
 end
 
+--- An anchored cube of two studs, unless `properties` says otherwise.
+function Support.part(parent, x, y, z, properties)
+	local part = Support.make("Part", { Anchored = true, Size = Vector3.one * 2, Position = Vector3.new(x, y, z) })
+	for name, value in properties or {} do
+		part[name] = value
+	end
+	part.Parent = parent
+	return part
+end
+
+--- Checks a number or a vector, to within rounding.
+function Support.near(actual, expected)
+	local distance = if type(actual) == "number" then math.abs(actual - expected) else (actual - expected).Magnitude
+	if not (distance < 1e-3) then
+		error(`expected {expected}, got {actual}`, 2)
+	end
+end
+
+--- Gives each test a folder in the workspace, and leaves nothing of it for the next.
+function Support.inScenes(tests)
+	local wrapped = {}
+	for name, test in tests do
+		wrapped[name] = function()
+			local scene = Instance.new("Folder", workspace)
+			local hasPassed, problem = pcall(test, scene)
+			scene:Destroy()
+			assert(hasPassed, problem)
+		end
+	end
+	return wrapped
+end
+
 return Support

@@ -1,0 +1,117 @@
+//! Where the simulation of space ends. What it does simulate is specified in `tests/engine`.
+
+use crate::support::{Project, Run};
+
+const PRELUDE: &str = r#"
+    local function make(class, parent, properties)
+        local instance = Instance.new(class)
+        for name, value in properties or {} do instance[name] = value end
+        instance.Parent = parent
+        return instance
+    end
+    local function cast(params) return workspace:Raycast(Vector3.yAxis * 50, Vector3.yAxis * -100, params) end
+    local model = make("Model", workspace)
+    local part = make("Part", model)
+"#;
+
+const HELD: &str =
+    "local weld = make('Weld', part, { Part0 = make('Part', model, { Anchored = true }), Part1 = part })";
+
+fn run(body: &str) -> Run {
+    Project::with_test(&format!("{PRELUDE} {body}")).test(&[])
+}
+
+#[test]
+fn what_physics_would_have_moved_needs_the_engine() {
+    for (body, member) in [
+        ("task.wait() print(part.Position)", "Part.Position"),
+        ("wait(1) print(part.CFrame)", "Part.CFrame"),
+        ("task.wait() part.Anchored = true print(part.Position)", "Part.Position"),
+        ("task.wait() model.Parent = nil print(part.Position)", "Part.Position"),
+        ("task.wait() part.Position = Vector3.zero print(part.Orientation)", "Part.Orientation"),
+        ("task.wait() part.CFrame = CFrame.identity print(part.AssemblyLinearVelocity)", "Part.AssemblyLinearVelocity"),
+        ("task.wait() print(make('Attachment', part).WorldPosition)", "Attachment.WorldPosition"),
+        ("model.PrimaryPart = part task.wait() model:GetPivot()", "Model.GetPivot"),
+        ("task.wait() model:GetBoundingBox()", "Model.GetBoundingBox"),
+        ("task.wait() cast()", "Workspace.Raycast"),
+        ("task.wait() model.Parent = nil task.wait() model.Parent = workspace cast()", "Workspace.Raycast"),
+        (&format!("{HELD} task.wait() weld:Destroy() task.wait() print(part.Position)"), "Part.Position"),
+        (&format!("{HELD} task.wait() weld.Part0:Destroy() task.wait() print(part.Position)"), "Part.Position"),
+        (&format!("{HELD} task.wait() weld.Part0.Anchored = false task.wait() print(part.Position)"), "Part.Position"),
+        ("local it = make('Humanoid', model) task.wait() it:Destroy() task.wait() print(part.CFrame)", "Part.CFrame"),
+    ] {
+        run(body).exits(4).has(&format!("needs the engine: {member}"));
+    }
+}
+
+#[test]
+fn what_physics_has_not_touched_is_known() {
+    for body in [
+        "",
+        "task.wait() part.CFrame = CFrame.identity",
+        "part.Anchored = true task.wait()",
+        "model.Parent = nil task.wait() model.Parent = workspace",
+        "make('Humanoid', model) task.wait(5)",
+        &format!("{HELD} task.wait(5)"),
+        &format!("task.wait() {HELD} task.wait()"),
+        "model.PrimaryPart = part make('WeldConstraint', part, { Part0 = part, Part1 = make('Part', model) }) \
+         task.wait() model:PivotTo(CFrame.identity)",
+    ] {
+        run(&format!("{body} assert(part.Position == Vector3.zero and cast())")).passes(1);
+    }
+    run("task.wait() local params = RaycastParams.new() params.ExcludeInstances = { model } assert(not cast(params))")
+        .passes(1);
+}
+
+#[test]
+fn a_mesh_needs_the_engine_only_where_its_shape_could_matter() {
+    let mesh = |y: i32| format!("local mesh = make('MeshPart', model, {{ Position = Vector3.yAxis * {y} }})");
+    run(&format!("{} assert(cast().Instance == part)", mesh(-20))).passes(1);
+    run(&format!("{} assert(#workspace:GetPartBoundsInRadius(Vector3.zero, 1) == 2)", mesh(0))).passes(1);
+    run(&format!("{} cast()", mesh(20))).exits(4).has("Workspace.Raycast");
+    run(&format!("{} workspace:GetPartsInPart(part)", mesh(0))).exits(4).has("Workspace.GetPartsInPart");
+    run(&format!("{} print(mesh.Mass)", mesh(0))).exits(4).has("MeshPart.Mass");
+}
+
+fn in_place(workspace: &str, body: &str) -> Run {
+    let project =
+        format!(r#"{{ "name": "g", "tree": {{ "$className": "DataModel", "Workspace": {{ {workspace} }} }} }}"#);
+    Project::with_test(body).file("default.project.json", project).test(&[])
+}
+
+#[test]
+fn the_parts_of_a_place_are_met_and_can_fall() {
+    let parts =
+        r#""Floor": { "$className": "Part", "$properties": { "Anchored": true } }, "Crate": { "$className": "Part" }"#;
+    let count = "#workspace:GetPartBoundsInRadius(Vector3.zero, 1)";
+    let body = format!(
+        "assert({count} == 2) workspace.Crate:Destroy() task.wait() assert({count} == 1) \
+         workspace.Floor.Position += Vector3.one * 9 assert({count} == 0)"
+    );
+    in_place(parts, &body).passes(1);
+    in_place(parts, "task.wait() print(workspace.Crate.Position)").exits(4).has("Part.Position");
+    in_place(parts, &format!("task.wait() print({count})")).exits(4).has("Workspace.GetPartBoundsInRadius");
+}
+
+#[test]
+fn a_cast_that_could_meet_terrain_needs_the_engine() {
+    let terrain =
+        r#""Terrain": { "$className": "Terrain", "$properties": { "SmoothGrid": { "BinaryString": "AQUAAAAA" } } }"#;
+    let cast = "local params = RaycastParams.new() params.ExcludeInstances = { workspace.Terrain } \
+                assert(not workspace:Raycast(Vector3.zero, Vector3.one, params))";
+    in_place(terrain, cast).passes(1);
+    in_place(terrain, "workspace:Raycast(Vector3.zero, Vector3.one)").exits(4).has("Workspace.Raycast");
+}
+
+#[test]
+fn gui_geometry_that_is_not_modelled_needs_the_engine() {
+    let list =
+        "local panel = make('Frame') local list = make('UIListLayout', panel) local row = make('TextLabel', panel)";
+    for body in [
+        "row.AutomaticSize = 'Y' print(list.AbsoluteContentSize)",
+        "list.Wraps = true print(row.AbsolutePosition)",
+        "panel.Size = UDim2.fromScale(1, 1) print(panel.AbsoluteSize)",
+    ] {
+        run(&format!("{list} {body}")).exits(4).has(".Absolute");
+    }
+}
