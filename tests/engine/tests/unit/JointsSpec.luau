@@ -142,7 +142,7 @@ return Support.inScenes({
 
 	["a primary part from outside lasts until the next frame"] = function(scene)
 		local model = make("Model", { Parent = scene, PrimaryPart = part(scene, 0, 0, 0) })
-		assert(model.PrimaryPart)
+		expect(model.PrimaryPart.Parent).toBe(scene)
 		task.wait()
 		expect(model.PrimaryPart).toBe(nil)
 		Support.raises("no PrimaryPart", model.GetPrimaryPartCFrame, model)

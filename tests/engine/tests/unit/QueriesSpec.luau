@@ -133,7 +133,7 @@ return Support.inScenes({
 		camera.CFrame, camera.FieldOfView = CFrame.new(0, 0, 10), 90
 		local point, isOnScreen = camera:WorldToViewportPoint(Vector3.new(5, 5, 0))
 		near(point, Vector3.new(1230, 270, 10))
-		assert(isOnScreen and not select(2, camera:WorldToViewportPoint(Vector3.new(0, 0, 20))))
+		expect({ isOnScreen, select(2, camera:WorldToViewportPoint(Vector3.new(0, 0, 20))) }).toEqual({ true, false })
 		point = camera:WorldToScreenPoint(Vector3.new(5, 5, 0))
 		near(point.Y, 270 - game:GetService("GuiService"):GetGuiInset().Y)
 		near(camera:ScreenPointToRay(point.X, point.Y).Direction, Vector3.new(5, 5, -10).Unit)
