@@ -12,8 +12,6 @@ mod derived;
 mod encoding_service;
 mod gui_geometry;
 mod http_service;
-mod http_service;
-pub mod json;
 pub mod json;
 mod later;
 mod limits;
