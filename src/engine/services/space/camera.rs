@@ -26,9 +26,9 @@ pub fn bind(api: &mut Api) {
         .method("ViewportPointToRay", |scope, this| ray_through(scope, this, Vec2::ZERO))
         .method("ScreenPointToRay", |scope, this| ray_through(scope, this, TOP_BAR))
         .method("GetPartsObscuringTarget", parts_obscuring);
-    let spans: [(_, fn(Vec2) -> f32); 2] =
-        [("DiagonalFieldOfView", Vec2::length), ("MaxAxisFieldOfView", Vec2::max_element)];
-    for (name, span) in spans {
+    for (name, span) in
+        [("DiagonalFieldOfView", Vec2::length as fn(_) -> f32), ("MaxAxisFieldOfView", Vec2::max_element)]
+    {
         let ratio = move |scope: &Scope, this| span(viewport(scope, this)) / viewport(scope, this).y;
         camera.getter(name, &["FieldOfView"], move |scope, this| {
             Ok(widened(scope.tree().number(this, "FieldOfView"), ratio(scope, this)))
