@@ -124,8 +124,7 @@ pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Res
     match scope.present_class(instance)?.member(key) {
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             scope.check_access(property.read, "read", property.name)?;
-            property.binding.and_then(|binding| binding.guard).map_or(Ok(()), |guard| guard(&scope, instance))?;
-            lua.ret(scope.read_property(instance, property)?)
+            lua.ret(scope.read_guarded(instance, property)?)
         }
         Some(Member::Method(method)) => {
             let mut values = method_values.0.borrow_mut();

@@ -133,6 +133,13 @@ impl Scope<'_> {
         stored.ok_or_else(|| self.gap(self.member_name(instance, property.name)))
     }
 
+    /// Reads a value that a script will get to see, which the property's guard may refuse.
+    #[inline]
+    pub(in crate::engine) fn read_guarded(&self, instance: Instance, property: &'static Property) -> Result<Value> {
+        property.binding.and_then(|binding| binding.guard).map_or(Ok(()), |guard| guard(self, instance))?;
+        self.read_property(instance, property)
+    }
+
     /// Sets a property to a value of its type, whoever may normally do so.
     pub(in crate::engine) fn write_property(
         &self,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{EulerRot, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::drift::POSE;
 use super::kind::Kind;
 use super::links::PlaceLinks;
 use super::placing::put;
@@ -207,8 +208,9 @@ impl Scene {
         let mut done = FxHashSet::default();
         while let Some(joint) = self.unsettled.pop_first() {
             let tree = scope.tree();
-            let Some([part, _]) = tree.rigid_parts(joint) else { continue };
-            if done.contains(&part) || !tree.is_strained(joint, self.motors.pose(joint)) {
+            let Some([part, other]) = tree.rigid_parts(joint) else { continue };
+            let is_half_lost = (self.lost(&tree, part) ^ self.lost(&tree, other)) & POSE != 0;
+            if done.contains(&part) || !is_half_lost && !tree.is_strained(joint, self.motors.pose(joint)) {
                 continue;
             }
             let mut moves = FxHashMap::<Instance, CFrame>::default();

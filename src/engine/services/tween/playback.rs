@@ -101,7 +101,7 @@ pub fn play(scope: &Scope, object: Instance) -> Result<()> {
     }
     let is_resuming = tween.state.get() == State::Paused;
     if !is_resuming {
-        let starts = tween.goals.iter().map(|(property, _)| scope.read_property(tween.target, property));
+        let starts = tween.goals.iter().map(|(property, _)| scope.read_guarded(tween.target, property));
         tween.starts.replace(starts.collect::<Result<_>>()?);
     }
     tween.progress.set((if is_resuming { tween.progress.get().0 } else { 0 }, scope.world.clock.now()));
