@@ -15,6 +15,7 @@ mod kind;
 mod links;
 mod mass;
 mod overlaps;
+mod ownership;
 mod pivot;
 mod placing;
 mod scaling;
@@ -36,6 +37,7 @@ pub fn bind(api: &mut Api) {
     joints::bind(api);
     mass::bind(api);
     overlaps::bind(api);
+    ownership::bind(api);
     pivot::bind(api);
     placing::bind(api);
     scaling::bind(api);

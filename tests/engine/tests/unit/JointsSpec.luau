@@ -140,6 +140,16 @@ return Support.inScenes({
 		near(body.Position, Vector3.new(0, 4, 0))
 	end,
 
+	["network ownership is chosen for a whole assembly that is not anchored"] = function(scene)
+		local body, wheel = part(scene, 0, 0, 0, LOOSE), part(scene, 5, 0, 0, LOOSE)
+		join("WeldConstraint", body, wheel)
+		expect(body:GetNetworkOwnershipAuto()).toBe(true)
+		wheel:SetNetworkOwner(nil)
+		expect({ body:GetNetworkOwnershipAuto(), body:GetNetworkOwner() }).toEqual({ false })
+		body.Anchored = true
+		Support.raises("anchored", wheel.SetNetworkOwner, wheel)
+	end,
+
 	["a primary part from outside lasts until the next frame"] = function(scene)
 		local model = make("Model", { Parent = scene, PrimaryPart = part(scene, 0, 0, 0) })
 		expect(model.PrimaryPart.Parent).toBe(scene)
