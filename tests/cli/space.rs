@@ -93,6 +93,26 @@ fn the_parts_of_a_place_are_met_and_can_fall() {
     in_place(parts, &format!("task.wait() print({count})")).exits(4).has("Workspace.GetPartBoundsInRadius");
 }
 
+const WELDED_MODEL: &str = r#"<roblox version="4">
+<Item class="Model" referent="M"><Properties><string name="Name">Door</string></Properties>
+  <Item class="Part" referent="A"><Properties><string name="Name">Post</string><bool name="Anchored">true</bool></Properties></Item>
+  <Item class="Part" referent="B"><Properties><string name="Name">Leaf</string></Properties></Item>
+  <Item class="Motor6D" referent="J"><Properties>
+    <Ref name="Part0">A</Ref><Ref name="Part1">B</Ref>
+    <float name="DesiredAngle">1</float><float name="MaxVelocity">0.01</float>
+  </Properties></Item>
+</Item></roblox>"#;
+
+#[test]
+fn the_joints_of_a_place_hold_and_turn_from_the_start() {
+    let project = r#"{ "name": "g", "tree": { "$className": "DataModel", "Workspace": { "$path": "map" } } }"#;
+    let body = "local door = workspace.Door task.wait(0.5) \
+                assert(math.abs(door.Leaf.Orientation.Z - math.deg(0.3)) < 0.01, door.Leaf.Orientation.Z) \
+                door.Post.CFrame += Vector3.yAxis assert(door.Leaf.Position == Vector3.yAxis)";
+    let project = Project::with_test(body).file("default.project.json", project).file("map/Door.rbxmx", WELDED_MODEL);
+    project.test(&[]).passes(1);
+}
+
 #[test]
 fn a_cast_that_could_meet_terrain_needs_the_engine() {
     let terrain =
