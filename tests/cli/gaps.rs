@@ -54,7 +54,8 @@ fn what_the_documentation_leaves_to_the_engine_is_a_gap() {
     }
     Project::with_test(&format!(
         "{playing} sound.Playing = false sound.TimePosition = 2 task.wait(1) assert(sound:Clone().TimePosition == 2)
-        local fire = Instance.new('Fire') fire.Size = 30 assert(fire.Size == 30)"
+        local fire = Instance.new('Fire') fire.Size = 30 assert(fire.Size == 30)
+        sound.Volume = 500 assert(sound.Volume == 10)"
     ))
     .test(&[])
     .passes(1);

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use crate::engine::clock::{FRAME, Ticks};
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
-use crate::engine::value::Value;
 use crate::engine::world::Scope;
 use crate::vm::Result;
 
@@ -24,15 +23,15 @@ struct Playbacks(FxHashMap<Instance, Playback>);
 pub fn bind(api: &mut Api) {
     for class in ["Sound", "VideoFrame"] {
         api.class(class)
-            .getter("Playing", &[], |scope, this| {
+            .guard("Playing", |scope, this| {
                 let may_have_ended = has_run_on(scope, this) && !scope.get::<bool>(this, "Looped")?;
-                known(scope, this, "Playing", !may_have_ended)
+                gap_if(may_have_ended, scope, this, "Playing")
             })
             .setter("Playing", |scope, this, value| {
                 restart(scope, this, has_advanced(scope, this));
                 scope.store_named(this, "Playing", value)
             })
-            .getter("TimePosition", &[], |scope, this| known(scope, this, "TimePosition", !has_advanced(scope, this)))
+            .guard("TimePosition", |scope, this| gap_if(has_advanced(scope, this), scope, this, "TimePosition"))
             .setter("TimePosition", |scope, this, value| {
                 restart(scope, this, false);
                 scope.store_named(this, "TimePosition", value)
@@ -52,19 +51,16 @@ fn restart(scope: &Scope, this: Instance, has_advanced: bool) {
     scope.realm.states.get::<Playbacks>().borrow_mut().0.insert(this, Playback { since: frame(scope), has_advanced });
 }
 
-fn stored(scope: &Scope, this: Instance, name: &str) -> Option<Value> {
-    scope.tree().stored(this, scope.class_of(this).property(name)?)
-}
-
 /// Whether it is playing, and has been for a frame or more.
 fn has_run_on(scope: &Scope, this: Instance) -> bool {
-    stored(scope, this, "Playing") == Some(true.into()) && playback(scope, this).since < frame(scope)
+    let stored = scope.class_of(this).property("Playing").and_then(|playing| scope.tree().stored(this, playing));
+    stored == Some(true.into()) && playback(scope, this).since < frame(scope)
 }
 
 fn has_advanced(scope: &Scope, this: Instance) -> bool {
     playback(scope, this).has_advanced || has_run_on(scope, this)
 }
 
-fn known(scope: &Scope, this: Instance, name: &str, is_known: bool) -> Result<Value> {
-    stored(scope, this, name).filter(|_| is_known).ok_or_else(|| scope.gap(scope.member_name(this, name)))
+fn gap_if(is_unknown: bool, scope: &Scope, this: Instance, name: &str) -> Result<()> {
+    if is_unknown { Err(scope.gap(scope.member_name(this, name))) } else { Ok(()) }
 }
