@@ -3,4 +3,6 @@
 
 return table.freeze({
 	expect = require("./expect"),
+	network = require("./network"),
+	world = require("./world"),
 })

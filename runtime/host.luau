@@ -1,6 +1,8 @@
 --!strict
 --- The runtime's only way out. Each lane installs its own host before it runs a job.
 
+local Simulator = require("./simulator")
+
 --- A failure as data. `expected` and `received` are printed values, for the report to compare.
 export type Failure = {
 	message: string,
@@ -24,6 +26,8 @@ export type Host = {
 	loadSpec: (spec: number) -> any,
 	loadSetup: (position: number) -> any,
 	setDialect: (spec: number, dialect: string) -> (),
+	--- Absent in Roblox.
+	simulator: Simulator.Simulator?,
 }
 
 local installed: Host? = nil
@@ -36,4 +40,8 @@ local function get(): Host
 	return assert(installed, "no lane has installed a host")
 end
 
-return table.freeze({ install = install, get = get })
+local function simulator(): Simulator.Simulator
+	return assert(get().simulator, "`network` and `world` work only in the simulator")
+end
+
+return table.freeze({ install = install, get = get, simulator = simulator })

@@ -2,6 +2,8 @@
 
 mod exit;
 mod interrupt;
+mod game;
+mod play;
 mod test;
 
 use std::io::Write;
@@ -23,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Test(test::Test),
+    Play(play::Play),
 }
 
 /// Runs the command line, and gives the exit code.
@@ -30,6 +33,7 @@ pub fn main() -> i32 {
     color_choice().write_global();
     let exit = match Cli::try_parse() {
         Ok(Cli { command: Command::Test(test) }) => test.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Play(play) }) => play.run().unwrap_or_else(|problem| refuse(&problem)),
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

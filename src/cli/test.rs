@@ -2,14 +2,15 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
 
 use super::exit::Exit;
+use super::game::GameFlags;
 use super::interrupt::cancel_on_interrupt;
-use crate::config::{self, Problem, ProjectChoice, Seconds, Settings, SignalBehavior};
+use crate::config::{Problem, Settings};
 use crate::event::Event;
 use crate::plan::{self, Filter};
 use crate::report::{Progress, Terminal};
@@ -30,33 +31,12 @@ pub struct Test {
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
 
-    /// The Rojo project to load, or `false` for plain Luau [default: the one that mounts most specs]
-    #[arg(long, value_name = "FILE", env = "PERILUNE_ROJO_PROJECT")]
-    rojo_project: Option<PathBuf>,
-
-    /// Load a .rbxl or .rbxlx instead of a Rojo project
-    #[arg(long, value_name = "FILE", env = "PERILUNE_PLACE")]
-    place: Option<PathBuf>,
-
-    /// Lay the Rojo project over this .rbxl or .rbxlx
-    #[arg(long, value_name = "FILE", env = "PERILUNE_BASE_PLACE", conflicts_with = "place")]
-    base_place: Option<PathBuf>,
+    #[command(flatten)]
+    game: GameFlags,
 
     /// How many spec files run at once [default: one for each core]
     #[arg(long, value_name = "N", env = "PERILUNE_WORKERS")]
     workers: Option<NonZeroUsize>,
-
-    /// Real seconds that each test may take [default: 30]
-    #[arg(long, value_name = "SECONDS", env = "PERILUNE_TEST_TIMEOUT", value_parser = seconds)]
-    test_timeout: Option<Seconds>,
-
-    /// Decides math.random, Random.new() and GUIDs [default: 0]
-    #[arg(long, value_name = "N", env = "PERILUNE_SEED")]
-    seed: Option<u64>,
-
-    /// Override the place's Workspace.SignalBehavior
-    #[arg(long, value_name = "MODE", env = "PERILUNE_SIGNAL_BEHAVIOR", ignore_case = true)]
-    signal_behavior: Option<SignalBehavior>,
 
     /// Exit 0 even if some tests need the engine
     #[arg(long)]
@@ -69,10 +49,6 @@ pub struct Test {
     /// List every test, with what it printed
     #[arg(short, long)]
     verbose: bool,
-}
-
-fn seconds(text: &str) -> Result<Seconds, &'static str> {
-    text.parse().unwrap_or(f64::NAN).try_into()
 }
 
 impl Test {
@@ -108,20 +84,8 @@ impl Test {
     }
 
     fn settings(&self, current: &Path) -> Result<Settings, Problem> {
-        let mut settings = Settings::load(&config::find_root(current))?;
-        let path = |path: &PathBuf| config::normalize(current, path);
-        match &self.rojo_project {
-            Some(choice) if choice.as_os_str() == "false" => settings.rojo_project = ProjectChoice::None,
-            Some(file) => settings.rojo_project = ProjectChoice::File(path(file)),
-            None if self.place.is_some() => settings.rojo_project = ProjectChoice::None,
-            None => {}
-        }
-        settings.place = self.place.as_ref().map(path).or(settings.place);
-        settings.base_place = self.base_place.as_ref().map(path).or(settings.base_place);
+        let mut settings = self.game.settings(current)?;
         settings.workers = self.workers.or(settings.workers);
-        settings.test_timeout = self.test_timeout.unwrap_or(settings.test_timeout);
-        settings.seed = self.seed.unwrap_or(settings.seed);
-        settings.signal_behavior = self.signal_behavior.or(settings.signal_behavior);
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;
         settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));

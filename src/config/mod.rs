@@ -1,6 +1,7 @@
 //! Settings: `perilune.toml`, which the command line then overrides.
 
 mod problem;
+mod remotes;
 mod root;
 
 use std::num::NonZeroUsize;
@@ -11,6 +12,7 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
 pub use problem::{Problem, read_text};
+pub use remotes::Remotes;
 pub use root::{find_root, normalize, relative};
 
 pub const FILE_NAME: &str = "perilune.toml";
@@ -36,6 +38,8 @@ pub struct Settings {
     pub seed: u64,
     pub start_time: Option<i64>,
     pub signal_behavior: Option<SignalBehavior>,
+    pub is_studio: bool,
+    pub remotes: Remotes,
     pub security: Security,
     pub background_errors: BackgroundErrors,
     pub allow_not_run: bool,
@@ -64,6 +68,8 @@ impl Default for Settings {
             seed: 0,
             start_time: None,
             signal_behavior: None,
+            is_studio: false,
+            remotes: Remotes::default(),
             security: Security::Game,
             background_errors: BackgroundErrors::Warn,
             allow_not_run: false,

@@ -4,15 +4,26 @@ use crate::vm::{Lua, Thread};
 
 /// A label that the world's driver puts on threads, to learn later whose work something was.
 pub type Origin = u32;
+/// A position among the world's realms. The first is the server that the world starts with.
+pub type RealmId = u16;
+
+/// How many bits `script` and `origin` each have.
+const LABEL_BITS: u32 = 22;
+pub(super) const MAX_LABEL: u32 = (1 << LABEL_BITS) - 1;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Context {
-    /// Its position among the world's realms. The first is the server.
-    pub realm: u16,
+    pub realm: RealmId,
     /// Whether the thread may use members that Roblox keeps for plugins.
     pub is_plugin: bool,
     /// Whether the thread is preparing state that outlives it, as a loading module does.
     pub is_preparing: bool,
+    /// Whether it descends from one of the game's own Scripts.
+    pub is_boot: bool,
+    /// Whether it is handling something that came through a remote.
+    pub is_remote: bool,
+    /// The run of a Script with which it stops, or 0.
+    pub script: u32,
     pub origin: Origin,
 }
 
@@ -20,7 +31,15 @@ impl Context {
     #[inline]
     pub fn from_bits(bits: u64) -> Self {
         let flag = |position: u32| bits >> position & 1 != 0;
-        Self { realm: bits as u16, is_plugin: flag(16), is_preparing: flag(17), origin: (bits >> 32) as u32 }
+        Self {
+            realm: bits as RealmId,
+            is_plugin: flag(16),
+            is_preparing: flag(17),
+            is_boot: flag(18),
+            is_remote: flag(19),
+            script: (bits >> 20) as u32 & MAX_LABEL,
+            origin: (bits >> (20 + LABEL_BITS)) as u32,
+        }
     }
 
     #[inline]
@@ -33,7 +52,15 @@ impl Context {
     }
 
     pub fn apply(self, thread: &Thread) {
-        let flags = u64::from(self.is_plugin) << 16 | u64::from(self.is_preparing) << 17;
-        thread.set_context(u64::from(self.realm) | flags | u64::from(self.origin) << 32);
+        let flags = [self.is_plugin, self.is_preparing, self.is_boot, self.is_remote];
+        let flags = flags.into_iter().zip(16..).fold(0, |bits, (flag, position)| bits | u64::from(flag) << position);
+        let labels = u64::from(self.script) << 20 | u64::from(self.origin) << (20 + LABEL_BITS);
+        thread.set_context(u64::from(self.realm) | flags | labels);
+    }
+
+    /// For a handler that was set up in this context. Its work counts as that of whoever set it off.
+    pub(super) fn caused_by(self, cause: Self) -> Self {
+        let origin = if cause.origin == 0 { self.origin } else { cause.origin };
+        Self { is_preparing: cause.is_preparing, is_remote: cause.is_remote, origin, ..self }
     }
 }

@@ -1,14 +1,17 @@
 //! The record of what a world printed, raised and could not do. It is kept in Rust, where no
 //! `pcall` can hide an entry.
 
-use super::context::{Context, Origin};
+use super::context::Context;
 use super::reflection::Class;
 use super::world::Scope;
 use crate::vm::Error;
 
+/// How the error that a gap raises ends.
+pub const GAP_MESSAGE: &str = "needs the Roblox engine: perilune does not simulate it";
+
 pub struct Entry {
-    /// The label of the thread that it happened in.
-    pub origin: Origin,
+    /// That of the thread that it happened in.
+    pub context: Context,
     pub what: Happening,
 }
 
@@ -35,6 +38,18 @@ pub enum Happening {
         message: String,
         traceback: String,
     },
+    /// An error that was raised again in another thread, such as the one that invoked a remote.
+    PassedOn {
+        message: String,
+        traceback: String,
+    },
+    /// Something that was sent through a remote did not arrive as it was sent.
+    Dropped {
+        what: String,
+        traceback: String,
+    },
+    /// The driver did something that only a simulator can, such as adding a client.
+    Steered,
     /// Something exists in Roblox and is not simulated. If `is_lasting`, it left shared state unfinished.
     Gap {
         member: String,
@@ -56,19 +71,20 @@ pub fn names_of_gap(gap: &str) -> Vec<String> {
 }
 
 impl Scope<'_> {
-    pub(super) fn record(&self, what: Happening) {
-        self.record_for(Context::current(self).origin, what);
+    pub fn record(&self, what: Happening) {
+        self.record_for(Context::current(self), what);
     }
 
-    pub(super) fn record_for(&self, origin: Origin, what: Happening) {
-        self.world.journal.borrow_mut().push(Entry { origin, what });
+    pub(super) fn record_for(&self, context: Context, what: Happening) {
+        self.world.journal.borrow_mut().push(Entry { context, what });
     }
 
     /// Sets the "needs the engine" mark, and gives the error to raise.
     pub fn gap(&self, member: impl Into<String>) -> Error {
         let member = member.into();
-        let error = Error::Message(format!("{member} needs the Roblox engine: perilune does not simulate it"));
-        let is_lasting = Context::current(self).is_preparing;
+        let error = Error::Message(format!("{member} {GAP_MESSAGE}"));
+        let context = Context::current(self);
+        let is_lasting = context.is_preparing || context.is_boot;
         self.record(Happening::Gap { member, traceback: self.traceback(), is_lasting });
         error
     }

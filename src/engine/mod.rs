@@ -2,11 +2,12 @@
 //!
 //! A [`Template`] is the place, prepared once and shared by every worker. An [`Engine`] is one
 //! worker's VM, with Roblox's globals in it. A [`World`] is one game running in that VM: it owns
-//! the clock, the scheduler and a realm for the server, and is thrown away after use.
+//! the clock, the scheduler and a realm for each server and client, and is thrown away after use.
 //!
 //! Whatever a world cannot do faithfully it refuses with [`Scope::gap`], and everything that an
 //! observer may want to know about is written to its journal.
 
+mod boot;
 mod clock;
 mod context;
 mod datatypes;
@@ -16,7 +17,11 @@ mod instance;
 mod journal;
 mod modules;
 mod payload;
+mod players;
 mod reflection;
+mod remotes;
+mod replication;
+mod reply;
 mod scheduler;
 mod services;
 mod signal;
@@ -29,9 +34,11 @@ mod world;
 
 use std::rc::Rc;
 
-pub use context::{Context, Origin};
-pub use journal::{Entry, Happening, MessageType, names_of_gap};
+pub use context::{Context, Origin, RealmId};
+pub use journal::{Entry, GAP_MESSAGE, Happening, MessageType, names_of_gap};
 pub use modules::{LOAD_FAILED, Libraries, ModuleId, Script};
+pub use players::Arrival;
+pub use replication::Conditions;
 pub use scheduler::Stop;
 pub use threads::Ending;
 pub use tree::{Instance, Template};

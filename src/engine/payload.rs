@@ -65,13 +65,7 @@ fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>, walk: &m
         let plain = scope.read(index).map(Payload::Value).or_else(|| scope.read_buffer(index).map(Payload::Buffer));
         return Ok(plain.unwrap_or_else(|| Payload::Reference(Rc::new(scope.hold(index)))));
     }
-    if open_tables.contains(&scope.identity(index)) {
-        return fail("tables cannot be cyclic");
-    }
-    if open_tables.len() == MAX_DEPTH {
-        return fail(format!("tables cannot be nested more than {MAX_DEPTH} deep"));
-    }
-    open_tables.push(scope.identity(index));
+    open_table(scope, index, open_tables)?;
     let (mut items, mut entries) = (Vec::new(), Vec::new());
     // A table with an array part is an array, and loses its other keys.
     for position in 1..=scope.length(index) {
@@ -90,7 +84,19 @@ fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>, walk: &m
     Ok(if entries.is_empty() { Payload::Array(items) } else { Payload::Dictionary(entries) })
 }
 
-fn key_text(scope: &Scope, key: i32) -> Text {
+/// Adds a table to those that are being copied, one inside another.
+pub fn open_table(scope: &Scope, index: i32, open_tables: &mut Vec<usize>) -> Result<()> {
+    if open_tables.contains(&scope.identity(index)) {
+        return fail("tables cannot be cyclic");
+    }
+    if open_tables.len() == MAX_DEPTH {
+        return fail(format!("tables cannot be nested more than {MAX_DEPTH} deep"));
+    }
+    open_tables.push(scope.identity(index));
+    Ok(())
+}
+
+pub fn key_text(scope: &Scope, key: i32) -> Text {
     match scope.read::<Instance>(key) {
         Some(_) => format!("<Instance> ({})", scope.describe(key)).as_str().into(),
         None => scope.read(key).unwrap_or_else(|| scope.describe(key).as_str().into()),

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use super::clock::{FRAME, Ticks, to_seconds, to_ticks};
 use super::context::{Context, Origin};
+use super::replication;
 use super::services::run_service;
 use super::threads::Threads;
 use super::world::Scope;
@@ -101,6 +102,18 @@ impl Scope<'_> {
         scheduler.timers[queue as usize].borrow_mut().insert(key, (Context::current(self).origin, Box::new(job)));
     }
 
+    /// As [`Self::after`], for a job that acts on this realm.
+    pub(super) fn after_here(&self, queue: Queue, seconds: f64, job: impl FnOnce(&Scope) + 'static) {
+        let realm = self.realm.id;
+        self.after(queue, seconds, move |scope, _| job(&scope.in_realm(realm)));
+    }
+
+    /// As [`Self::defer`], for a job that acts on this realm.
+    pub(super) fn defer_here(&self, job: impl FnOnce(&Scope) + 'static) {
+        let realm = self.realm.id;
+        self.defer(move |scope| job(&scope.in_realm(realm)));
+    }
+
     /// A resumption point: runs deferred work, and any that it defers.
     pub fn run_deferred(&self) {
         let next = || self.world.scheduler.deferred.borrow_mut().pop_front();
@@ -135,6 +148,13 @@ impl Scope<'_> {
         self.run_until(seconds, has_none);
     }
 
+    pub fn pass_time(&self, seconds: f64) {
+        let has_passed = Rc::new(Cell::new(false));
+        let flag = has_passed.clone();
+        self.after(Queue::Task, seconds, move |_, _| flag.set(true));
+        self.run_until(f64::INFINITY, || has_passed.get());
+    }
+
     /// Steps frames until `is_done`, for at most `seconds` of virtual time.
     pub fn run_until(&self, seconds: f64, is_done: impl Fn() -> bool) -> Stop {
         let clock = &self.world.clock;
@@ -147,7 +167,8 @@ impl Scope<'_> {
                 return Stop::OutOfRealTime;
             }
             let timers = self.world.scheduler.timers.iter();
-            let next_timer = timers.filter_map(|timers| timers.borrow().first_key_value().map(|(key, _)| key.0)).min();
+            let due = timers.filter_map(|timers| timers.borrow().first_key_value().map(|(key, _)| key.0));
+            let next_timer = due.chain(replication::next_arrival(self)).min();
             let is_watched = run_service::has_frame_listeners(self);
             let Some(next) = is_watched.then(|| clock.now()).or(next_timer) else { return Stop::Stuck };
             if next > deadline || next == Ticks::MAX {

@@ -91,6 +91,13 @@ impl Scope<'_> {
         self.realm.listeners.borrow().0.contains_key(&instance)
     }
 
+    /// Whether a handler would run. Unlike [`Self::has_listeners`], it looks at each connection.
+    pub(super) fn is_heard(&self, instance: Instance, topic: &Topic) -> bool {
+        let listeners = self.realm.listeners.borrow();
+        let connections = listeners.0.get(&instance).and_then(|topics| topics.get(topic));
+        connections.is_some_and(|by_age| by_age.values().any(|connection| !self.has_stopped(connection.context)))
+    }
+
     pub(super) fn has_any_listeners(&self) -> bool {
         !self.realm.listeners.borrow().0.is_empty()
     }
@@ -111,6 +118,11 @@ impl Scope<'_> {
     }
 
     pub(super) fn fire_as(&self, defer: bool, instance: Instance, topic: &Topic, args: &[Payload]) {
+        self.fire_from(Context::current(self), defer, instance, topic, args);
+    }
+
+    /// Fires on behalf of a thread that is not the running one.
+    pub(super) fn fire_from(&self, firer: Context, defer: bool, instance: Instance, topic: &Topic, args: &[Payload]) {
         let mut connections: Vec<_> =
             match self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)) {
                 Some(connections) => connections.values().cloned().collect(),
@@ -120,18 +132,19 @@ impl Scope<'_> {
         if !self.world.defers_signals {
             connections.reverse();
         }
-        let (args, firer): (Rc<[Payload]>, _) = (args.into(), Context::current(self));
+        let args: Rc<[Payload]> = args.into();
         for connection in connections {
+            if self.has_stopped(connection.context) {
+                self.end(connection.id, State::Disconnected);
+            }
             if self.state(connection.id) != State::Connected {
                 continue;
             }
-            // The handler's work counts as that of the script that fired, if a script did.
-            let mut context = Context { is_preparing: firer.is_preparing, ..connection.context };
-            context.origin = if firer.origin == 0 { context.origin } else { firer.origin };
+            let context = connection.context.caused_by(firer);
             let causes = self.world.scheduler.cause.borrow().clone();
             if Cause::chain(&causes).filter(|cause| cause.connection == Some(connection.id)).count() >= MAX_REENTRANCY {
                 let message = format!("Maximum event re-entrancy depth exceeded for {}", topic.name());
-                self.record_for(context.origin, Happening::Error { message, traceback: self.traceback() });
+                self.record_for(context, Happening::Error { message, traceback: self.traceback() });
                 continue;
             }
             if connection.is_once {
@@ -292,7 +305,9 @@ pub const CONNECTION: HandleType = HandleType {
     push_field: |lua, bits, key| {
         let is_known = matches!(key, b"Connected" | b"connected");
         if is_known {
-            lua.push(Scope::of(lua)?.state(bits as u32) == State::Connected);
+            let scope = Scope::of(lua)?;
+            let connection = scope.world.connections.borrow().live.get(&(bits as u32)).cloned();
+            lua.push(connection.is_some_and(|connection| !scope.has_stopped(connection.context)));
         }
         Ok(is_known)
     },

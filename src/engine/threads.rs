@@ -3,11 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::clock::{Ticks, to_ticks};
 use super::context::Context;
 use super::journal::{Happening, MessageType};
 use super::services::log_service;
 use super::world::Scope;
-use crate::vm::{Lua, Result, Resumed, Ret, Status, Thread, fail};
+use crate::vm::{Lua, Result, Resumed, Ret, Status, Thread, ToLua, fail};
 
 /// How a guarded call ended. The values are arguments of the scope that comes with this.
 pub enum Ending {
@@ -18,13 +19,20 @@ pub enum Ending {
 type OnEnd = Box<dyn FnOnce(&Scope, Ending)>;
 type Reason = Box<dyn Fn(&Scope) -> String>;
 
+struct Parked {
+    number: u32,
+    since: Ticks,
+    thread: Thread,
+    reason: Reason,
+}
+
 #[derive(Default)]
 pub(super) struct Threads {
     count: u32,
     /// By token and by thread, so that no other thread can end a call in its name.
     guarded: FxHashMap<(u32, usize), OnEnd>,
     /// The threads that wait for something other than time, by identity.
-    parked: FxHashMap<usize, (u32, Thread, Reason)>,
+    parked: FxHashMap<usize, Parked>,
 }
 
 impl Threads {
@@ -52,14 +60,14 @@ impl Scope<'_> {
     }
 
     /// Raises an error in a thread, at the point where it yielded.
-    pub(super) fn wake_with_error(&self, thread: &Thread, message: String) {
-        self.push(message);
+    pub(super) fn wake_with_error(&self, thread: &Thread, error: impl ToLua) {
+        self.push(error);
         self.wake_with(thread, 1, || self.resume_with_error(thread));
     }
 
     fn wake_with(&self, thread: &Thread, args: i32, resume: impl FnOnce() -> Resumed) {
         self.unpark(thread);
-        if self.status(thread) != Status::Suspended {
+        if !self.can_wake(thread) {
             return self.pop(args);
         }
         if let Resumed::Failed { traceback } = resume() {
@@ -69,11 +77,15 @@ impl Scope<'_> {
         }
     }
 
+    pub(super) fn can_wake(&self, thread: &Thread) -> bool {
+        self.status(thread) == Status::Suspended && !self.has_stopped(Context::of(thread))
+    }
+
     pub(super) fn report_error(&self, context: Context, message: String, traceback: String) {
         // Past the deadline every thread is being stopped, which is no fault of its own.
         if !self.world.watchdog().has_expired() {
             self.record_for(
-                context.origin,
+                context,
                 Happening::Error { message: message.clone(), traceback: traceback.clone() },
             );
             log_service::announce_error(&self.in_realm(context.realm), &message, &traceback);
@@ -127,7 +139,8 @@ impl Scope<'_> {
         let thread = self.yielding_thread()?;
         let mut threads = self.world.scheduler.threads.borrow_mut();
         let number = threads.next_number();
-        threads.parked.insert(thread.identity(), (number, thread.clone(), Box::new(reason)));
+        let parked = Parked { number, since: self.world.clock.now(), thread: thread.clone(), reason: Box::new(reason) };
+        threads.parked.insert(thread.identity(), parked);
         Ok(thread)
     }
 
@@ -147,11 +160,16 @@ impl Scope<'_> {
 
     /// The parked threads and what each waits for, the most recent first.
     pub fn parked_threads(&self) -> Vec<(Thread, String)> {
+        self.parked_for(0.0)
+    }
+
+    /// As [`Self::parked_threads`], for those that have waited at least `seconds`.
+    pub fn parked_for(&self, seconds: f64) -> Vec<(Thread, String)> {
         let threads = self.world.scheduler.threads.borrow();
-        let mut parked: Vec<_> =
-            threads.parked.values().filter(|(_, thread, _)| self.status(thread) == Status::Suspended).collect();
-        parked.sort_by_key(|(number, ..)| std::cmp::Reverse(*number));
-        let describe = |(_, thread, reason): &(u32, Thread, Reason)| {
+        let is_old = |parked: &Parked| self.world.clock.now() - parked.since >= to_ticks(seconds);
+        let mut parked: Vec<_> = threads.parked.values().filter(|it| is_old(it) && self.can_wake(&it.thread)).collect();
+        parked.sort_by_key(|parked| std::cmp::Reverse(parked.number));
+        let describe = |Parked { thread, reason, .. }: &Parked| {
             (thread.clone(), reason(&self.in_realm(Context::of(thread).realm)))
         };
         parked.into_iter().map(describe).collect()

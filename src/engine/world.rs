@@ -11,10 +11,11 @@ use rand_pcg::Pcg32;
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
-use super::context::Context;
+use super::context::{Context, RealmId};
 use super::globals::Environments;
 use super::journal::Entry;
 use super::modules::Libraries;
+use super::replication::Link;
 use super::scheduler::Scheduler;
 use super::signal::{Connections, Listeners};
 use super::tree::{Instance, Template, Tree};
@@ -37,6 +38,8 @@ pub struct Options {
     pub epoch: f64,
     /// Overrides the place's `Workspace.SignalBehavior`.
     pub defers_signals: Option<bool>,
+    /// What `RunService:IsStudio()` answers.
+    pub is_studio: bool,
 }
 
 /// State that a service declares for itself, made when it is first used.
@@ -59,15 +62,46 @@ impl States {
 
 /// A server or a client: its own tree, modules and listeners.
 pub struct Realm {
+    pub(super) id: RealmId,
+    /// A client's connection to its server. A server has none.
+    pub(super) uplink: Option<Rc<Link>>,
+    /// A server's connections to its clients, oldest first.
+    pub(super) clients: RefCell<Vec<Rc<Link>>>,
+    pub(super) phase: Cell<Phase>,
     pub(super) tree: RefCell<Tree>,
     pub(super) listeners: RefCell<Listeners>,
     pub(super) states: States,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    /// No Script runs.
+    Idle,
+    /// A client that has started only the scripts in `ReplicatedFirst`.
+    Loading,
+    Running,
+    /// A server that is waiting for its `BindToClose` functions.
+    Closing,
+    /// A server that has shut down, or a client that has left.
+    Closed,
+}
+
+impl Realm {
+    fn new(id: RealmId, tree: Tree, uplink: Option<Rc<Link>>) -> Rc<Self> {
+        let (clients, listeners, states) = Default::default();
+        Rc::new(Self { id, uplink, clients, phase: Cell::new(Phase::Idle), tree: RefCell::new(tree), listeners, states })
+    }
 }
 
 pub struct World {
     pub(super) shared: Rc<Shared>,
     pub(super) template: Arc<Template>,
     pub(super) realms: RefCell<Vec<Rc<Realm>>>,
+    /// The realms in which frames happen: all but the clients that have left.
+    pub(super) live_realms: RefCell<Vec<RealmId>>,
+    /// For each run of a Script, whether it has been stopped.
+    pub(super) stopped_runs: RefCell<Vec<bool>>,
+    pub(super) is_studio: bool,
     pub(super) clock: Clock,
     pub(super) scheduler: Scheduler,
     pub(super) connections: RefCell<Connections>,
@@ -82,12 +116,13 @@ pub struct World {
 
 impl World {
     pub(super) fn new(shared: Rc<Shared>, options: Options) -> Self {
-        let Options { template, seed, epoch, defers_signals } = options;
-        let tree = RefCell::new(Tree::new(template.clone()));
-        let server = Realm { tree, listeners: RefCell::default(), states: States::default() };
+        let Options { template, seed, epoch, defers_signals, is_studio } = options;
         Self {
             shared,
-            realms: RefCell::new(vec![Rc::new(server)]),
+            realms: RefCell::new(vec![Realm::new(0, Tree::new(template.clone()), None)]),
+            live_realms: RefCell::new(vec![0]),
+            stopped_runs: RefCell::default(),
+            is_studio,
             clock: Clock::new(epoch),
             scheduler: Scheduler::default(),
             connections: RefCell::default(),
@@ -100,6 +135,23 @@ impl World {
             states: States::default(),
             template,
         }
+    }
+
+    /// Adds a realm. `uplink` is given the new realm's id, and makes it a client by returning a link.
+    pub(super) fn add_realm(&self, tree: Tree, uplink: impl FnOnce(RealmId) -> Option<Rc<Link>>) -> Result<RealmId> {
+        let mut realms = self.realms.borrow_mut();
+        let id = RealmId::try_from(realms.len()).map_err(|_| Error::Message("too many clients have joined".into()))?;
+        realms.push(Realm::new(id, tree, uplink(id)));
+        self.live_realms.borrow_mut().push(id);
+        Ok(id)
+    }
+
+    pub fn has_realm(&self, realm: RealmId) -> bool {
+        usize::from(realm) < self.realms.borrow().len()
+    }
+
+    pub fn has_game(&self) -> bool {
+        self.template.has_game
     }
 
     pub(super) fn new_instance_id(&self) -> Instance {
@@ -127,8 +179,36 @@ impl<'a> Scope<'a> {
         Ok(Self { lua, world, realm })
     }
 
-    pub(super) fn in_realm(&self, realm: u16) -> Self {
+    pub fn in_realm(&self, realm: RealmId) -> Self {
         Self { lua: self.lua, world: self.world.clone(), realm: self.world.realms.borrow()[usize::from(realm)].clone() }
+    }
+
+    /// This realm if it is a server, and otherwise the server that it is a client of.
+    pub fn server(&self) -> Self {
+        self.in_realm(self.realm.uplink.as_ref().map_or(self.realm.id, |link| link.server))
+    }
+
+    pub(super) fn live_realms(&self) -> Vec<Self> {
+        self.world.live_realms.borrow().iter().map(|&realm| self.in_realm(realm)).collect()
+    }
+
+    pub fn realm_id(&self) -> RealmId {
+        self.realm.id
+    }
+
+    #[inline]
+    pub(super) fn is_client(&self) -> bool {
+        self.realm.uplink.is_some()
+    }
+
+    /// The player whose client this is.
+    pub fn local_player(&self) -> Option<Instance> {
+        self.realm.uplink.as_ref().map(|link| link.player)
+    }
+
+    /// `server`, or for a client, its player's name.
+    pub fn realm_name(&self) -> String {
+        self.local_player().map_or("server".into(), |player| format!("client {}", self.server().name_of(player)))
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod mount;
 mod place_file;
 mod project;
 mod project_error;
+mod remotes;
 mod script_file;
 mod tree;
 mod view;
@@ -45,6 +46,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
         mount::project(&mut place, snapshot, &view);
     }
     mount::services(&mut place);
+    remotes::declare(&mut place, &settings.remotes)?;
     mount::specs(&mut place, settings, request, &mut view)?;
     mount::library(&mut place);
     frameworks::replace_copies(&mut place);

@@ -2,6 +2,7 @@
 
 mod diff;
 mod failure;
+mod play;
 mod progress;
 mod style;
 mod terminal;

@@ -18,8 +18,8 @@ const MAX_PRINTED_LINES: usize = 100;
 
 pub struct Terminal {
     /// Whether to list every test, with what it printed.
-    is_verbose: bool,
-    text: String,
+    pub(super) is_verbose: bool,
+    pub(super) text: String,
     gaps: BTreeSet<String>,
 }
 
@@ -39,16 +39,16 @@ impl Terminal {
         std::mem::take(&mut self.text)
     }
 
-    fn line(&mut self, line: impl Display) {
+    pub(super) fn line(&mut self, line: impl Display) {
         _ = writeln!(self.text, "{line}");
     }
 
-    fn heading(&mut self, style: Style, label: &str, name: &str) {
+    pub(super) fn heading(&mut self, style: Style, label: &str, name: &str) {
         self.line(format_args!("  {}  {}", Painted(style.bold(), label), plain_line(name)));
     }
 
     /// Indented lines, with an empty one after them.
-    fn block(&mut self, lines: &[String]) {
+    pub(super) fn block(&mut self, lines: &[String]) {
         for line in lines {
             self.line(format_args!("{}{line}", if line.is_empty() { "" } else { INDENT }));
         }
@@ -98,7 +98,7 @@ impl Terminal {
         self.output("Printed:", &test.output);
     }
 
-    fn output(&mut self, title: &str, output: &[Printed]) {
+    pub(super) fn output(&mut self, title: &str, output: &[Printed]) {
         let hidden = if self.is_verbose { 0 } else { output.len().saturating_sub(MAX_PRINTED_LINES) };
         let mut lines = vec![Painted(DIM, title).to_string()];
         lines.extend(
@@ -126,6 +126,10 @@ impl Terminal {
         if counts.failed > 0 {
             self.line(Painted(DIM, format_args!("replay with --seed {seed}")));
         }
+        self.last_line(*outcome, counts, *duration);
+    }
+
+    pub(super) fn last_line(&mut self, outcome: Outcome, counts: impl Display, duration: Duration) {
         let (style, word) = match outcome {
             Outcome::Passed => (GOOD, "PASS"),
             Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),

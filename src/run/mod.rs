@@ -1,5 +1,6 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
+mod play;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use crate::config::{Problem, Settings};
 use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
+pub use play::play;
 use workers::Finished;
 
 pub fn run(

@@ -12,7 +12,7 @@ use crate::lanes::sim::{Outcome, Simulator, Stage};
 use crate::plan::{Job, Plan};
 
 /// Luau and the engine call into one another deeply. Only the part that is used takes memory.
-const STACK_SIZE: usize = 256 << 20;
+pub const STACK_SIZE: usize = 256 << 20;
 
 pub struct Finished {
     /// Its position in the plan.

@@ -111,6 +111,13 @@ impl Lua {
         }
     }
 
+    pub fn has_metatable(&self, index: i32) -> bool {
+        // SAFETY: see above.
+        let has_one = unsafe { ffi::lua_getmetatable(self.state, self.table(index)) != 0 };
+        self.pop(has_one.into());
+        has_one
+    }
+
     pub fn freeze(&self, table: i32) {
         // SAFETY: see above.
         unsafe { ffi::lua_setreadonly(self.state, self.table(table), 1) }

@@ -1,6 +1,7 @@
 //! Attributes, with the names and types that Roblox's `studio/properties` page allows.
 
 use crate::engine::reflection::Api;
+use crate::engine::replication::{self, Change};
 use crate::engine::signal::Topic;
 use crate::engine::tree::Instance;
 use crate::engine::value::{Text, Value};
@@ -70,7 +71,7 @@ impl Scope<'_> {
         {
             let mut tree = self.tree_mut();
             let attributes = &mut tree.node_mut(instance).attributes;
-            match (attributes.iter().position(|(key, _)| *key == name), value) {
+            match (attributes.iter().position(|(key, _)| *key == name), value.clone()) {
                 (None, Value::Nil) => return,
                 (None, value) => attributes.push((name.clone(), value)),
                 (Some(position), Value::Nil) => _ = attributes.remove(position),
@@ -78,6 +79,7 @@ impl Scope<'_> {
                 (Some(position), value) => attributes[position].1 = value,
             }
         }
+        replication::send(self, instance, || Change::Attribute(name.clone(), value));
         if self.is_watched(instance) {
             self.fire_event(instance, "AttributeChanged", &[name.clone().into()]);
             self.fire(instance, &Topic::Attribute(name), &[]);

@@ -3,6 +3,8 @@
 use super::{tags, waiting};
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
+use crate::engine::replication::{self, Change};
+use crate::engine::{boot, players};
 use crate::engine::signal::Topic;
 use crate::engine::tree::{Instance, Lock};
 use crate::engine::value::Text;
@@ -19,6 +21,7 @@ pub fn bind(api: &mut Api) {
 impl Scope<'_> {
     pub(in crate::engine) fn rename(&self, instance: Instance, name: Text) {
         if *self.tree().node(instance).name() != name {
+            replication::send(self, instance, || Change::Name(name.clone()));
             self.tree_mut().set_name(instance, name);
             self.announce_change(instance, "Name");
             waiting::child_arrived(self, instance);
@@ -68,11 +71,24 @@ impl Scope<'_> {
 
     /// Sets the parent whatever the lock says, and fires the signals in Roblox's order.
     pub(in crate::engine) fn move_instance(&self, instance: Instance, parent: Option<Instance>) {
-        if !self.has_any_listeners() && !tags::is_indexed(self) {
-            self.tree_mut().set_parent(instance, parent);
-            return waiting::child_arrived(self, instance);
-        }
+        players::before_move(self, instance, parent);
         let old = self.parent_of(instance);
+        if self.has_any_listeners() || tags::is_indexed(self) {
+            self.move_with_signals(instance, old, parent);
+        } else {
+            let lock = self.tree().node(instance).lock;
+            self.relink(instance, parent, lock);
+        }
+        waiting::child_arrived(self, instance);
+        boot::reconsider(self, instance);
+        players::after_move(self, instance, old);
+    }
+
+    fn relink(&self, instance: Instance, parent: Option<Instance>, lock: Lock) {
+        replication::moving(self, instance, lock == Lock::Destroyed, || self.tree_mut().set_parent(instance, parent));
+    }
+
+    fn move_with_signals(&self, instance: Instance, old: Option<Instance>, parent: Option<Instance>) {
         let lock = std::mem::replace(&mut self.tree_mut().node_mut(instance).lock, Lock::Moving);
         let subtree = || self.tree().subtree(instance).collect::<Vec<_>>();
 
@@ -80,7 +96,7 @@ impl Scope<'_> {
         // A handler may have moved the new parent under this instance.
         let parent = parent.filter(|&parent| !self.is_inside(parent, instance));
         let was_in_game = self.tree().is_in_game(instance);
-        self.tree_mut().set_parent(instance, parent);
+        self.relink(instance, parent, lock);
         let is_in_game = self.tree().is_in_game(instance);
 
         old.into_iter().for_each(|old| self.fire_ancestry(old, "ChildRemoved", &[instance.into()]));
@@ -97,7 +113,6 @@ impl Scope<'_> {
             self.tree_mut().node_mut(instance).lock = lock;
         }
         self.announce_change(instance, "Parent");
-        waiting::child_arrived(self, instance);
     }
 
     /// Fires an event for each moved instance, on `from` and its ancestors that are not above `other` too.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::engine::boot;
 use crate::engine::reflection::{Api, Class};
 use crate::engine::tree::{Instance, Lock, Node};
 use crate::engine::value::Value;
@@ -108,6 +109,7 @@ impl Scope<'_> {
                 if self.parent_of(instance).is_some() {
                     self.move_instance(instance, None);
                 }
+                boot::stop(self, instance);
                 self.disconnect_all(instance);
                 pending.extend(self.tree().node(instance).children().rev());
             }

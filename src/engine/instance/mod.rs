@@ -1,6 +1,7 @@
 //! What scripts can do with an instance: indexing it, and the members of `Object` and `Instance`.
 
 mod attributes;
+mod engine_children;
 mod hierarchy;
 mod lifecycle;
 mod property;
@@ -39,7 +40,7 @@ pub struct MethodValues(RefCell<FxHashMap<(&'static str, &'static str), Ref>>);
 
 /// What scripts have assigned to callbacks such as `OnInvoke`.
 #[derive(Default)]
-struct Callbacks(FxHashMap<(Instance, &'static str), Ref>);
+struct Callbacks(FxHashMap<(Instance, &'static str), (Ref, Context)>);
 
 impl Scope<'_> {
     /// Checks that an instance which a script passed in exists in this realm.
@@ -87,14 +88,16 @@ impl Scope<'_> {
 
     /// Pushes the function that a callback is set to, and says whether there is one.
     pub(super) fn push_callback(&self, instance: Instance, name: &'static str) -> bool {
-        self.realm
-            .states
-            .get::<Callbacks>()
-            .borrow()
-            .0
-            .get(&(instance, name))
-            .map(|callback| self.push(callback))
-            .is_some()
+        self.push_callback_with_context(instance, name).is_some()
+    }
+
+    /// As [`Self::push_callback`], and gives the context of the thread that set it.
+    pub(super) fn push_callback_with_context(&self, instance: Instance, name: &'static str) -> Option<Context> {
+        let callbacks = self.realm.states.get::<Callbacks>();
+        let callbacks = callbacks.borrow();
+        let (callback, context) = callbacks.0.get(&(instance, name)).filter(|(_, owner)| !self.has_stopped(*owner))?;
+        self.push(callback);
+        Some(*context)
     }
 
     #[cold]
@@ -140,6 +143,9 @@ pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Res
         )),
         _ => {
             let child = scope.tree().find_child(instance, key);
+            if child.is_none() {
+                scope.refuse_engine_child(instance, key)?;
+            }
             lua.ret(child.ok_or_else(|| scope.not_a_member(instance, key))?)
         }
     }
@@ -184,7 +190,7 @@ pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
                 return lua.ret(());
             }
             lua.expect(3, Kind::Function)?;
-            callbacks.borrow_mut().0.insert((instance, callback.name), lua.hold(3));
+            callbacks.borrow_mut().0.insert((instance, callback.name), (lua.hold(3), Context::current(lua)));
             match callback.binding {
                 Some(binding) => binding.on_listen.map_or(Ok(()), |hook| hook(&scope, instance))?,
                 None => scope.record(Happening::NeverFires { member: scope.member_name(instance, callback.name) }),

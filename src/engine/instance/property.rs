@@ -1,6 +1,7 @@
 //! Reading and writing properties, with Roblox's conversions and change signals.
 
 use crate::engine::reflection::{Access, Api, Enum, EnumItem, Property, Type};
+use crate::engine::replication;
 use crate::engine::signal::Topic;
 use crate::engine::tree::Instance;
 use crate::engine::value::{FromValue, Text, Value};
@@ -149,30 +150,40 @@ impl Scope<'_> {
     ) -> Result<()> {
         match property.binding.and_then(|binding| binding.set.as_ref()) {
             Some(set) => set(self, instance, value),
-            None if property.is_stored => {
-                self.store_property(instance, property, value);
-                Ok(())
-            }
+            None if property.is_stored => self.store_property(instance, property, value),
             None => Err(self.gap(self.member_name(instance, property.name))),
         }
     }
 
-    fn store_property(&self, instance: Instance, property: &'static Property, value: Value) {
-        if !self.is_watched(instance) {
-            return self.tree_mut().node_mut(instance).set(property, value);
+    /// Every change of a stored property passes through here, and so replicates and fires its signals.
+    pub(in crate::engine) fn store_property(&self, instance: Instance, property: &'static Property, value: Value) -> Result<()> {
+        let (before_change, after_change) = property.binding.map_or((None, None), |it| (it.before_change, it.after_change));
+        let is_watched = self.is_watched(instance);
+        if !is_watched && !self.is_networked() && after_change.is_none() {
+            self.tree_mut().node_mut(instance).set(property, value);
+            return Ok(());
         }
-        if self.tree().stored(instance, property).as_ref() == Some(&value) {
-            return;
+        let old = self.tree().stored(instance, property);
+        if old.as_ref() == Some(&value) {
+            // A reference that read as nil may still lead to something that has yet to arrive.
+            if value == Value::Nil {
+                self.tree_mut().node_mut(instance).set(property, value);
+            }
+            return Ok(());
         }
+        before_change.map_or(Ok(()), |hook| hook(self, instance))?;
+        let dependents = if is_watched { &*property.dependents } else { &[] };
         let read = |name: &&'static str| self.read_named(instance, name).ok();
-        let before: Vec<_> = property.dependents.iter().map(read).collect();
+        let before: Vec<_> = dependents.iter().map(read).collect();
+        replication::property_changed(self, instance, property, &value);
         self.tree_mut().node_mut(instance).set(property, value);
-        let changed: Vec<_> =
-            property.dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
+        let changed: Vec<_> = dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
+        after_change.map_or(Ok(()), |hook| hook(self, instance, &old.unwrap_or_default()))?;
         if property.read != Access::Nobody {
             self.announce_change(instance, property.name);
         }
         changed.into_iter().for_each(|(name, _)| self.announce_change(instance, name));
+        Ok(())
     }
 
     pub(in crate::engine) fn announce_change(&self, instance: Instance, name: &'static str) {
@@ -214,7 +225,6 @@ impl Scope<'_> {
 
     /// Stores a property and fires its signals, without its setter. A setter ends with this.
     pub(in crate::engine) fn store_named(&self, instance: Instance, name: &str, value: impl Into<Value>) -> Result<()> {
-        self.store_property(instance, self.property_named(instance, name)?, value.into());
-        Ok(())
+        self.store_property(instance, self.property_named(instance, name)?, value.into())
     }
 }

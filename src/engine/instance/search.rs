@@ -19,6 +19,7 @@ pub fn bind(api: &mut Api) {
         .method("GetFullName", |scope, this| scope.ret(scope.full_name(this)))
         .method("FindFirstChild", |scope, this| {
             let name = scope.arg(2)?;
+            scope.refuse_engine_child(this, name)?;
             find_below(scope, this, scope.is_truthy(3), |tree, parent| tree.find_child(parent, name))
         })
         .method("FindFirstChildOfClass", |scope, this| find_child(scope, this, false, HAS_CLASS))

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::engine::reflection::Api;
+use crate::engine::replication::{self, Change};
 use crate::engine::signal::Topic;
 use crate::engine::tree::Instance;
 use crate::engine::value::Text;
@@ -48,6 +49,7 @@ impl Scope<'_> {
         } else {
             self.tree_mut().node_mut(instance).tags.retain(|candidate| candidate != tag);
         }
+        replication::send(self, instance, || Change::Tag(tag.clone(), is_wanted));
         if is_indexed(self) && self.tree().is_in_game(instance) {
             update(self, instance, tag, is_wanted);
         }

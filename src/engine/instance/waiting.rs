@@ -11,7 +11,7 @@ use crate::engine::scheduler::Queue;
 use crate::engine::tree::Instance;
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
-use crate::vm::{Nil, Result, Ret, Status, Thread, fail};
+use crate::vm::{Nil, Result, Ret, Thread, fail};
 
 const SECONDS_BEFORE_WARNING: f64 = 5.0;
 
@@ -35,12 +35,14 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
     }
 
     let name: Text = scope.arg(2)?;
+    scope.refuse_engine_child(this, &name)?;
     let call = format!("{}:WaitForChild(\"{name}\")", scope.full_name(this));
     let reason = call.clone();
-    let waiter = Rc::new(RefCell::new(Some(scope.park(move |_| reason.clone())?)));
+    let thread = if timeout.is_some() { scope.yielding_thread() } else { scope.park(move |_| reason.clone()) };
+    let waiter = Rc::new(RefCell::new(Some(thread?)));
     scope.realm.states.get::<Waiters>().borrow_mut().0.entry((this, name)).or_default().push(waiter.clone());
     scope.after(Queue::Task, timeout.unwrap_or(SECONDS_BEFORE_WARNING), move |scope, _| {
-        let Some(thread) = waiter.borrow().clone().filter(|thread| scope.status(thread) == Status::Suspended) else {
+        let Some(thread) = waiter.borrow().clone().filter(|thread| scope.can_wake(thread)) else {
             return;
         };
         if timeout.is_some() {

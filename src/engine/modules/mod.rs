@@ -167,6 +167,9 @@ impl Scope<'_> {
 
     /// Lets a module that returns nothing, or several values, stand for its first.
     pub fn require_leniently(&self, module: ModuleId) -> Result<Ret> {
+        if matches!(module, ModuleId::Instance(instance) if self.present(instance).is_err()) {
+            return fail(format!("{} is not replicated, so a client cannot load it", self.server().chunk_name(&module)));
+        }
         self.realm.states.get::<Modules>().borrow_mut().lenient.push(module.clone());
         self.require(module)
     }
@@ -196,7 +199,7 @@ impl Scope<'_> {
         let body = self.hold_top();
         modules.borrow_mut().states.insert(module.clone(), State::Loading { waiters: Vec::new(), needs: None });
 
-        let (context, finished) = (Context { is_preparing: true, ..Context::current(self) }, module.clone());
+        let (context, finished) = (Context { is_preparing: true, script: 0, ..Context::current(self) }, module.clone());
         let push_call = || {
             self.push(&body);
             0

@@ -7,12 +7,14 @@ use rustc_hash::FxHashMap;
 use crate::engine::tree::Instance;
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
-use crate::engine::{instance, services};
+use crate::engine::{boot, instance, players, remotes, services};
 use crate::vm::{Result, Ret};
 
 pub type MethodBody = fn(&Scope, Instance) -> Result<Ret>;
 pub type Hook = fn(&Scope, Instance) -> Result<()>;
 pub type ListenHook = fn(&Scope, Instance, &'static str) -> bool;
+/// Is given the value that the property had.
+pub type ChangeHook = fn(&Scope, Instance, &Value) -> Result<()>;
 pub type Getter = Box<dyn Fn(&Scope, Instance) -> Result<Value> + Send + Sync>;
 pub type Setter = Box<dyn Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync>;
 
@@ -29,6 +31,9 @@ pub struct PropertyBinding {
     pub guard: Option<Hook>,
     /// Runs before each listener is added, and says whether its changes will be announced.
     pub on_listen: Option<ListenHook>,
+    /// These run around each change of the stored value, in whichever realm, whoever made it.
+    pub before_change: Option<Hook>,
+    pub after_change: Option<ChangeHook>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,6 +56,9 @@ pub struct Api(FxHashMap<&'static str, ClassApi>);
 static API: LazyLock<Api> = LazyLock::new(|| {
     let mut api = Api::default();
     instance::bind(&mut api);
+    boot::bind(&mut api);
+    players::bind(&mut api);
+    remotes::bind(&mut api);
     services::bind(&mut api);
     api
 });
@@ -123,6 +131,17 @@ impl ClassApi {
     /// Declares that these properties can change without their signals firing.
     pub fn unannounced(&mut self, names: &[&'static str]) -> &mut Self {
         names.iter().fold(self, |class, name| class.on_listen(name, |_, _, _| false))
+    }
+
+    pub fn before_change(&mut self, name: &'static str, hook: Hook) -> &mut Self {
+        self.properties.entry(name).or_default().before_change = Some(hook);
+        self
+    }
+
+    /// Unlike a setter, this also runs on a client when the server's change arrives.
+    pub fn after_change(&mut self, name: &'static str, hook: ChangeHook) -> &mut Self {
+        self.properties.entry(name).or_default().after_change = Some(hook);
+        self
     }
 
     /// A second name for another property.

@@ -19,7 +19,16 @@ pub struct Class {
     pub name: &'static str,
     /// Its own descriptor, then those of its ancestors.
     lineage: Vec<&'static ClassDescriptor<'static>>,
+    pub replication: Replication,
     members: OnceLock<Members>,
+}
+
+/// Which clients get a class's instances, and what is inside them, as its tags say.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replication {
+    Always,
+    Never,
+    ToOwner,
 }
 
 struct Members {
@@ -49,8 +58,13 @@ impl Class {
     }
 
     fn new(name: &'static str, described_by: &str) -> Self {
-        let lineage = database().superclasses_iter(&database().classes[described_by]).collect();
-        Self { name, lineage, members: OnceLock::new() }
+        let descriptor = &database().classes[described_by];
+        let replication = match &descriptor.tags {
+            tags if tags.contains(&ClassTag::NotReplicated) => Replication::Never,
+            tags if tags.contains(&ClassTag::PlayerReplicated) => Replication::ToOwner,
+            _ => Replication::Always,
+        };
+        Self { name, lineage: database().superclasses_iter(descriptor).collect(), replication, members: OnceLock::new() }
     }
 
     pub fn is_a(&self, name: impl AsRef<[u8]>) -> bool {

@@ -51,7 +51,15 @@ pub struct Property {
     pub dependents: Vec<&'static str>,
 }
 
+/// Stored properties that each side keeps to itself. The `NotReplicated` tag cannot say, since
+/// Roblox also puts it on many that travel under another name, such as `Size` and `Color`.
+const LOCAL_PROPERTIES: [&str; 4] = ["CurrentAngle", "CurrentCamera", "LocalTransparencyModifier", "Transform"];
+
 impl Property {
+    pub fn is_replicated(&self) -> bool {
+        !LOCAL_PROPERTIES.contains(&self.name)
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.is_stored || self.binding.is_some_and(|binding| binding.get.is_some())
     }

@@ -11,7 +11,7 @@ mod listing;
 mod member;
 
 pub use api::{Api, ClassApi, PropertyBinding};
-pub use class::Class;
+pub use class::{Class, Replication};
 pub use enums::{Enum, EnumItem};
 pub use member::{Access, Member, Method, Property, Type};
 

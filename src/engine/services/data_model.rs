@@ -1,9 +1,15 @@
 //! `game`, and the services that it makes on demand. It answers as an unpublished place does.
 
+use rustc_hash::FxHashMap;
+
 use crate::engine::reflection::{Api, Class, EnumItem};
-use crate::engine::tree::{Instance, Lock};
+use crate::engine::tree::{Instance, Lock, Node};
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
+
+/// A service is the same instance in every realm, whichever asks for it first.
+#[derive(Default)]
+struct ServiceIds(FxHashMap<&'static str, Instance>);
 
 pub fn bind(api: &mut Api) {
     api.class("ServiceProvider")
@@ -14,7 +20,6 @@ pub fn bind(api: &mut Api) {
             scope.ret(service_class(scope)?.and_then(|class| scope.find_service(class.name)))
         });
     api.class("DataModel")
-        .method("IsLoaded", |scope, _| scope.ret(true))
         .getter("Workspace", &[], |scope, _| Ok(scope.find_service("Workspace")))
         .getter("RunService", &[], |scope, _| Ok(scope.find_service("RunService")))
         .stored("PlaceId", 0.0)
@@ -43,13 +48,14 @@ fn get_service(scope: &Scope, _: Instance) -> Result<Ret> {
 
 impl Scope<'_> {
     pub(in crate::engine) fn find_service(&self, class: &str) -> Option<Instance> {
-        let tree = self.tree();
-        tree.node(Instance::GAME).children().find(|&child| tree.node(child).class.name == class)
+        self.tree().child_of_class(Instance::GAME, class)
     }
 
     pub(in crate::engine) fn service(&self, class: &'static Class) -> Instance {
         self.find_service(class.name).unwrap_or_else(|| {
-            let service = self.create(class);
+            let ids = self.world.states.get::<ServiceIds>();
+            let service = *ids.borrow_mut().0.entry(class.name).or_insert_with(|| self.world.new_instance_id());
+            self.tree_mut().insert(service, Node::new(class, class.default_name()));
             self.tree_mut().node_mut(service).lock = Lock::Fixed;
             self.move_instance(service, Some(Instance::GAME));
             self.fire_event(Instance::GAME, "ServiceAdded", &[service.into()]);

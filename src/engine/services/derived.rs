@@ -55,9 +55,6 @@ pub fn bind(api: &mut Api) {
     }
     bind_views(api);
     api.class("TextBox").stored("CursorPosition", 1.0).stored("SelectionStart", -1.0);
-    api.class("Humanoid")
-        .stored("CameraOffset", glam::Vec3::ZERO)
-        .getter("Health", &["Health_XML"], |scope, this| scope.read_named(this, "Health_XML"));
 
     api.class("BaseScript")
         .getter("Enabled", &["Disabled"], |scope, this| Ok(!scope.get::<bool>(this, "Disabled")?))

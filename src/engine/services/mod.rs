@@ -20,7 +20,6 @@ pub mod migrated;
 mod pages;
 mod part;
 mod playback;
-mod players;
 mod query;
 mod ranges;
 pub mod run_service;
@@ -49,7 +48,6 @@ pub fn bind(api: &mut Api) {
     pages::bind(api);
     part::bind(api);
     playback::bind(api);
-    players::bind(api);
     ranges::bind(api);
     query::bind(api);
     run_service::bind(api);

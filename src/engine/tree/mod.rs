@@ -4,11 +4,14 @@
 
 mod changes;
 mod children;
+mod sharing;
 mod template;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use changes::Change;
+pub use sharing::SharedNode;
 pub use template::Template;
 
 use super::handles;
@@ -22,7 +25,7 @@ use children::Children;
 
 const PAGE: usize = 64;
 
-type Page = [Option<Box<Node>>; PAGE];
+type Page = [Option<Arc<Node>>; PAGE];
 
 /// An id, which the running thread's realm resolves. The place's instances keep their node ids.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,14 +123,17 @@ impl Node {
 
 pub struct Tree {
     template: Arc<Template>,
-    /// By id. A page is allocated when one of its nodes is first created or changed.
+    /// By id. A page is allocated when one of its nodes is first created or changed. A server and its
+    /// clients share a node until one of them changes it.
     own: Vec<Option<Box<Page>>>,
     changes: Changes,
+    /// The place's nodes that a client does not have.
+    absent: Option<Arc<sharing::IdSet>>,
 }
 
 impl Tree {
     pub fn new(template: Arc<Template>) -> Self {
-        Self { template, own: Vec::new(), changes: Changes::default() }
+        Self { template, own: Vec::new(), changes: Changes::default(), absent: None }
     }
 
     pub fn template(&self) -> &Template {
@@ -146,8 +152,14 @@ impl Tree {
     #[inline]
     pub fn get(&self, instance: Instance) -> Option<&Node> {
         let id = instance.0 as usize;
-        let own = self.own.get(id / PAGE).and_then(|page| page.as_ref()?[id % PAGE].as_deref());
-        own.or_else(|| self.template.nodes.get(id))
+        let is_present = |_: &&Node| self.absent.as_ref().is_none_or(|absent| !absent.contains(instance));
+        self.own_node(instance).map(|node| &**node).or_else(|| self.template.nodes.get(id).filter(is_present))
+    }
+
+    #[inline]
+    fn own_node(&self, instance: Instance) -> Option<&Arc<Node>> {
+        let id = instance.0 as usize;
+        self.own.get(id / PAGE)?.as_ref()?[id % PAGE].as_ref()
     }
 
     /// An instance that is known to be in this realm.
@@ -156,7 +168,7 @@ impl Tree {
         self.get(instance).expect("instances are checked when they enter a realm")
     }
 
-    fn slot(&mut self, instance: Instance) -> (&mut Option<Box<Node>>, &Template) {
+    fn slot(&mut self, instance: Instance) -> (&mut Option<Arc<Node>>, &Template) {
         if !self.changes.has(instance) {
             self.changes.add(Change { instance, old_parent: self.get(instance).and_then(Node::parent) });
         }
@@ -169,15 +181,23 @@ impl Tree {
 
     pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
         let (slot, template) = self.slot(instance);
-        slot.get_or_insert_with(|| Box::new(template.nodes[instance.0 as usize].clone()))
+        Arc::make_mut(slot.get_or_insert_with(|| Arc::new(template.nodes[instance.0 as usize].clone())))
     }
 
     pub fn insert(&mut self, instance: Instance, node: Node) {
-        *self.slot(instance).0 = Some(Box::new(node));
+        *self.slot(instance).0 = Some(Arc::new(node));
     }
 
     /// A stored property's value, or nothing if it has not been set and has no known default.
     pub fn stored(&self, instance: Instance, property: &'static Property) -> Option<Value> {
+        match self.stored_anywhere(instance, property) {
+            Some(Value::Instance(target)) if self.get(target).is_none() => Some(Value::Nil),
+            value => value,
+        }
+    }
+
+    /// As [`Self::stored`], but a reference may lead to an instance that this realm lacks.
+    fn stored_anywhere(&self, instance: Instance, property: &'static Property) -> Option<Value> {
         let node = self.node(instance);
         if let Some((_, value)) = node.properties.iter().find(|(candidate, _)| std::ptr::eq(*candidate, property)) {
             return Some(value.clone());
@@ -213,6 +233,10 @@ impl Tree {
         self.node(parent).children.find(name, |child| &self.node(child).name)
     }
 
+    pub fn child_of_class(&self, parent: Instance, class: &str) -> Option<Instance> {
+        self.node(parent).children().find(|&child| self.node(child).class.name == class)
+    }
+
     /// `start` and then each instance above it.
     pub fn ancestry(&self, start: Option<Instance>) -> impl Iterator<Item = Instance> {
         std::iter::successors(start, |&instance| self.node(instance).parent)
@@ -232,10 +256,20 @@ impl Tree {
 
     /// Every instance that may have a tag, without walking the whole place. Some come twice.
     pub fn maybe_tagged(&self) -> impl Iterator<Item = Instance> {
+        self.template.tagged.iter().copied().chain(self.changed())
+    }
+
+    /// Every `SpawnLocation`, in the game or not, without walking the whole place.
+    pub fn spawn_locations(&self) -> BTreeSet<Instance> {
+        let is_spawn = |instance: &Instance| self.get(*instance).is_some_and(|node| node.class.name == "SpawnLocation");
+        self.template.spawn_locations.iter().copied().chain(self.changed()).filter(is_spawn).collect()
+    }
+
+    /// The instances that have been created or changed.
+    fn changed(&self) -> impl Iterator<Item = Instance> {
         let pages = self.own.iter().enumerate().filter_map(|(number, page)| Some((number * PAGE, page.as_ref()?)));
-        let own = pages.flat_map(|(first, page)| {
+        pages.flat_map(|(first, page)| {
             (0..PAGE).filter(|&at| page[at].is_some()).map(move |at| Instance((first + at) as u32))
-        });
-        self.template.tagged.iter().copied().chain(own)
+        })
     }
 }

@@ -1,11 +1,12 @@
 //! The place as every world starts with it. Workers share one, and never change it.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rbx_dom_weak::{UstrMap, ustr};
 use rbx_types::Variant;
 
+use super::sharing::ClientView;
 use super::{Instance, Lock, Node};
 use crate::engine::modules::Scripts;
 use crate::engine::reflection::{Class, Enum, EnumItem};
@@ -26,6 +27,8 @@ pub struct Template {
     pub(in crate::engine) space: PlaceSpace,
     pub(super) nodes: Vec<Node>,
     pub(super) tagged: Vec<Instance>,
+    pub(super) spawn_locations: Vec<Instance>,
+    pub(super) client_view: OnceLock<ClientView>,
     services: Vec<(&'static str, Instance)>,
 }
 
@@ -35,7 +38,7 @@ impl Template {
         let has_game = place.is_some();
         let place = place.unwrap_or_default();
         let mut classes = UstrMap::default();
-        let (tags_key, mut tagged) = (ustr("Tags"), Vec::new());
+        let (tags_key, mut tagged, mut spawn_locations) = (ustr("Tags"), Vec::new(), Vec::new());
 
         let mut nodes = Vec::with_capacity(place.nodes().len());
         for (stored, id) in place.nodes().iter().zip(0..) {
@@ -56,6 +59,7 @@ impl Template {
                 node.tags.extend(tags.iter().map(Into::into));
                 tagged.extend((!tags.is_empty()).then_some(Instance(id)));
             }
+            spawn_locations.extend((class.name == "SpawnLocation").then_some(Instance(id)));
             nodes.push(node);
         }
         for (stored, id) in place.nodes().iter().zip(0..) {
@@ -67,7 +71,7 @@ impl Template {
 
         let services = nodes[0].children().map(|child| (nodes[child.0 as usize].class.name, child)).collect();
         let (scripts, signal_behavior) = (Scripts::new(nodes.len(), root), signal_behavior(&place));
-        Self { place, has_game, scripts, signal_behavior, space: PlaceSpace::default(), nodes, tagged, services }
+        Self { place, has_game, scripts, signal_behavior, space: PlaceSpace::default(), nodes, tagged, spawn_locations, client_view: OnceLock::new(), services }
     }
 
     pub(in crate::engine) fn instance_count(&self) -> u32 {

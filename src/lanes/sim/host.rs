@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::call;
 use crate::config::{Security, Settings};
-use crate::engine::{Context, ModuleId, Origin, Scope};
+use crate::engine::{Context, ModuleId, Origin, RealmId, Scope};
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +45,8 @@ pub struct Recording {
     /// For each member, once it has been recognised.
     pub dialects: Vec<Option<String>>,
     pub limits: call::Limits,
+    /// Where the specs run.
+    pub realm: RealmId,
     is_plugin: bool,
     specs: Vec<ModuleId>,
     setup_files: Vec<ModuleId>,
@@ -54,13 +56,13 @@ impl Recording {
     pub fn new(settings: &Settings, specs: Vec<ModuleId>, setup_files: Vec<ModuleId>) -> Self {
         let limits = call::Limits { real: settings.test_timeout.0, waiting: settings.wait_timeout.0 };
         let is_plugin = settings.security == Security::Plugin;
-        Self { steps: Vec::new(), dialects: vec![None; specs.len()], limits, is_plugin, specs, setup_files }
+        Self { steps: Vec::new(), dialects: vec![None; specs.len()], limits, realm: 0, is_plugin, specs, setup_files }
     }
 
     /// For a thread of the step that is running.
     pub fn context(&self) -> Context {
         let is_preparing = self.steps.last().is_some_and(|step| step.is_shared);
-        Context { realm: 0, is_plugin: self.is_plugin, is_preparing, origin: self.steps.len() as Origin }
+        Context { realm: self.realm, is_plugin: self.is_plugin, is_preparing, origin: self.steps.len() as Origin, ..Context::default() }
     }
 }
 
@@ -81,6 +83,8 @@ const FUNCTIONS: [(&str, Native); 6] = [
 pub fn create(lua: &Lua) -> Ref {
     let host = lua.push_table(0, FUNCTIONS.len());
     FUNCTIONS.into_iter().for_each(|(name, body)| lua.set_function(host, name, body));
+    super::steering::push(lua);
+    lua.store(host, "simulator");
     lua.freeze(host);
     lua.hold_top()
 }

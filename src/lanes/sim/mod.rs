@@ -1,8 +1,11 @@
 //! The simulator as a lane: each job runs in a fresh world of this worker's engine.
 
 mod call;
+mod e2e;
 mod host;
 mod leftovers;
+pub mod play;
+mod steering;
 mod verdicts;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -44,6 +47,17 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Each `name` draws its own numbers, whichever other worlds run.
+    fn options(&self, name: &str) -> engine::Options {
+        engine::Options {
+            template: self.template.clone(),
+            seed: BuildHasherDefault::<DefaultHasher>::new().hash_one((self.settings.seed, name)),
+            epoch: self.epoch,
+            defers_signals: self.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
+            is_studio: self.settings.is_studio,
+        }
+    }
+
     fn module(&self, node: Option<u32>, file: Option<&std::path::Path>) -> Option<ModuleId> {
         let node = node.or_else(|| self.template.place.at_path(file?));
         node.map(|node| ModuleId::Instance(Instance(node))).or_else(|| Some(ModuleId::File(file?.into())))
@@ -70,13 +84,7 @@ impl Simulator {
 
     pub fn run(&mut self, stage: &Stage, job: &Job, is_focused_elsewhere: bool) -> Result<Outcome, String> {
         let first = &stage.plan.specs[job.members[0].spec];
-        let options = engine::Options {
-            template: stage.template.clone(),
-            // Each file draws its own numbers, whichever others run.
-            seed: BuildHasherDefault::<DefaultHasher>::new().hash_one((stage.settings.seed, &first.name)),
-            epoch: stage.epoch,
-            defers_signals: stage.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
-        };
+        let options = stage.options(&first.name);
         let (mut outcome, strays) = self.engine.with_world(options, |scope| {
             let host = self.host.get_or_insert_with(|| host::create(scope));
             run_in_world(scope, host, stage, job, is_focused_elsewhere)
@@ -106,6 +114,7 @@ fn run_in_world(
         stage.settings.setup_files.iter().filter_map(|file| stage.module(None, Some(file))).collect(),
     ));
 
+    let boot_failure = e2e::start(scope, stage.settings, stage.plan.specs[job.members[0].spec].kind)?;
     scope.push_library("@perilune/main")?;
     scope.push(host);
     push_job(scope, stage, job, is_focused_elsewhere);
@@ -115,6 +124,7 @@ fn run_in_world(
     let strays: Vec<usize> = scope.items(scope.push_field(returned, "strays")).unwrap_or_default();
     leftovers::run(scope, stage.settings);
 
+    recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
     let files = verdicts::judge(scope, stage, job, recording.take());
     let (strayed, stayed): (Vec<_>, Vec<_>) =
         job.members.iter().zip(files).zip(1..).partition(|(_, position)| strays.contains(position));

@@ -3,13 +3,19 @@
 //! This happens once the whole job is over, because a thread that a test started can still fail
 //! it, or need the engine, while a later test runs.
 
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Stage;
 use super::host::{RawFailure, Recording, Status, Step};
 use crate::config::{BackgroundErrors, Settings};
-use crate::engine::{self, Entry, Happening, LOAD_FAILED, MessageType, Scope};
+use crate::engine::{self, Context, Entry, Happening, LOAD_FAILED, MessageType, Scope, Script};
 use crate::event::{Comparison, Failure, FileResult, Gap, Printed, TestResult, Verdict};
 use crate::lanes::locate::Locator;
 use crate::plan::{Job, Kind};
+
+const MAX_DROPS_SHOWN: usize = 10;
 
 /// What the journal says of one step.
 #[derive(Default)]
@@ -17,24 +23,33 @@ struct Findings {
     output: Vec<Printed>,
     /// Errors in threads that it started.
     errors: Vec<Failure>,
+    /// Errors in handlers of remotes, which fail it in every dialect.
+    handler_errors: Vec<Failure>,
+    /// Errors in the game's own scripts, which fail nothing.
+    boot_errors: Vec<Failure>,
+    /// What remotes lost, as hints.
+    dropped: Vec<String>,
+    /// Whether it used `network` or `world`, and so could not run in Roblox.
+    has_steered: bool,
     gap: Option<Gap>,
     /// A gap here that also covers every later test.
     lasting_gap: Option<Gap>,
     never_fires: Vec<String>,
 }
 
-struct Judge<'a> {
+pub struct Judge<'a> {
     stage: &'a Stage<'a>,
-    locator: Locator<'a>,
+    pub locator: Locator<'a>,
     journal: &'a [Entry],
+    /// Where each error that crossed to another thread was first raised.
+    passed_on: FxHashMap<&'a str, &'a str>,
 }
 
 /// A result for each of the job's members.
 pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
     let script_named = |chunk: &str| scope.script_named(chunk);
-    let locator = Locator { settings: stage.settings, plan: stage.plan, script_named: &script_named };
     let journal = scope.world.journal.borrow();
-    let judge = Judge { stage, locator, journal: &journal };
+    let judge = Judge::new(stage, &script_named, &journal);
 
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
     let mut files: Vec<_> =
@@ -50,18 +65,22 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         .map(|position| recording.steps[position].is_shared && is_followed_by_blocked(position))
         .collect();
 
-    let mut lasting_gap = specs[0].kind.is_e2e().then(|| Gap { member: "a Play session".into(), location: None });
-    let mut shared_never_fires = Vec::new();
+    let mut lasting_gap = (specs[0].kind.is_e2e() && !scope.world.has_game())
+        .then(|| Gap { member: "a Play session".into(), location: None });
+    let (mut shared_never_fires, mut shared_dropped) = (Vec::new(), Vec::new());
     let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
     for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
         lasting_gap = lasting_gap.or(found.lasting_gap);
         if step.is_shared {
             shared_never_fires.extend(found.never_fires.iter().cloned());
+            shared_dropped.append(&mut found.dropped);
         }
 
         let mut failures: Vec<_> = step.failures.iter().map(|failure| judge.failure(failure)).collect();
         if is_strict(stage.settings, dialect) { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
+        failures.append(&mut found.handler_errors);
+        file.warnings.append(&mut found.boot_errors);
         let has_failed = step.status == Status::Failed || !failures.is_empty();
 
         // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
@@ -77,7 +96,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         let verdict = match (gap, step.status) {
             // After a gap, a skip may be only the spec's answer to the error that it caught.
             (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
-            (Some(gap), _) if is_unit => {
+            (Some(gap), _) if is_unit && !found.has_steered => {
                 failures = vec![judge.gap_in_unit_spec(gap)];
                 Verdict::Failed
             }
@@ -87,6 +106,9 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             }
             (None, _) if has_failed => {
                 name_silent_events(&mut failures, found.never_fires.iter().chain(&shared_never_fires));
+                if let Some(failure) = failures.first_mut() {
+                    failure.hints.extend(found.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
+                }
                 Verdict::Failed
             }
             (None, _) => Verdict::Passed,
@@ -117,14 +139,24 @@ fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item 
     }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(stage: &'a Stage, script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>, journal: &'a [Entry]) -> Self {
+        let locator = Locator { settings: stage.settings, plan: stage.plan, script_named };
+        let passed_on = journal.iter().rev().filter_map(|entry| match &entry.what {
+            Happening::PassedOn { message, traceback } => Some((message.as_str(), traceback.as_str())),
+            _ => None,
+        });
+        Self { stage, locator, journal, passed_on: passed_on.collect() }
+    }
+
     fn read_journal(&self, steps: &[Step]) -> Vec<Findings> {
         let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
-        for (position, Entry { origin, what }) in self.journal.iter().enumerate() {
-            let Some(during) = steps.partition_point(|step| step.journal_start <= position).checked_sub(1) else {
-                continue;
-            };
-            let owner = (*origin as usize).checked_sub(1).unwrap_or(during);
+        // A game's script may raise the same error every frame.
+        let mut seen = FxHashSet::default();
+        for (position, Entry { context, what }) in self.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
+            // The boot of an e2e spec's game counts as part of the first step.
+            let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
+            let owner = (context.origin as usize).checked_sub(1).unwrap_or(during);
             match what {
                 Happening::Printed { kind, text } => {
                     let printer = if steps[owner].is_shared { during } else { owner };
@@ -133,8 +165,16 @@ impl Judge<'_> {
                 }
                 Happening::Error { message, traceback } => {
                     let mut failure = self.locate(message, traceback);
-                    failure.hints.push("this was raised in a background thread, with nothing to catch it".into());
-                    findings[owner].errors.push(failure);
+                    let found = &mut findings[owner];
+                    let (errors, place) = match context {
+                        Context { is_remote: true, .. } => (&mut found.handler_errors, "the handler of a remote"),
+                        Context { is_boot: true, origin: 0, .. } => (&mut found.boot_errors, "one of the game's scripts"),
+                        _ => (&mut found.errors, "a background thread"),
+                    };
+                    failure.hints.push(format!("this was raised in {place}, with nothing to catch it"));
+                    if !context.is_boot || seen.insert((owner, message, traceback)) {
+                        errors.push(failure);
+                    }
                 }
                 Happening::Gap { member, traceback, is_lasting } => {
                     let gap = Gap { member: member.clone(), location: self.locator.innermost(traceback) };
@@ -147,13 +187,19 @@ impl Judge<'_> {
                     }
                 }
                 Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
-                Happening::LoadFailed { .. } => {}
+                Happening::Dropped { what, traceback } => {
+                    let sender = self.locator.failure("", traceback).location;
+                    let place = sender.map(|at| format!(" (sent at {}:{})", at.file, at.line));
+                    findings[owner].dropped.push(format!("{what}{}", place.unwrap_or_default()));
+                }
+                Happening::Steered => findings[owner].has_steered = true,
+                Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
             }
         }
         findings
     }
 
-    fn is_tolerated(&self, gap: &Gap) -> bool {
+    pub fn is_tolerated(&self, gap: &Gap) -> bool {
         let mut names = engine::names_of_gap(&gap.member)
             .into_iter()
             .chain(gap.location.iter().map(|location| location.file.clone()));
@@ -170,9 +216,10 @@ impl Judge<'_> {
     }
 
     /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
-    fn locate(&self, message: &str, traceback: &str) -> Failure {
+    pub fn locate(&self, message: &str, traceback: &str) -> Failure {
         let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else {
-            return self.locator.failure(message, traceback);
+            let first_raised = self.passed_on.get(message).copied().filter(|first| *first != traceback);
+            return self.locator.failure(message, &format!("{}{traceback}", first_raised.unwrap_or_default()));
         };
         let tracebacks = self.journal.iter().filter_map(|entry| match &entry.what {
             Happening::LoadFailed { message, traceback } if message.ends_with(cause) => Some(traceback.as_str()),

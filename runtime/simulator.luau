@@ -1,0 +1,25 @@
+--!strict
+--- What only the simulator's host can do. `network` and `world` are built on it.
+
+--- A server or a client.
+export type Realm = number
+
+export type Simulator = {
+	--- The server that the running thread is, or is a client of.
+	server: () -> Realm,
+	--- That server's oldest client. One joins if it has none.
+	firstClient: () -> Realm,
+	join: (server: Realm, name: string?, userId: number?) -> Realm,
+	player: (client: Realm) -> any,
+	leave: (client: Realm) -> (),
+	--- Calls a function in a realm, and gives its results or raises its error.
+	run: (realm: Realm, callback: (...any) -> ...any, ...any) -> ...any,
+	spy: (remote: any) -> { any },
+	setConditions: (latency: number, jitter: number, loss: number) -> (),
+	--- Raises the next error from a handler of a remote that the running test fired, if there is one.
+	raiseHandlerError: () -> (),
+	boot: (server: Realm) -> (),
+	shutdown: (server: Realm) -> (),
+}
+
+return table.freeze({})

@@ -1,0 +1,136 @@
+//! Players, their characters, and what both carry.
+
+mod character;
+mod humanoid;
+mod joining;
+mod rig;
+mod spawning;
+mod teams;
+mod tools;
+
+use glam::Vec3;
+
+pub use joining::Arrival;
+
+use super::reflection::{Api, Class};
+use super::tree::Instance;
+use super::value::Value;
+use super::world::Scope;
+use crate::vm::{Result, Ret};
+
+/// The local player's `GetMouse()`, whose own members need the engine.
+#[derive(Default)]
+struct Mouse(Option<Instance>);
+
+pub fn bind(api: &mut Api) {
+    character::bind(api);
+    humanoid::bind(api);
+    joining::bind(api);
+    teams::bind(api);
+    tools::bind(api);
+    api.class("Players")
+        .getter("LocalPlayer", &[], |scope, _| Ok(scope.local_player()))
+        .method("GetPlayers", |scope, _| scope.ret(scope.players()))
+        .method("players", |scope, _| scope.ret(scope.players()))
+        .method("GetPlayerByUserId", |scope, _| scope.ret(scope.player_with_id(scope.arg(2)?)))
+        .method("GetPlayerFromCharacter", player_from_character)
+        .method("playerFromCharacter", player_from_character);
+    api.class("Player")
+        .stored("UserId", 0.0)
+        .stored("DisplayName", "")
+        .stored("CharacterAppearanceId", 0.0)
+        .stored("FollowUserId", 0.0)
+        .stored("GameplayPaused", false)
+        .stored("ReplicationFocus", Value::Nil)
+        .method("GetMouse", |scope, this| scope.ret(scope.mouse().filter(|_| scope.local_player() == Some(this))))
+        .method("GetNetworkPing", |scope, _| scope.ret(scope.conditions().latency * 2.0))
+        .method("GetJoinData", |scope, _| scope.ret(Vec::<Value>::new()))
+        .method("DistanceFromCharacter", |scope, this| {
+            let point: Vec3 = scope.arg(2)?;
+            let head = scope.character_of(this).and_then(|character| scope.part_named(character, "Head"));
+            scope.ret(head.map_or(Ok(0.0), |head| scope.get(head, "Position").map(|at: Vec3| at.distance(point)))?)
+        });
+}
+
+fn player_from_character(scope: &Scope, _: Instance) -> Result<Ret> {
+    scope.ret(scope.opt(2)?.and_then(|character| scope.player_of(character)))
+}
+
+/// An instance is about to get a new parent.
+#[inline]
+pub fn before_move(scope: &Scope, instance: Instance, parent: Option<Instance>) {
+    if scope.class_of(instance).name == "Player" && parent.is_none() {
+        joining::removing(scope, instance);
+    }
+}
+
+/// An instance has a new parent.
+#[inline]
+pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
+    match scope.class_of(instance).name {
+        "Player" => joining::moved(scope, instance),
+        // Only a gap can go wrong here, and it is in the journal.
+        "Tool" => _ = tools::moved(scope, instance, old),
+        _ => humanoid::something_moved(scope, instance, old),
+    }
+}
+
+impl Scope<'_> {
+    fn children_of_class(&self, parent: Option<Instance>, class: &str) -> Vec<Instance> {
+        let tree = self.tree();
+        parent.iter().flat_map(|&parent| tree.node(parent).children()).filter(|&it| tree.node(it).class.is_a(class)).collect()
+    }
+
+    fn part_named(&self, model: Instance, name: &str) -> Option<Instance> {
+        self.tree().find_child(model, name.as_bytes()).filter(|&part| self.class_of(part).is_a("BasePart"))
+    }
+
+    /// A reference that is always stored, so that reading it cannot fail.
+    fn reference(&self, instance: Instance, property: &str) -> Option<Instance> {
+        self.read_named(instance, property).ok()?.get()
+    }
+
+    fn add_child(&self, parent: Instance, class: &str, name: &str) -> Instance {
+        let child = self.create(Class::of(class));
+        self.rename(child, name.into());
+        self.move_instance(child, Some(parent));
+        child
+    }
+
+    /// Clones into `target` each child of `source` that is `wanted`.
+    fn copy_children(&self, source: Option<Instance>, target: Instance, wanted: impl Fn(Instance) -> bool) -> Result<()> {
+        for child in self.children_of_class(source, "Instance").into_iter().filter(|&child| wanted(child)) {
+            self.clone_instance(child)?.into_iter().for_each(|copy| self.move_instance(copy, Some(target)));
+        }
+        Ok(())
+    }
+
+    fn starter_child(&self, class: &str) -> Option<Instance> {
+        self.tree().child_of_class(self.find_service("StarterPlayer")?, class)
+    }
+
+    fn players(&self) -> Vec<Instance> {
+        self.children_of_class(self.find_service("Players"), "Player")
+    }
+
+    fn player_with_id(&self, user_id: f64) -> Option<Instance> {
+        self.players().into_iter().find(|&player| self.get(player, "UserId").ok() == Some(user_id))
+    }
+
+    fn mouse(&self) -> Option<Instance> {
+        let mouse = self.realm.states.get::<Mouse>();
+        self.is_client().then(|| *mouse.borrow_mut().0.get_or_insert_with(|| self.create(Class::of("PlayerMouse"))))
+    }
+
+    pub(super) fn player_of(&self, character: Instance) -> Option<Instance> {
+        self.players().into_iter().find(|&player| self.character_of(player) == Some(character))
+    }
+
+    pub(super) fn character_of(&self, player: Instance) -> Option<Instance> {
+        self.reference(self.present(player).ok()?, "Character")
+    }
+
+    pub(super) fn backpack_of(&self, player: Instance) -> Option<Instance> {
+        self.tree().child_of_class(player, "Backpack")
+    }
+}

@@ -1,0 +1,140 @@
+//! A new character: the place's `StarterCharacter`, or a body of blocks with R15's names and joints.
+
+use glam::{Vec3, vec3};
+
+use crate::engine::datatypes::CFrame;
+use crate::engine::reflection::{Class, EnumItem};
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::vm::Result;
+
+const ROOT: &str = "HumanoidRootPart";
+const ROOT_SIZE: Vec3 = vec3(2.0, 2.0, 1.0);
+const HIP_HEIGHT: f64 = 2.0;
+
+/// Name, joint, the part that the joint leads to, size, and position from the root.
+type Limb = (&'static str, &'static str, &'static str, Vec3, Vec3);
+
+const TRUNK: [Limb; 3] = [
+    ("LowerTorso", "Root", ROOT, vec3(2.0, 0.4, 1.0), vec3(0.0, -0.8, 0.0)),
+    ("UpperTorso", "Waist", "LowerTorso", vec3(2.0, 1.6, 1.0), vec3(0.0, 0.2, 0.0)),
+    ("Head", "Neck", "UpperTorso", vec3(1.0, 1.0, 1.0), vec3(0.0, 1.5, 0.0)),
+];
+
+/// The right side, which the left mirrors.
+const SIDE: [Limb; 6] = [
+    ("UpperArm", "Shoulder", "UpperTorso", vec3(1.0, 0.9, 1.0), vec3(1.5, 0.55, 0.0)),
+    ("LowerArm", "Elbow", "UpperArm", vec3(1.0, 0.8, 1.0), vec3(1.5, -0.3, 0.0)),
+    ("Hand", "Wrist", "LowerArm", vec3(1.0, 0.3, 1.0), vec3(1.5, -0.85, 0.0)),
+    ("UpperLeg", "Hip", "LowerTorso", vec3(1.0, 0.9, 1.0), vec3(0.5, -1.45, 0.0)),
+    ("LowerLeg", "Knee", "UpperLeg", vec3(1.0, 0.8, 1.0), vec3(0.5, -2.3, 0.0)),
+    ("Foot", "Ankle", "LowerLeg", vec3(1.0, 0.3, 1.0), vec3(0.5, -2.85, 0.0)),
+];
+
+/// Part, attachment, and its position in the part.
+const ATTACHMENTS: [(&str, &str, Vec3); 4] = [
+    (ROOT, "RootAttachment", Vec3::ZERO),
+    ("Head", "HatAttachment", vec3(0.0, 0.5, 0.0)),
+    ("LeftHand", "LeftGripAttachment", vec3(0.0, -0.15, 0.0)),
+    ("RightHand", "RightGripAttachment", vec3(0.0, -0.15, 0.0)),
+];
+
+/// A property of `StarterPlayer`, and the humanoid's that it sets.
+const FROM_STARTER: [(&str, &str); 5] = [
+    ("CharacterWalkSpeed", "WalkSpeed"),
+    ("CharacterJumpPower", "JumpPower"),
+    ("CharacterJumpHeight", "JumpHeight"),
+    ("CharacterUseJumpPower", "UseJumpPower"),
+    ("CharacterMaxSlopeAngle", "MaxSlopeAngle"),
+];
+
+/// The regeneration that the page for `Humanoid.Health` describes.
+const HEALTH_SCRIPT: &str = r#"
+local humanoid = script.Parent:FindFirstChildOfClass("Humanoid")
+local isHealing = false
+local function heal()
+	if isHealing then return end
+	isHealing = true
+	while humanoid.Health > 0 and humanoid.Health < humanoid.MaxHealth do
+		task.wait(1)
+		if humanoid.Health > 0 then humanoid.Health += humanoid.MaxHealth / 100 end
+	end
+	isHealing = false
+end
+if humanoid then
+	humanoid.HealthChanged:Connect(heal)
+	heal()
+end"#;
+
+pub fn build(scope: &Scope, player: Instance) -> Result<Instance> {
+    let character = clone_starter(scope, "StarterCharacter", "Model")?.map_or_else(|| default_body(scope), Ok)?;
+    scope.rename(character, scope.name_of(player).as_str().into());
+    if let Some(humanoid) = clone_starter(scope, "StarterHumanoid", "Humanoid")? {
+        scope.humanoid_in(character).into_iter().for_each(|old| scope.force_destroy(old));
+        scope.rename(humanoid, "Humanoid".into());
+        scope.move_instance(humanoid, Some(character));
+    }
+    if let Some(humanoid) = scope.humanoid_in(character) {
+        scope.write_named(humanoid, "DisplayName", scope.read_named(player, "DisplayName")?)?;
+        if scope.children_of_class(Some(humanoid), "Animator").is_empty() {
+            scope.add_child(humanoid, "Animator", "Animator");
+        }
+    }
+    scope.copy_children(scope.starter_child("StarterCharacterScripts"), character, |_| true)?;
+    if scope.tree().find_child(character, b"Health").is_none() {
+        scope.store_named(scope.add_child(character, "Script", "Health"), "Source", HEALTH_SCRIPT)?;
+    }
+    Ok(character)
+}
+
+fn clone_starter(scope: &Scope, name: &str, class: &str) -> Result<Option<Instance>> {
+    let candidates = scope.children_of_class(scope.find_service("StarterPlayer"), class);
+    candidates.into_iter().find(|&it| scope.name_of(it) == name).map_or(Ok(None), |it| scope.clone_instance(it))
+}
+
+fn at(position: Vec3) -> CFrame {
+    CFrame { position, ..CFrame::IDENTITY }
+}
+
+fn default_body(scope: &Scope) -> Result<Instance> {
+    let model = scope.create(Class::of("Model"));
+    let root = add_part(scope, model, ROOT, ROOT_SIZE, Vec3::ZERO)?;
+    scope.store_named(root, "Transparency", 1.0)?;
+    scope.write_named(model, "PrimaryPart", root)?;
+    TRUNK.into_iter().try_for_each(|limb| add_limb(scope, model, "", 1.0, limb))?;
+    for (side, sign) in [("Left", -1.0), ("Right", 1.0)] {
+        SIDE.into_iter().try_for_each(|limb| add_limb(scope, model, side, sign, limb))?;
+    }
+    for (part, name, position) in ATTACHMENTS {
+        if let Some(part) = scope.part_named(model, part) {
+            scope.store_named(scope.add_child(part, "Attachment", name), "CFrame", at(position))?;
+        }
+    }
+    let humanoid = scope.add_child(model, "Humanoid", "Humanoid");
+    scope.store_named(humanoid, "RigType", EnumItem::of("HumanoidRigType", "R15"))?;
+    scope.store_named(humanoid, "HipHeight", HIP_HEIGHT)?;
+    if let Some(starter) = scope.find_service("StarterPlayer") {
+        FROM_STARTER.iter().try_for_each(|(from, to)| scope.write_named(humanoid, to, scope.read_named(starter, from)?))?;
+    }
+    scope.add_child(model, "BodyColors", "Body Colors");
+    Ok(model)
+}
+
+fn add_part(scope: &Scope, model: Instance, name: &str, size: Vec3, position: Vec3) -> Result<Instance> {
+    let part = scope.add_child(model, "Part", name);
+    scope.store_named(part, "Size", size)?;
+    scope.store_named(part, "CFrame", at(position))?;
+    scope.store_named(part, "CanCollide", name.ends_with("Torso") || name == "Head")?;
+    Ok(part)
+}
+
+fn add_limb(scope: &Scope, model: Instance, side: &str, sign: f32, (name, joint, above, size, position): Limb) -> Result<()> {
+    let position = position * vec3(sign, 1.0, 1.0);
+    let part = add_part(scope, model, &format!("{side}{name}"), size, position)?;
+    let above = scope.part_named(model, &format!("{side}{above}")).or_else(|| scope.part_named(model, above));
+    let origin = above.map_or(Ok(CFrame::IDENTITY), |above| scope.get(above, "CFrame"))?.position;
+    let joint = scope.add_child(part, "Motor6D", &format!("{side}{joint}"));
+    scope.store_named(joint, "C0", at(position - origin))?;
+    scope.write_named(joint, "Part0", above)?;
+    scope.write_named(joint, "Part1", part)
+}

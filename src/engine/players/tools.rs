@@ -1,0 +1,77 @@
+//! Equipping and activating a `Tool`.
+
+use crate::engine::reflection::{Api, Class};
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::vm::{Result, Ret, fail};
+
+const GRIP: &str = "RightGrip";
+
+pub fn bind(api: &mut Api) {
+    api.class("Tool")
+        .events(&["Equipped", "Unequipped", "Activated", "Deactivated"])
+        .method("Activate", |scope, this| signal_use(scope, this, "Activated"))
+        .method("Deactivate", |scope, this| signal_use(scope, this, "Deactivated"));
+    api.class("Humanoid").method("UnequipTools", |scope, this| scope.ret(unequip(scope, this, None)?)).method(
+        "EquipTool",
+        |scope, this| {
+            let tool = scope.instance_arg(2)?;
+            if !scope.class_of(tool).is_a("Tool") {
+                return fail("EquipTool: the argument must be a Tool");
+            }
+            unequip(scope, this, Some(tool))?;
+            scope.ret(scope.parent_of(this).map_or(Ok(()), |character| scope.set_parent(tool, Some(character)))?)
+        },
+    );
+}
+
+fn unequip(scope: &Scope, humanoid: Instance, except: Option<Instance>) -> Result<()> {
+    let character = scope.parent_of(humanoid);
+    let Some(backpack) = character.and_then(|it| scope.backpack_of(scope.player_of(it)?)) else { return Ok(()) };
+    let mut held = scope.children_of_class(character, "Tool").into_iter().filter(|&tool| Some(tool) != except);
+    held.try_for_each(|tool| scope.set_parent(tool, Some(backpack)))
+}
+
+/// `holder`, if it is a character in whose hands the tool works.
+fn wielder(scope: &Scope, tool: Instance, holder: Option<Instance>) -> Option<Instance> {
+    let works = scope.part_named(tool, "Handle").is_some() || !scope.get(tool, "RequiresHandle").unwrap_or(true);
+    holder.filter(|&holder| works && scope.humanoid_in(holder).is_some())
+}
+
+pub fn moved(scope: &Scope, tool: Instance, old: Option<Instance>) -> Result<()> {
+    let hand_of = |character| scope.part_named(character, "RightHand").or_else(|| scope.part_named(character, "Right Arm"));
+    let handle = scope.part_named(tool, "Handle").filter(|_| !scope.is_client());
+    if let Some(character) = wielder(scope, tool, old) {
+        let is_grip = |weld: &Instance| handle.is_some() && scope.name_of(*weld) == GRIP && scope.reference(*weld, "Part1") == handle;
+        scope.children_of_class(hand_of(character), "Weld").into_iter().filter(is_grip).for_each(|it| scope.force_destroy(it));
+        scope.fire_event(tool, "Unequipped", &[]);
+    }
+    if let Some(character) = wielder(scope, tool, scope.parent_of(tool)) {
+        if let Some((hand, handle)) = hand_of(character).zip(handle) {
+            let grip = scope.create(Class::of("Weld"));
+            scope.rename(grip, GRIP.into());
+            scope.write_named(grip, "C1", scope.read_named(tool, "Grip")?)?;
+            scope.write_named(grip, "Part0", hand)?;
+            scope.write_named(grip, "Part1", handle)?;
+            scope.set_parent(grip, Some(hand))?;
+        }
+        let mouse = scope.mouse().filter(|_| scope.player_of(character) == scope.local_player());
+        scope.fire_event(tool, "Equipped", &[mouse.into()]);
+    }
+    Ok(())
+}
+
+/// Fires the event if the tool can be used, and gives the player who holds it.
+fn fire_if_usable(scope: &Scope, tool: Instance, event: &'static str) -> Option<Instance> {
+    let character = wielder(scope, tool, scope.parent_of(tool)).filter(|_| scope.get(tool, "Enabled").unwrap_or(true))?;
+    scope.fire_event(tool, event, &[]);
+    scope.player_of(character)
+}
+
+fn signal_use(scope: &Scope, tool: Instance, event: &'static str) -> Result<Ret> {
+    let holder = fire_if_usable(scope, tool, event);
+    if let Some(link) = scope.realm.uplink.as_ref().filter(|link| holder == Some(link.player)) {
+        link.send(scope, move |server| _ = server.present(tool).map(|tool| fire_if_usable(server, tool, event)));
+    }
+    scope.ret(())
+}

@@ -1,0 +1,167 @@
+//! The connection between a server and one client: what is on its way, and when it arrives.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rand::RngExt;
+
+use super::{Change, apply};
+use crate::engine::clock::{Ticks, to_ticks};
+use crate::engine::context::RealmId;
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+
+/// The state of a world's network. Times are one-way, in seconds.
+#[derive(Clone, Copy, Default)]
+pub struct Conditions {
+    pub latency: f64,
+    /// Each message takes up to this much longer.
+    pub jitter: f64,
+    /// The share of unreliable messages that never arrive.
+    pub loss: f64,
+}
+
+/// When a message arrives, and then the order in which it was sent.
+type Due = (Ticks, u64);
+/// Runs in the realm that it was sent to.
+type Message = Box<dyn FnOnce(&Scope)>;
+
+#[derive(Default)]
+struct Direction {
+    changes: VecDeque<(Due, Instance, Rc<Change>)>,
+    messages: VecDeque<(Due, Message)>,
+    sent: u64,
+    /// Nothing reliable may overtake the last reliable message.
+    last_reliable: Ticks,
+}
+
+pub struct Link {
+    pub server: RealmId,
+    pub client: RealmId,
+    pub player: Instance,
+    to_client: RefCell<Direction>,
+    to_server: RefCell<Direction>,
+    /// The instance whose change, made by this client, the server is now making too.
+    pub(super) authored: Cell<Option<Instance>>,
+    /// The instance whose change, made by the server, the client is now making too.
+    pub(super) echoing: Cell<Option<Instance>>,
+}
+
+impl Direction {
+    fn schedule(&mut self, scope: &Scope, is_reliable: bool) -> Due {
+        let Conditions { latency, jitter, .. } = scope.conditions();
+        let extra = if jitter > 0.0 { scope.world.random.borrow_mut().random::<f64>() * jitter } else { 0.0 };
+        let mut time = scope.world.clock.now().saturating_add(to_ticks(latency + extra).max(1));
+        if is_reliable {
+            time = time.max(self.last_reliable);
+            self.last_reliable = time;
+        }
+        self.sent += 1;
+        (time, self.sent)
+    }
+
+    fn next_due(&self) -> Option<Due> {
+        self.changes.front().map(|change| change.0).into_iter().chain(self.messages.front().map(|it| it.0)).min()
+    }
+}
+
+impl Link {
+    pub(super) fn new(server: RealmId, client: RealmId, player: Instance) -> Self {
+        let (to_client, to_server, authored, echoing) = Default::default();
+        Self { server, client, player, to_client, to_server, authored, echoing }
+    }
+
+    /// A client is not sent back its own change. Asking uses the answer up, so that what the
+    /// server's handlers then do is sent as usual.
+    pub(super) fn is_author_of(&self, instance: Instance) -> bool {
+        self.authored.take() == Some(instance)
+    }
+
+    pub(super) fn send_change(&self, server: &Scope, instance: Instance, change: Rc<Change>) {
+        let mut direction = self.to_client.borrow_mut();
+        let due = direction.schedule(server, true);
+        direction.changes.push_back((due, instance, change));
+    }
+
+    /// Sends a message from `sender`'s end to the other, in order with all else that is reliable.
+    pub fn send(&self, sender: &Scope, message: impl FnOnce(&Scope) + 'static) {
+        self.enqueue(sender, true, Box::new(message));
+    }
+
+    /// Sends a message that may be overtaken, and says whether it escaped being lost.
+    pub fn send_unreliably(&self, sender: &Scope, message: impl FnOnce(&Scope) + 'static) -> bool {
+        let loss = sender.conditions().loss;
+        let is_lost = loss > 0.0 && sender.world.random.borrow_mut().random::<f64>() < loss;
+        if !is_lost {
+            self.enqueue(sender, false, Box::new(message));
+        }
+        !is_lost
+    }
+
+    fn enqueue(&self, sender: &Scope, is_reliable: bool, message: Message) {
+        let mut direction = if sender.is_client() { &self.to_server } else { &self.to_client }.borrow_mut();
+        let due = direction.schedule(sender, is_reliable);
+        let position = direction.messages.partition_point(|(other, _)| *other < due);
+        direction.messages.insert(position, (due, message));
+    }
+
+    pub(super) fn clear(&self) {
+        self.to_client.take();
+        self.to_server.take();
+    }
+
+    /// Hands `receiver` whatever is due to reach it by `time`.
+    pub fn deliver_to(&self, receiver: &Scope, time: Ticks) {
+        let direction = if receiver.is_client() { &self.to_client } else { &self.to_server };
+        let next_due = || direction.borrow().next_due().filter(|due| due.0 <= time);
+        while !receiver.world.watchdog().has_expired()
+            && let Some(due) = next_due()
+        {
+            let message = direction.borrow_mut().messages.pop_front_if(|message| message.0 == due);
+            match message {
+                Some((_, message)) => message(receiver),
+                None => _ = self.deliver_change(receiver),
+            }
+        }
+    }
+
+    fn deliver_change(&self, client: &Scope) -> bool {
+        let next = self.to_client.borrow_mut().changes.pop_front();
+        next.map(|(_, instance, change)| apply::apply(client, self, instance, &change)).is_some()
+    }
+}
+
+impl Scope<'_> {
+    pub fn conditions(&self) -> Conditions {
+        *self.world.states.get::<Conditions>().borrow()
+    }
+
+    /// Makes the server's pending changes to this client's tree at once. Remotes keep their time.
+    pub(in crate::engine) fn catch_up(&self) {
+        let Some(link) = &self.realm.uplink else { return };
+        if link.deliver_change(self) {
+            while link.deliver_change(self) {}
+            self.run_deferred();
+        }
+    }
+}
+
+fn links(scope: &Scope) -> Vec<Rc<Link>> {
+    let realms = scope.world.realms.borrow();
+    scope.world.live_realms.borrow().iter().filter_map(|&realm| realms[usize::from(realm)].uplink.clone()).collect()
+}
+
+pub fn next_arrival(scope: &Scope) -> Option<Ticks> {
+    let next = |link: &Rc<Link>| [&link.to_client, &link.to_server].into_iter().filter_map(|it| it.borrow().next_due()).min();
+    links(scope).iter().filter_map(next).min().map(|due| due.0)
+}
+
+/// The step of a frame in which each realm receives what was sent before the frame `began`.
+pub fn deliver(scope: &Scope, began: Ticks) {
+    for link in links(scope) {
+        link.deliver_to(&scope.in_realm(link.server), began);
+        link.deliver_to(&scope.in_realm(link.client), began);
+    }
+    scope.run_deferred();
+}

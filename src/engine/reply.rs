@@ -1,0 +1,108 @@
+//! A call whose answer comes from another thread, either before the caller has yielded or long after.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::context::{Context, RealmId};
+use super::journal::Happening;
+use super::payload::{self, Payload};
+use super::threads::Ending;
+use super::world::{Phase, Scope};
+use crate::vm::{Error, Result, Ret, Thread, fail};
+
+/// The results, or the error to raise.
+pub type Answer = std::result::Result<Vec<Payload>, Payload>;
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Starting,
+    Answered(Answer),
+    Awaited(Thread),
+    Over,
+}
+
+#[derive(Clone, Default)]
+pub struct Reply(Rc<RefCell<State>>);
+
+/// The calls that a client still has to answer.
+#[derive(Default)]
+struct Owed(Vec<Reply>);
+
+pub fn error(message: &str) -> Answer {
+    Err(message.into())
+}
+
+impl Reply {
+    /// Only the first answer counts.
+    pub fn give(&self, scope: &Scope, answer: Answer) {
+        match (self.0.replace(State::Over), answer) {
+            (State::Starting, answer) => _ = self.0.replace(State::Answered(answer)),
+            (State::Awaited(caller), Ok(results)) => scope.wake(&caller, payload::push_all(scope, &results)),
+            (State::Awaited(caller), Err(error)) => scope.wake_with_error(&caller, &error),
+            (earlier, _) => _ = self.0.replace(earlier),
+        }
+    }
+
+    /// Ends the caller's native call: with the answer, or by yielding the thread that `wait` gives.
+    pub fn take(&self, scope: &Scope, wait: impl FnOnce() -> Result<Thread>) -> Result<Ret> {
+        match self.0.replace(State::Over) {
+            State::Answered(Ok(results)) => Ok(Ret::Values(payload::push_all(scope, &results))),
+            State::Answered(Err(error)) => {
+                scope.push(&error);
+                Err(Error::OnStack)
+            }
+            _ => {
+                self.0.replace(State::Awaited(wait()?));
+                Ok(Ret::Yield)
+            }
+        }
+    }
+
+    /// Makes the call fail if `client` leaves before answering.
+    pub fn expect_from(&self, client: &Scope) {
+        let owed = client.realm.states.get::<Owed>();
+        let owed = &mut owed.borrow_mut().0;
+        if owed.len() == owed.capacity() {
+            owed.retain(|reply| !matches!(*reply.0.borrow(), State::Over));
+            owed.reserve(owed.len());
+        }
+        owed.push(self.clone());
+    }
+}
+
+pub fn fail_all_owed(client: &Scope) {
+    let message = format!("{} left the game before it answered", client.realm_name());
+    for reply in client.realm.states.get::<Owed>().take().0 {
+        reply.give(client, error(&message));
+    }
+}
+
+impl Scope<'_> {
+    /// Ends a native call by running the function in argument `first` in another realm, with the
+    /// arguments after it. Values pass both ways as they are.
+    pub fn run_in(&self, realm: RealmId, first: i32) -> Result<Ret> {
+        let (target, reply) = (self.in_realm(realm), Reply::default());
+        if target.is_client() {
+            target.catch_up();
+            if target.realm.phase.get() == Phase::Closed {
+                return fail(format!("{} has left the game", target.realm_name()));
+            }
+            reply.expect_from(&target);
+        }
+        let answer = reply.clone();
+        let on_end = move |scope: &Scope, ending| {
+            let hold = |index| Payload::Reference(Rc::new(scope.hold(index)));
+            let outcome = match ending {
+                Ending::Returned { first } => Ok((first..=scope.arg_count()).map(hold).collect()),
+                Ending::Raised { error, traceback } => {
+                    scope.record(Happening::PassedOn { message: scope.describe(error), traceback });
+                    Err(hold(error))
+                }
+            };
+            answer.give(scope, outcome);
+        };
+        self.call_guarded(Context { realm, ..Context::current(self) }, || self.push_args_from(first) - 1, on_end);
+        reply.take(self, || self.yielding_thread())
+    }
+}
