@@ -1,6 +1,8 @@
 //! Every test runs the real binary on a small project.
 
 mod bad_input;
+mod boot;
+mod network;
 mod discovery;
 mod engine;
 mod examples;

@@ -1,0 +1,92 @@
+//! What a report says of remotes and clients. The rules themselves are in `tests/engine`.
+
+use crate::support::Project;
+
+const PRELUDE: &str = r#"local network, remote = require("@perilune").network, game.ReplicatedStorage.Net.Hit "#;
+
+fn with_remote(body: &str) -> Project {
+    Project::with_test(&format!("{PRELUDE}{body}")).settings("remotes = { 'ReplicatedStorage.Net' = ['Hit'] }")
+}
+
+#[test]
+fn each_clients_tree_equals_what_it_may_see_of_the_servers() {
+    let branch = r#"{ "$className": "Folder", "A": { "$className": "IntValue", "B": { "$className": "ObjectValue" } },
+        "C": { "$className": "Folder", "D": { "$className": "Camera" }, "E": { "$className": "IntValue" } } }"#;
+    let tree = format!(
+        r#"{{ "name": "game", "tree": {{ "$className": "DataModel", "ReplicatedStorage": {{ "Map": {branch} }}, "ServerStorage": {{ "Map": {branch} }} }} }}"#
+    );
+    let project = (0..8).fold(Project::empty().file("default.project.json", tree), |project, copy| {
+        // Each file draws its own numbers from the seed.
+        project.file(format!("tests/unit/Run{copy}Spec.luau"), include_str!("replication.luau"))
+    });
+    project.test(&["--seed", "1", "--signal-behavior", "immediate"]).passes(8);
+    project.test(&["--seed", "2", "--signal-behavior", "deferred"]).passes(8);
+}
+
+#[test]
+fn a_failure_says_what_a_remote_dropped_and_where() {
+    let send = "network.client(function()\nremote:FireServer(1, { item = { use = print } }, setmetatable({}, {})) end)";
+    with_remote(send).test(&[]).passes(1).lacks("dropped");
+    with_remote(&format!("{send} error('nothing happened')"))
+        .test(&[])
+        .fails_with("ReplicatedStorage.Net.Hit:FireServer dropped the function at argument 2.item.use (sent at src/a.spec.luau:3)")
+        .has("dropped the metatable of argument 3");
+    with_remote("remote:FireClient(network.player(), Instance.new('Part', game.ServerStorage)) error('no')")
+        .test(&[])
+        .fails_with("dropped ServerStorage.Part, which is not replicated");
+}
+
+#[test]
+fn a_handlers_error_fails_the_test_in_every_dialect() {
+    let body = "remote.OnServerEvent:Connect(function() error('bad packet') end) network.client(remote.FireServer, remote)";
+    with_remote(&format!("{body} network.flush()")).test(&[]).fails_with("bad packet");
+    with_remote(body).test(&[]).fails_with("bad packet");
+    let testez = format!("return function() it('fires', function() {PRELUDE} {body} task.wait(1) end) end");
+    with_remote("").file("src/a.spec.luau", testez).test(&[]).fails_with("the handler of a remote");
+}
+
+#[test]
+fn an_error_or_a_wait_in_a_client_is_shown_where_it_happened() {
+    with_remote("network.client(function()\nerror({ message = 'lost' })\nend)").test(&[]).fails_with("src/a.spec.luau:3");
+    with_remote("local ask = Instance.new('RemoteFunction', workspace) network.client(ask.InvokeServer, ask)")
+        .test(&[])
+        .fails_with("waiting for Workspace.RemoteFunction.OnServerInvoke to answer");
+}
+
+#[test]
+fn the_seed_replays_delays_and_losses() {
+    let project = with_remote(
+        "local event = Instance.new('UnreliableRemoteEvent', workspace)
+        event.OnServerEvent:Connect(function(_, number) print(number, time()) end)
+        network.conditions({ latency = 0.1, jitter = 0.5, loss = 0.3 })
+        for number = 1, 20 do network.client(event.FireServer, event, number) end
+        task.wait(1)",
+    );
+    let report = |seed| project.test(&["-v", "--seed", seed]).passes(1).untimed().to_owned();
+    assert_eq!(report("1"), report("1"));
+    assert_ne!(report("1"), report("2"));
+}
+
+#[test]
+fn settings_declare_remotes_and_studio() {
+    let project = Project::with_test(
+        "local folder = game.ReplicatedStorage.Shared.Net
+        assert(folder.Chat:IsA('RemoteEvent') and folder.Ask:IsA('RemoteFunction') and game:GetService('RunService'):IsStudio())",
+    );
+    let project = project.settings("is-studio = true\n[remotes]\n'ReplicatedStorage.Shared.Net' = ['Chat', { Ask = 'RemoteFunction' }]");
+    project.test(&[]).passes(1);
+    for (remotes, reason) in [
+        ("Workspace = { Ask = 'Part' }", "must be one of RemoteEvent"),
+        ("Nowhere = ['Chat']", "does not start with a service"),
+        ("ReplicatedStorage = ['Shared']", "is already a Folder"),
+    ] {
+        Project::with_test("").settings(&format!("[remotes]\n{remotes}")).test(&[]).exits(64).has(reason);
+    }
+}
+
+#[test]
+fn a_unit_test_that_uses_the_network_and_meets_a_gap_is_not_run() {
+    let spec = "return { test = function() require('@perilune').network.client(function()
+        game.Players.LocalPlayer.PlayerScripts:WaitForChild('PlayerModule') end) end }";
+    Project::game().file("tests/unit/ASpec.luau", spec).test(&[]).exits(4).has("PlayerScripts.PlayerModule");
+}
