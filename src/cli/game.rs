@@ -31,7 +31,6 @@ pub struct GameFlags {
     /// Override the place's Workspace.SignalBehavior
     #[arg(long, value_name = "MODE", env = "PERILUNE_SIGNAL_BEHAVIOR", ignore_case = true)]
     signal_behavior: Option<SignalBehavior>,
-
 }
 
 pub fn seconds(text: &str) -> Result<Seconds, &'static str> {

@@ -1,8 +1,8 @@
 //! Commands, flags and exit codes.
 
 mod exit;
-mod interrupt;
 mod game;
+mod interrupt;
 mod play;
 mod test;
 

@@ -47,7 +47,10 @@ impl Play {
         }
         let plan = plan::make(&settings, &Filter::new(&[], &current, &settings.root))?;
         if plan.place.is_none() {
-            return Err(Problem::new("there is no game to play", "run this in a Rojo project, or give --rojo-project or --place"));
+            return Err(Problem::new(
+                "there is no game to play",
+                "run this in a Rojo project, or give --rojo-project or --place",
+            ));
         }
         let request = Request { players: self.players.into(), seconds: self.seconds.0.as_secs_f64() };
         Ok(match run::play(&settings, &plan, request) {
@@ -57,7 +60,11 @@ impl Play {
                 play.outcome().into()
             }
             Err(cause) => {
-                _ = writeln!(anstream::stderr(), "perilune crashed: {}\nthis is a bug; please report it", plain_text(cause));
+                _ = writeln!(
+                    anstream::stderr(),
+                    "perilune crashed: {}\nthis is a bug; please report it",
+                    plain_text(cause)
+                );
                 Exit::Bug
             }
         })

@@ -38,7 +38,12 @@ impl Remotes {
             Value::Table(classes) => {
                 for (name, class) in classes {
                     let class = CLASSES.into_iter().find(|known| class.as_str() == Some(known));
-                    push(name, class.ok_or_else(|| format!("the remote {parent}.{name} must be one of {}", CLASSES.join(", ")))?);
+                    push(
+                        name,
+                        class.ok_or_else(|| {
+                            format!("the remote {parent}.{name} must be one of {}", CLASSES.join(", "))
+                        })?,
+                    );
                 }
             }
             _ => return Err(format!("the remotes of {parent} must be names, or tables from a name to a class")),

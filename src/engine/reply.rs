@@ -8,7 +8,7 @@ use super::journal::Happening;
 use super::payload::{self, Payload};
 use super::threads::Ending;
 use super::world::{Phase, Scope};
-use crate::vm::{Error, Result, Ret, Thread, fail};
+use crate::vm::{Error, Kind, Result, Ret, Thread, fail};
 
 /// The results, or the error to raise.
 pub type Answer = std::result::Result<Vec<Payload>, Payload>;
@@ -96,7 +96,11 @@ impl Scope<'_> {
             let outcome = match ending {
                 Ending::Returned { first } => Ok((first..=scope.arg_count()).map(hold).collect()),
                 Ending::Raised { error, traceback } => {
-                    scope.record(Happening::PassedOn { message: scope.describe(error), traceback });
+                    let field = (scope.kind(error) == Kind::Table).then(|| scope.field(error, "message")).flatten();
+                    scope.record(Happening::PassedOn {
+                        message: field.unwrap_or_else(|| scope.describe(error)),
+                        traceback,
+                    });
                     Err(hold(error))
                 }
             };

@@ -84,10 +84,7 @@ impl Scope<'_> {
     pub(super) fn report_error(&self, context: Context, message: String, traceback: String) {
         // Past the deadline every thread is being stopped, which is no fault of its own.
         if !self.world.watchdog().has_expired() {
-            self.record_for(
-                context,
-                Happening::Error { message: message.clone(), traceback: traceback.clone() },
-            );
+            self.record_for(context, Happening::Error { message: message.clone(), traceback: traceback.clone() });
             log_service::announce_error(&self.in_realm(context.realm), &message, &traceback);
         }
     }

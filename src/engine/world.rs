@@ -89,7 +89,15 @@ pub(super) enum Phase {
 impl Realm {
     fn new(id: RealmId, tree: Tree, uplink: Option<Rc<Link>>) -> Rc<Self> {
         let (clients, listeners, states) = Default::default();
-        Rc::new(Self { id, uplink, clients, phase: Cell::new(Phase::Idle), tree: RefCell::new(tree), listeners, states })
+        Rc::new(Self {
+            id,
+            uplink,
+            clients,
+            phase: Cell::new(Phase::Idle),
+            tree: RefCell::new(tree),
+            listeners,
+            states,
+        })
     }
 }
 

@@ -15,9 +15,13 @@ pub fn declare(place: &mut Place, remotes: &Remotes) -> Result<(), Problem> {
             let reason = format!("\"{}\" does not start with a service", remote.parent);
             return Err(problem(reason, "write the parent as in \"ReplicatedStorage.Remotes\""));
         }
-        let top = place.child_of_class(Place::ROOT, service).unwrap_or_else(|| place.create(Some(Place::ROOT), service, service));
-        let parent = names.fold(top, |at, name| place.child(at, name).unwrap_or_else(|| place.create(Some(at), "Folder", name)));
-        let id = place.child(parent, &remote.name).unwrap_or_else(|| place.create(Some(parent), remote.class, &remote.name));
+        let top = place
+            .child_of_class(Place::ROOT, service)
+            .unwrap_or_else(|| place.create(Some(Place::ROOT), service, service));
+        let parent =
+            names.fold(top, |at, name| place.child(at, name).unwrap_or_else(|| place.create(Some(at), "Folder", name)));
+        let id =
+            place.child(parent, &remote.name).unwrap_or_else(|| place.create(Some(parent), remote.class, &remote.name));
         if place.node(id).class != remote.class {
             let reason = format!("{}.{} is already a {}", remote.parent, remote.name, place.node(id).class);
             return Err(problem(reason, "declare it with that class, or under another name"));

@@ -23,7 +23,11 @@ impl Terminal {
         if gaps > 0 && gaps < play.findings.len() {
             self.line(Painted(DIM, "A script stops at a gap, so an error or a wait may follow from one."));
         }
-        let counts = [count(FindingKind::Error, "error"), count(FindingKind::Wait, "endless wait"), count(FindingKind::Gap, "gap")];
+        let counts = [
+            count(FindingKind::Error, "error"),
+            count(FindingKind::Wait, "endless wait"),
+            count(FindingKind::Gap, "gap"),
+        ];
         self.last_line(play.outcome(), counts.join(", "), duration);
         std::mem::take(&mut self.text)
     }

@@ -126,14 +126,17 @@ impl Terminal {
         if counts.failed > 0 {
             self.line(Painted(DIM, format_args!("replay with --seed {seed}")));
         }
-        self.last_line(*outcome, counts, *duration);
+        self.last_line(
+            if *outcome == Outcome::Cancelled && counts.failed > 0 { Outcome::Failed } else { *outcome },
+            counts,
+            *duration,
+        );
     }
 
     pub(super) fn last_line(&mut self, outcome: Outcome, counts: impl Display, duration: Duration) {
         let (style, word) = match outcome {
             Outcome::Passed => (GOOD, "PASS"),
             Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
-            Outcome::Cancelled if counts.failed > 0 => (BAD, "FAILED"),
             Outcome::Incomplete { .. } | Outcome::Cancelled => (CAUTION, "INCOMPLETE"),
             Outcome::Refused => (BAD, "REFUSED"),
         };

@@ -13,8 +13,9 @@ use crate::plan::Plan;
 pub fn play(settings: &Settings, plan: &Plan, request: Request) -> Result<Playthrough, String> {
     thread::scope(|threads| {
         let body = || {
-            let stage = Stage::new(settings, plan, &Default::default());
-            Simulator::new(&stage)?.play(&stage, request)
+            // Nothing is reported until the end, so Ctrl-C may simply end the process.
+            let never = Default::default();
+            Simulator::new(&never)?.play(&Stage::new(settings, plan, &never), request)
         };
         let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(threads, body);
         worker.map_err(|error| error.to_string())?.join().unwrap_or_else(|_| Err("a panic".into()))

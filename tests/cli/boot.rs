@@ -15,7 +15,9 @@ fn game() -> Project {
 }
 
 fn spec(body: &str) -> String {
-    format!("local network, world = require('@perilune').network, require('@perilune').world\nreturn {{ test = function()\n{body}\nend }}")
+    format!(
+        "local network, world = require('@perilune').network, require('@perilune').world\nreturn {{ test = function()\n{body}\nend }}"
+    )
 }
 
 fn play(project: &Project, args: &[&str]) -> Run {
@@ -31,14 +33,37 @@ fn scripts_start_by_class_run_context_and_location() {
     });
     for (name, property) in [("OnClient", r#""RunContext": "Client""#), ("OnServer", r#""RunContext": "Server""#)] {
         let meta = format!(r#"{{ "properties": {{ {property} }} }}"#);
-        project = project.file(format!("shared/{name}.server.luau"), say).file(format!("shared/{name}.meta.json"), meta);
+        project =
+            project.file(format!("shared/{name}.server.luau"), say).file(format!("shared/{name}.meta.json"), meta);
     }
-    let project = project.file("server/Off.server.luau", say).file("server/Off.meta.json", r#"{ "properties": { "Disabled": true } }"#);
+    let project = project
+        .file("server/Off.server.luau", say)
+        .file("server/Off.meta.json", r#"{ "properties": { "Disabled": true } }"#);
     let run = play(&project, &["-v"]).ends(0, "PASS  0 errors, 0 endless waits, 0 gaps");
-    let ran: Vec<_> = run.text.lines().filter(|line| line.contains(" ran ")).map(|line| line.trim().replace(" ran", "").replace(" true", "")).collect();
-    let position = |text: &str| ran.iter().position(|line| line == text).unwrap_or_else(|| panic!("{text} in {ran:#?}"));
-    let on_server = ["ReplicatedStorage.OnServer", "ServerScriptService.S", "Workspace.S", "Workspace.Player1.S", "Players.Player1.Backpack.S", "Players.Player1.PlayerGui.S"];
-    let on_client = ["ReplicatedFirst.L false", "Players.Player1.PlayerScripts.L", "Workspace.Player1.L", "ReplicatedStorage.OnClient", "Players.Player1.Backpack.L", "Players.Player1.PlayerGui.L"];
+    let ran: Vec<_> = run
+        .text
+        .lines()
+        .filter(|line| line.contains(" ran "))
+        .map(|line| line.trim().replace(" ran", "").replace(" true", ""))
+        .collect();
+    let position =
+        |text: &str| ran.iter().position(|line| line == text).unwrap_or_else(|| panic!("{text} in {ran:#?}"));
+    let on_server = [
+        "ReplicatedStorage.OnServer",
+        "ServerScriptService.S",
+        "Workspace.S",
+        "Workspace.Player1.S",
+        "Players.Player1.Backpack.S",
+        "Players.Player1.PlayerGui.S",
+    ];
+    let on_client = [
+        "ReplicatedFirst.L false",
+        "Players.Player1.PlayerScripts.L",
+        "Workspace.Player1.L",
+        "ReplicatedStorage.OnClient",
+        "Players.Player1.Backpack.L",
+        "Players.Player1.PlayerGui.L",
+    ];
     on_server.iter().for_each(|name| _ = position(&format!("[server] {name}")));
     assert!(on_client.map(|name| position(&format!("[client Player1] {name}")))[..3].is_sorted(), "{ran:#?}");
     assert_eq!(ran.len(), on_server.len() + on_client.len(), "{ran:#?}");
@@ -68,16 +93,24 @@ fn e2e_specs_run_in_a_play_session_on_their_own_side() {
         .file("client/Main.client.luau", "_G.side = 'client'")
         .file("tests/e2e/server/ASpec.luau", &on_server)
         .file("tests/e2e/shared/ASpec.luau", &on_server)
-        .file("tests/e2e/client/ASpec.luau", spec("assert(_G.side == 'client' and game.Players.LocalPlayer.Character.Humanoid)"))
+        .file(
+            "tests/e2e/client/ASpec.luau",
+            spec("assert(_G.side == 'client' and game.Players.LocalPlayer.Character.Humanoid)"),
+        )
         .test(&[])
         .passes(3);
 }
 
 #[test]
 fn the_games_error_warns_its_gap_marks_and_its_handlers_error_fails() {
-    let with = |script: &str| game().file("server/Main.server.luau", script).file("tests/e2e/ASpec.luau", spec("task.wait(2)"));
+    let with = |script: &str| {
+        game().file("server/Main.server.luau", script).file("tests/e2e/ASpec.luau", spec("task.wait(2)"))
+    };
     with("error('oops')").test(&[]).passes(1).has("WARN").has("server/Main.server.luau:1");
-    with("pcall(function() game:GetService('PathfindingService'):CreatePath() end)").test(&[]).exits(4).has("CreatePath");
+    with("pcall(function() game:GetService('PathfindingService'):CreatePath() end)")
+        .test(&[])
+        .exits(4)
+        .has("CreatePath");
     with("while true do end").test(&["--test-timeout", "0.5"]).exits(1).has("starting the game timed out");
     with("Instance.new('RemoteEvent', workspace).OnServerEvent:Connect(function() error('bad packet') end)")
         .file("client/Main.client.luau", "task.wait(1) workspace.RemoteEvent:FireServer()")
@@ -103,7 +136,9 @@ fn play_lists_errors_waits_and_gaps_with_realm_file_and_line() {
         .has("WAIT  client Player1, client Player2")
         .has("client/Wait.client.luau:2");
     let project = project.file("server/Path.server.luau", "game:GetService('PathfindingService'):CreatePath()");
-    play(&project, &[]).ends(4, "INCOMPLETE  0 errors, 1 endless wait, 1 gap").has("CreatePath at server/Path.server.luau:1");
+    play(&project, &[])
+        .ends(4, "INCOMPLETE  0 errors, 1 endless wait, 1 gap")
+        .has("CreatePath at server/Path.server.luau:1");
     let project = project.file("server/Late.server.luau", "task.wait(40)\nerror('late')");
     play(&project, &[]).exits(4);
     play(&project, &["--seconds", "45"]).exits(1).has("ERROR  server").has("server/Late.server.luau:2");

@@ -2,13 +2,13 @@
 
 mod bad_input;
 mod boot;
-mod network;
 mod discovery;
 mod engine;
 mod examples;
 mod gaps;
 mod leftovers;
 mod limits;
+mod network;
 mod place;
 mod properties;
 mod report;

@@ -38,7 +38,8 @@ fn a_failure_says_what_a_remote_dropped_and_where() {
 
 #[test]
 fn a_handlers_error_fails_the_test_in_every_dialect() {
-    let body = "remote.OnServerEvent:Connect(function() error('bad packet') end) network.client(remote.FireServer, remote)";
+    let body =
+        "remote.OnServerEvent:Connect(function() error('bad packet') end) network.client(remote.FireServer, remote)";
     with_remote(&format!("{body} network.flush()")).test(&[]).fails_with("bad packet");
     with_remote(body).test(&[]).fails_with("bad packet");
     let testez = format!("return function() it('fires', function() {PRELUDE} {body} task.wait(1) end) end");
@@ -47,7 +48,9 @@ fn a_handlers_error_fails_the_test_in_every_dialect() {
 
 #[test]
 fn an_error_or_a_wait_in_a_client_is_shown_where_it_happened() {
-    with_remote("network.client(function()\nerror({ message = 'lost' })\nend)").test(&[]).fails_with("src/a.spec.luau:3");
+    with_remote("network.client(function()\nerror({ message = 'lost' })\nend)")
+        .test(&[])
+        .fails_with("src/a.spec.luau:3");
     with_remote("local ask = Instance.new('RemoteFunction', workspace) network.client(ask.InvokeServer, ask)")
         .test(&[])
         .fails_with("waiting for Workspace.RemoteFunction.OnServerInvoke to answer");
@@ -73,7 +76,8 @@ fn settings_declare_remotes_and_studio() {
         "local folder = game.ReplicatedStorage.Shared.Net
         assert(folder.Chat:IsA('RemoteEvent') and folder.Ask:IsA('RemoteFunction') and game:GetService('RunService'):IsStudio())",
     );
-    let project = project.settings("is-studio = true\n[remotes]\n'ReplicatedStorage.Shared.Net' = ['Chat', { Ask = 'RemoteFunction' }]");
+    let project = project
+        .settings("is-studio = true\n[remotes]\n'ReplicatedStorage.Shared.Net' = ['Chat', { Ask = 'RemoteFunction' }]");
     project.test(&[]).passes(1);
     for (remotes, reason) in [
         ("Workspace = { Ask = 'Part' }", "must be one of RemoteEvent"),

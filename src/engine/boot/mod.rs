@@ -60,7 +60,9 @@ impl Scope<'_> {
     pub(super) fn boot_client(&self) {
         self.catch_up();
         if self.realm.phase.get() == Phase::Idle {
-            self.find_service("ReplicatedFirst").into_iter().for_each(|first| self.start_scripts(Phase::Loading, first));
+            self.find_service("ReplicatedFirst")
+                .into_iter()
+                .for_each(|first| self.start_scripts(Phase::Loading, first));
         }
         if self.realm.phase.get() == Phase::Loading {
             self.realm.phase.set(Phase::Running);
@@ -84,7 +86,8 @@ impl Scope<'_> {
         self.clients().into_iter().for_each(|client| self.in_realm(client).leave());
 
         let closers = self.realm.states.get::<Closers>().take().0;
-        let (realm, running, on_closed) = (self.realm.clone(), Rc::new(Cell::new(closers.len())), Cell::new(Some(on_closed)));
+        let (realm, running, on_closed) =
+            (self.realm.clone(), Rc::new(Cell::new(closers.len())), Cell::new(Some(on_closed)));
         let close = Rc::new(move |scope: &Scope| {
             realm.phase.set(Phase::Closed);
             on_closed.take().into_iter().for_each(|on_closed| on_closed(scope));

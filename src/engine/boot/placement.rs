@@ -21,7 +21,8 @@ pub fn should_run(scope: &Scope, script: Instance) -> bool {
     if scope.class_of(script).name == "LocalScript" {
         return scope.local_player().is_some_and(|player| {
             service == "ReplicatedFirst"
-                || container.is_some_and(|it| it.0 == player && matches!(it.1, "Backpack" | "PlayerGui" | "PlayerScripts"))
+                || container
+                    .is_some_and(|it| it.0 == player && matches!(it.1, "Backpack" | "PlayerGui" | "PlayerScripts"))
                 || scope.character_of(player).is_some_and(|character| inner.contains(&character))
         });
     }
@@ -29,7 +30,10 @@ pub fn should_run(scope: &Scope, script: Instance) -> bool {
         "Client" => scope.is_client(),
         _ if scope.is_client() => false,
         "Server" => service != "ServerStorage",
-        "Legacy" => matches!(service, "Workspace" | "ServerScriptService") || matches!(container, Some((_, "Backpack" | "PlayerGui"))),
+        "Legacy" => {
+            matches!(service, "Workspace" | "ServerScriptService")
+                || matches!(container, Some((_, "Backpack" | "PlayerGui")))
+        }
         _ => false,
     }
 }

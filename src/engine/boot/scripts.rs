@@ -72,7 +72,11 @@ fn start(scope: &Scope, script: Instance) {
     let run = scope.world.stopped_runs.borrow().len() as u32 + 1;
     let context = Context { realm: scope.realm.id, is_boot: true, script: run, ..Context::default() };
     if run > MAX_LABEL {
-        return scope.report_error(Context { script: 0, ..context }, "too many scripts have started".into(), String::new());
+        return scope.report_error(
+            Context { script: 0, ..context },
+            "too many scripts have started".into(),
+            String::new(),
+        );
     }
     scope.world.stopped_runs.borrow_mut().push(false);
     running.borrow_mut().0.insert(script, run);

@@ -23,7 +23,8 @@ const BY_CLASS: [(&str, &[&str]); 2] = [
 impl Scope<'_> {
     pub(super) fn refuse_engine_child(&self, parent: Instance, name: &[u8]) -> Result<()> {
         let class = self.class_of(parent).name;
-        let is_listed = |(owner, names): &(&str, &[&str])| *owner == class && names.iter().any(|it| it.as_bytes() == name);
+        let is_listed =
+            |(owner, names): &(&str, &[&str])| *owner == class && names.iter().any(|it| it.as_bytes() == name);
         let owner = match name {
             b"Animate" if self.player_of(parent).is_some() => "Character",
             _ if BY_CLASS.iter().any(is_listed) => class,

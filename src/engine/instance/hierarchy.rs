@@ -4,11 +4,11 @@ use super::{tags, waiting};
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
 use crate::engine::replication::{self, Change};
-use crate::engine::{boot, players};
 use crate::engine::signal::Topic;
 use crate::engine::tree::{Instance, Lock};
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
+use crate::engine::{boot, players};
 use crate::vm::{Result, fail};
 
 pub fn bind(api: &mut Api) {

@@ -156,8 +156,14 @@ impl Scope<'_> {
     }
 
     /// Every change of a stored property passes through here, and so replicates and fires its signals.
-    pub(in crate::engine) fn store_property(&self, instance: Instance, property: &'static Property, value: Value) -> Result<()> {
-        let (before_change, after_change) = property.binding.map_or((None, None), |it| (it.before_change, it.after_change));
+    pub(in crate::engine) fn store_property(
+        &self,
+        instance: Instance,
+        property: &'static Property,
+        value: Value,
+    ) -> Result<()> {
+        let (before_change, after_change) =
+            property.binding.map_or((None, None), |it| (it.before_change, it.after_change));
         let is_watched = self.is_watched(instance);
         if !is_watched && !self.is_networked() && after_change.is_none() {
             self.tree_mut().node_mut(instance).set(property, value);

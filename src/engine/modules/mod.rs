@@ -168,7 +168,10 @@ impl Scope<'_> {
     /// Lets a module that returns nothing, or several values, stand for its first.
     pub fn require_leniently(&self, module: ModuleId) -> Result<Ret> {
         if matches!(module, ModuleId::Instance(instance) if self.present(instance).is_err()) {
-            return fail(format!("{} is not replicated, so a client cannot load it", self.server().chunk_name(&module)));
+            return fail(format!(
+                "{} is not replicated, so a client cannot load it",
+                self.server().chunk_name(&module)
+            ));
         }
         self.realm.states.get::<Modules>().borrow_mut().lenient.push(module.clone());
         self.require(module)

@@ -22,7 +22,10 @@ pub fn bind(api: &mut Api) {
         .method("LoadCharacterAsync", load_on_request)
         .method("HasAppearanceLoaded", |scope, this| scope.ret(scope.character_of(this).is_some()))
         .before_change("Character", |scope, this| {
-            scope.character_of(this).into_iter().for_each(|old| scope.fire_event(this, "CharacterRemoving", &[old.into()]));
+            scope
+                .character_of(this)
+                .into_iter()
+                .for_each(|old| scope.fire_event(this, "CharacterRemoving", &[old.into()]));
             Ok(())
         })
         .after_change("Character", changed);
@@ -131,5 +134,8 @@ fn resets(scope: &Scope, child: Instance) -> bool {
 
 fn clear_gui(scope: &Scope, gui: Instance, is_own: impl Fn(Instance) -> bool) {
     let children = scope.children_of_class(Some(gui), "Instance");
-    children.into_iter().filter(|&child| is_own(child) && resets(scope, child)).for_each(|child| scope.force_destroy(child));
+    children
+        .into_iter()
+        .filter(|&child| is_own(child) && resets(scope, child))
+        .for_each(|child| scope.force_destroy(child));
 }

@@ -140,7 +140,8 @@ fn after_death(scope: &Scope, humanoid: Instance) -> Result<()> {
     }
     scope.fire_event(humanoid, "Died", &[]);
     if !scope.is_client() && scope.class_of(model).name == "Model" && scope.get(humanoid, "BreakJointsOnDeath")? {
-        let joints: Vec<_> = scope.tree().subtree(model).filter(|&it| scope.class_of(it).is_a("JointInstance")).collect();
+        let joints: Vec<_> =
+            scope.tree().subtree(model).filter(|&it| scope.class_of(it).is_a("JointInstance")).collect();
         joints.into_iter().for_each(|joint| scope.force_destroy(joint));
     }
     Ok(())
@@ -149,13 +150,15 @@ fn after_death(scope: &Scope, humanoid: Instance) -> Result<()> {
 #[inline]
 pub fn something_moved(scope: &Scope, moved: Instance, old: Option<Instance>) {
     if let Some(doomed) = scope.realm.states.existing::<Doomed>() {
-        let arrived: Vec<_> = doomed.borrow_mut().0.extract_if(.., |humanoid| scope.is_inside(*humanoid, moved)).collect();
+        let arrived: Vec<_> =
+            doomed.borrow_mut().0.extract_if(.., |humanoid| scope.is_inside(*humanoid, moved)).collect();
         arrived.into_iter().for_each(|humanoid| check_health_later(scope, humanoid));
     }
     let Some(old) = old else { return };
     let is_vital = matches!(&**scope.tree().node(moved).name(), b"Neck" | b"Head");
     if is_vital && (scope.class_of(moved).is_a("Motor6D") || scope.class_of(moved).is_a("BasePart")) {
-        let owner = [Some(old), scope.parent_of(old)].into_iter().flatten().find_map(|it| scope.humanoid_in(it).zip(Some(it)));
+        let owner =
+            [Some(old), scope.parent_of(old)].into_iter().flatten().find_map(|it| scope.humanoid_in(it).zip(Some(it)));
         if let Some((humanoid, _)) = owner.filter(|(_, model)| !scope.is_inside(moved, *model))
             && is_in_workspace(scope, humanoid)
             && scope.get(humanoid, "RequiresNeck").unwrap_or(true)
@@ -178,7 +181,8 @@ fn change_state(scope: &Scope, humanoid: Instance) -> Result<Ret> {
 fn set_state_enabled(scope: &Scope, humanoid: Instance) -> Result<Ret> {
     let (state, is_wanted) = (enum_arg(scope, 2, STATE)?, scope.arg::<bool>(3)?);
     let (states, key) = (scope.realm.states.get::<States>(), (humanoid, state.name()));
-    let has_changed = if is_wanted { states.borrow_mut().disabled.remove(&key) } else { states.borrow_mut().disabled.insert(key) };
+    let has_changed =
+        if is_wanted { states.borrow_mut().disabled.remove(&key) } else { states.borrow_mut().disabled.insert(key) };
     if has_changed {
         scope.fire_event(humanoid, "StateEnabledChanged", &[state.into(), is_wanted.into()]);
         check_health_later(scope, humanoid);

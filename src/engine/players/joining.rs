@@ -94,7 +94,7 @@ impl Scope<'_> {
         if let Some(starter) = self.find_service("StarterPlayer") {
             FROM_STARTER.iter().try_for_each(|name| self.store_named(player, name, self.read_named(starter, name)?))?;
         }
-        for class in ["PlayerGui", "StarterGear", "Backpack"] {
+        for class in ["StarterGear", "Backpack", "PlayerGui"] {
             self.add_child(player, class, class);
         }
         Ok(player)
@@ -126,7 +126,9 @@ fn remove(server: &Scope, player: Instance) {
 }
 
 pub fn moved(scope: &Scope, player: Instance) {
-    let Some(players) = scope.parent_of(player).filter(|&parent| scope.class_of(parent).name == "Players") else { return };
+    let Some(players) = scope.parent_of(player).filter(|&parent| scope.class_of(parent).name == "Players") else {
+        return;
+    };
     if scope.is_client() {
         teams::announce(scope, player, "PlayerAdded");
     } else {

@@ -78,7 +78,11 @@ pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
 impl Scope<'_> {
     fn children_of_class(&self, parent: Option<Instance>, class: &str) -> Vec<Instance> {
         let tree = self.tree();
-        parent.iter().flat_map(|&parent| tree.node(parent).children()).filter(|&it| tree.node(it).class.is_a(class)).collect()
+        parent
+            .iter()
+            .flat_map(|&parent| tree.node(parent).children())
+            .filter(|&it| tree.node(it).class.is_a(class))
+            .collect()
     }
 
     fn part_named(&self, model: Instance, name: &str) -> Option<Instance> {
@@ -98,7 +102,12 @@ impl Scope<'_> {
     }
 
     /// Clones into `target` each child of `source` that is `wanted`.
-    fn copy_children(&self, source: Option<Instance>, target: Instance, wanted: impl Fn(Instance) -> bool) -> Result<()> {
+    fn copy_children(
+        &self,
+        source: Option<Instance>,
+        target: Instance,
+        wanted: impl Fn(Instance) -> bool,
+    ) -> Result<()> {
         for child in self.children_of_class(source, "Instance").into_iter().filter(|&child| wanted(child)) {
             self.clone_instance(child)?.into_iter().for_each(|copy| self.move_instance(copy, Some(target)));
         }

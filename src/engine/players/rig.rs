@@ -114,7 +114,9 @@ fn default_body(scope: &Scope) -> Result<Instance> {
     scope.store_named(humanoid, "RigType", EnumItem::of("HumanoidRigType", "R15"))?;
     scope.store_named(humanoid, "HipHeight", HIP_HEIGHT)?;
     if let Some(starter) = scope.find_service("StarterPlayer") {
-        FROM_STARTER.iter().try_for_each(|(from, to)| scope.write_named(humanoid, to, scope.read_named(starter, from)?))?;
+        FROM_STARTER
+            .iter()
+            .try_for_each(|(from, to)| scope.write_named(humanoid, to, scope.read_named(starter, from)?))?;
     }
     scope.add_child(model, "BodyColors", "Body Colors");
     Ok(model)
@@ -128,7 +130,13 @@ fn add_part(scope: &Scope, model: Instance, name: &str, size: Vec3, position: Ve
     Ok(part)
 }
 
-fn add_limb(scope: &Scope, model: Instance, side: &str, sign: f32, (name, joint, above, size, position): Limb) -> Result<()> {
+fn add_limb(
+    scope: &Scope,
+    model: Instance,
+    side: &str,
+    sign: f32,
+    (name, joint, above, size, position): Limb,
+) -> Result<()> {
     let position = position * vec3(sign, 1.0, 1.0);
     let part = add_part(scope, model, &format!("{side}{name}"), size, position)?;
     let above = scope.part_named(model, &format!("{side}{above}")).or_else(|| scope.part_named(model, above));

@@ -34,7 +34,8 @@ pub fn place(scope: &Scope, player: Instance, character: Instance) -> Result<()>
 }
 
 fn top_and_bottom(scope: &Scope, part: Instance) -> Result<(Vec3, Vec3)> {
-    let (middle, half) = (scope.get::<CFrame>(part, "CFrame")?.position, scope.get::<Vec3>(part, "Size")? * Vec3::Y / 2.0);
+    let (middle, half) =
+        (scope.get::<CFrame>(part, "CFrame")?.position, scope.get::<Vec3>(part, "Size")? * Vec3::Y / 2.0);
     Ok((middle + half, middle - half))
 }
 
@@ -43,7 +44,8 @@ fn choose(scope: &Scope, player: Instance) -> Result<Option<Instance>> {
     let color = scope.read_named(player, "TeamColor")?;
     let is_on = |spawn, name| scope.get(spawn, name).unwrap_or(false);
     let is_open = |&spawn: &Instance| {
-        let is_for_team = || !is_on(player, "Neutral") && scope.read_named(spawn, "TeamColor").is_ok_and(|it| it == color);
+        let is_for_team =
+            || !is_on(player, "Neutral") && scope.read_named(spawn, "TeamColor").is_ok_and(|it| it == color);
         scope.is_inside(spawn, workspace) && is_on(spawn, "Enabled") && (is_on(spawn, "Neutral") || is_for_team())
     };
     if let Some(chosen) = scope.reference(player, "RespawnLocation").filter(is_open) {

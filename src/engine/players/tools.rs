@@ -39,11 +39,18 @@ fn wielder(scope: &Scope, tool: Instance, holder: Option<Instance>) -> Option<In
 }
 
 pub fn moved(scope: &Scope, tool: Instance, old: Option<Instance>) -> Result<()> {
-    let hand_of = |character| scope.part_named(character, "RightHand").or_else(|| scope.part_named(character, "Right Arm"));
+    let hand_of =
+        |character| scope.part_named(character, "RightHand").or_else(|| scope.part_named(character, "Right Arm"));
     let handle = scope.part_named(tool, "Handle").filter(|_| !scope.is_client());
     if let Some(character) = wielder(scope, tool, old) {
-        let is_grip = |weld: &Instance| handle.is_some() && scope.name_of(*weld) == GRIP && scope.reference(*weld, "Part1") == handle;
-        scope.children_of_class(hand_of(character), "Weld").into_iter().filter(is_grip).for_each(|it| scope.force_destroy(it));
+        let is_grip = |weld: &Instance| {
+            handle.is_some() && scope.name_of(*weld) == GRIP && scope.reference(*weld, "Part1") == handle
+        };
+        scope
+            .children_of_class(hand_of(character), "Weld")
+            .into_iter()
+            .filter(is_grip)
+            .for_each(|it| scope.force_destroy(it));
         scope.fire_event(tool, "Unequipped", &[]);
     }
     if let Some(character) = wielder(scope, tool, scope.parent_of(tool)) {
@@ -63,7 +70,8 @@ pub fn moved(scope: &Scope, tool: Instance, old: Option<Instance>) -> Result<()>
 
 /// Fires the event if the tool can be used, and gives the player who holds it.
 fn fire_if_usable(scope: &Scope, tool: Instance, event: &'static str) -> Option<Instance> {
-    let character = wielder(scope, tool, scope.parent_of(tool)).filter(|_| scope.get(tool, "Enabled").unwrap_or(true))?;
+    let character =
+        wielder(scope, tool, scope.parent_of(tool)).filter(|_| scope.get(tool, "Enabled").unwrap_or(true))?;
     scope.fire_event(tool, event, &[]);
     scope.player_of(character)
 }

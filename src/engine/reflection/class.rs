@@ -64,7 +64,12 @@ impl Class {
             tags if tags.contains(&ClassTag::PlayerReplicated) => Replication::ToOwner,
             _ => Replication::Always,
         };
-        Self { name, lineage: database().superclasses_iter(descriptor).collect(), replication, members: OnceLock::new() }
+        Self {
+            name,
+            lineage: database().superclasses_iter(descriptor).collect(),
+            replication,
+            members: OnceLock::new(),
+        }
     }
 
     pub fn is_a(&self, name: impl AsRef<[u8]>) -> bool {

@@ -61,7 +61,10 @@ fn fire(sender: &Scope, remote: Instance, method: &'static str, first: i32, link
 fn fits(sender: &Scope, parcel: &Parcel) -> Result<bool> {
     let Size { fixed, compressible } = Size::of(&parcel.values);
     if fixed > UNRELIABLE_LIMIT {
-        parcel.note(sender, &format!("dropped the whole event, whose {fixed} bytes are over the limit of {UNRELIABLE_LIMIT}"));
+        parcel.note(
+            sender,
+            &format!("dropped the whole event, whose {fixed} bytes are over the limit of {UNRELIABLE_LIMIT}"),
+        );
     } else if fixed + compressible > UNRELIABLE_LIMIT {
         return Err(sender.gap("compressing a large buffer for an UnreliableRemoteEvent"));
     }

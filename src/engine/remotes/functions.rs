@@ -51,7 +51,8 @@ fn invoke(sender: &Scope, remote: Instance, method: &'static str, first: i32, li
         reply.expect_from(&sender.in_realm(link.client));
     }
     if parcel.can_cross(sender, &link) {
-        let invocation = Invocation { parcel: parcel.addressed(sender, &link), link: link.clone(), reply: reply.clone() };
+        let invocation =
+            Invocation { parcel: parcel.addressed(sender, &link), link: link.clone(), reply: reply.clone() };
         link.send(sender, move |receiver| start(receiver, invocation));
     }
     reply.take(sender, || Ok(thread))
@@ -74,14 +75,18 @@ fn start(receiver: &Scope, invocation: Invocation) {
         receiver.push(&callback);
         payload::push_all(receiver, &args)
     };
-    receiver.call_guarded(owner.caused_by(invocation.parcel.cause), push_call, |scope, ending| answer(scope, invocation, ending));
+    receiver.call_guarded(owner.caused_by(invocation.parcel.cause), push_call, |scope, ending| {
+        answer(scope, invocation, ending)
+    });
 }
 
 fn answer(scope: &Scope, Invocation { parcel, link, reply }: Invocation, ending: Ending) {
     let results = match ending {
-        Ending::Returned { first } => Parcel::pack(scope, parcel.remote, callback_name(scope.is_client()), "result", first)
-            .map(|results| results.addressed(scope, &link))
-            .map_err(|error| (error.into_message(scope), String::new())),
+        Ending::Returned { first } => {
+            Parcel::pack(scope, parcel.remote, callback_name(scope.is_client()), "result", first)
+                .map(|results| results.addressed(scope, &link))
+                .map_err(|error| (error.into_message(scope), String::new()))
+        }
         Ending::Raised { error, traceback } => Err((scope.describe(error), traceback)),
     };
     if let Err((message, traceback)) = results.clone() {
@@ -92,6 +97,9 @@ fn answer(scope: &Scope, Invocation { parcel, link, reply }: Invocation, ending:
         scope.record(Happening::PassedOn { message, traceback });
     }
     link.send(scope, move |invoker| {
-        reply.give(invoker, results.map_or_else(|(message, _)| reply::error(&message), |it| Ok(it.unpack(invoker).to_vec())));
+        reply.give(
+            invoker,
+            results.map_or_else(|(message, _)| reply::error(&message), |it| Ok(it.unpack(invoker).to_vec())),
+        );
     });
 }

@@ -4,11 +4,15 @@
 use crate::engine::payload::{self, Payload};
 use crate::engine::tree::Instance;
 use crate::engine::value::{Text, Value};
+use crate::engine::walk::Walk;
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Result};
 
 /// These have state that changes, and Roblox does not say what becomes of it.
 const UNDOCUMENTED: [&str; 2] = ["Random", "SharedTable"];
+
+/// So many losses of one call are noted.
+const MAX_LOSSES: usize = 8;
 
 enum Key {
     Position(i32),
@@ -22,13 +26,22 @@ pub struct Marshal<'a> {
     /// From the argument's position down to the value being copied.
     path: Vec<Key>,
     open_tables: Vec<usize>,
+    walk: Walk<'a>,
     pub losses: Vec<String>,
     pub has_instances: bool,
 }
 
 impl<'a> Marshal<'a> {
     pub fn new(scope: &'a Scope<'a>, noun: &'static str) -> Self {
-        Self { scope, noun, path: Vec::new(), open_tables: Vec::new(), losses: Vec::new(), has_instances: false }
+        Self {
+            scope,
+            noun,
+            path: Vec::new(),
+            open_tables: Vec::new(),
+            walk: Walk::new(scope),
+            losses: Vec::new(),
+            has_instances: false,
+        }
     }
 
     pub fn copy_args(&mut self, first: i32) -> Result<Vec<Payload>> {
@@ -36,6 +49,9 @@ impl<'a> Marshal<'a> {
     }
 
     fn note(&mut self, loss: impl FnOnce(&str) -> String) {
+        if self.losses.len() == MAX_LOSSES {
+            return;
+        }
         let steps = self.path.iter().enumerate().map(|(depth, key)| match key {
             Key::Position(position) if depth == 0 => format!("{} {position}", self.noun),
             Key::Position(position) => format!("[{position}]"),
@@ -45,6 +61,7 @@ impl<'a> Marshal<'a> {
     }
 
     fn copy_at(&mut self, key: Key, index: i32) -> Result<Payload> {
+        self.walk.visit(index)?;
         self.path.push(key);
         let copy = if self.scope.kind(index) == Kind::Table { self.copy_table(index) } else { self.copy_plain(index) };
         self.path.pop();
@@ -94,6 +111,7 @@ impl<'a> Marshal<'a> {
             }
             if items.is_empty() {
                 let name = payload::key_text(scope, key);
+                self.walk.spend(1, name.len())?;
                 entries.push((name.clone(), self.copy_at(Key::Name(name), value)?));
             }
             Ok(())
@@ -106,7 +124,9 @@ impl<'a> Marshal<'a> {
         let (name, kind) = (self.scope.describe(key), self.scope.type_name(key));
         self.note(|place| match (is_in_array, is_number) {
             (true, true) => format!("dropped index {name} of {place}, because an array ends at its first nil"),
-            (true, false) => format!("dropped the key \"{name}\" of {place}, because a mixed table keeps only its array"),
+            (true, false) => {
+                format!("dropped the key \"{name}\" of {place}, because a mixed table keeps only its array")
+            }
             (false, _) => format!("turned the {kind} key {name} of {place} into a string"),
         });
     }

@@ -13,9 +13,6 @@ use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::Result;
 
-/// So many losses of one call are noted.
-const MAX_LOSSES: usize = 8;
-
 /// A loss that repeats every frame is written to the journal once.
 #[derive(Default)]
 struct Noted(FxHashSet<(Origin, String)>);
@@ -33,12 +30,18 @@ pub struct Parcel {
 
 impl Parcel {
     /// Packs the call's arguments from `first` on. `noun` is what a note calls one of them.
-    pub fn pack(sender: &Scope, remote: Instance, member: &'static str, noun: &'static str, first: i32) -> Result<Self> {
+    pub fn pack(
+        sender: &Scope,
+        remote: Instance,
+        member: &'static str,
+        noun: &'static str,
+        first: i32,
+    ) -> Result<Self> {
         let mut marshal = Marshal::new(sender, noun);
         let values = marshal.copy_args(first)?.into();
         let cause = Context { is_remote: true, ..Context::current(sender) };
         let parcel = Self { remote, member, values, has_instances: marshal.has_instances, cause };
-        marshal.losses.iter().take(MAX_LOSSES).for_each(|loss| parcel.note(sender, loss));
+        marshal.losses.iter().for_each(|loss| parcel.note(sender, loss));
         Ok(parcel)
     }
 

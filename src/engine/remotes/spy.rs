@@ -14,7 +14,9 @@ impl Scope<'_> {
     /// Ends a native call with a list, to which each later use of the remote in an argument is added.
     pub fn spy_on(&self, index: i32) -> Result<Ret> {
         let is_remote = |remote: &Instance| {
-            self.tree().get(*remote).is_some_and(|node| node.class.is_a("BaseRemoteEvent") || node.class.is_a("RemoteFunction"))
+            self.tree()
+                .get(*remote)
+                .is_some_and(|node| node.class.is_a("BaseRemoteEvent") || node.class.is_a("RemoteFunction"))
         };
         let Some(remote) = self.read(index).filter(is_remote) else {
             return fail("expected a RemoteEvent, an UnreliableRemoteEvent or a RemoteFunction");

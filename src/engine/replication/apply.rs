@@ -30,7 +30,9 @@ pub fn apply(client: &Scope, link: &Link, instance: Instance, change: &Change) {
         }
         Change::Name(name) => client.rename(instance, name.clone()),
         Change::Property(property, value) => store(client, link, instance, property, value.clone()),
-        Change::Reference(property, target, audience) if audience.includes(link.player) && client.present(*target).is_ok() => {
+        Change::Reference(property, target, audience)
+            if audience.includes(link.player) && client.present(*target).is_ok() =>
+        {
             store(client, link, instance, property, (*target).into());
         }
         Change::Reference(property, target, _) => {

@@ -122,9 +122,18 @@ pub fn moving(scope: &Scope, instance: Instance, is_destroyed: bool, relink: imp
     let saw = |link: &Link| before.follows(link.player);
     let sees = |link: &Link| after.follows(link.player);
     broadcast(scope, instance, |link| saw(link) && sees(link), || Change::Moved(scope.parent_of(instance)));
-    broadcast(scope, instance, |link| saw(link) && !sees(link), || {
-        if is_destroyed { Change::Destroyed(scope.tree().subtree(instance).skip(1).collect()) } else { Change::Moved(None) }
-    });
+    broadcast(
+        scope,
+        instance,
+        |link| saw(link) && !sees(link),
+        || {
+            if is_destroyed {
+                Change::Destroyed(scope.tree().subtree(instance).skip(1).collect())
+            } else {
+                Change::Moved(None)
+            }
+        },
+    );
     reveal(scope, instance, &|link| !saw(link));
 }
 
@@ -132,20 +141,25 @@ pub fn moving(scope: &Scope, instance: Instance, is_destroyed: bool, relink: imp
 fn reveal(scope: &Scope, root: Instance, lack: &dyn Fn(&Link) -> bool) {
     let Some(parent) = scope.parent_of(root) else { return };
     let (audience, mut private) = (scope.audience(root), Vec::new());
-    broadcast(scope, root, |link| audience.follows(link.player) && lack(link), || {
-        let (tree, mut nodes, mut pending) = (scope.tree(), Vec::new(), vec![root]);
-        while let Some(instance) = pending.pop() {
-            nodes.push((instance, tree.share(instance)));
-            for child in tree.node(instance).children() {
-                match tree.node(child).class.replication {
-                    Replication::Always => pending.push(child),
-                    Replication::ToOwner => private.push(child),
-                    Replication::Never => {}
+    broadcast(
+        scope,
+        root,
+        |link| audience.follows(link.player) && lack(link),
+        || {
+            let (tree, mut nodes, mut pending) = (scope.tree(), Vec::new(), vec![root]);
+            while let Some(instance) = pending.pop() {
+                nodes.push((instance, tree.share(instance)));
+                for child in tree.node(instance).children() {
+                    match tree.node(child).class.replication {
+                        Replication::Always => pending.push(child),
+                        Replication::ToOwner => private.push(child),
+                        Replication::Never => {}
+                    }
                 }
             }
-        }
-        let members = nodes.iter().map(|(instance, _)| *instance).collect();
-        Change::Added(Subtree { parent, nodes, members })
-    });
+            let members = nodes.iter().map(|(instance, _)| *instance).collect();
+            Change::Added(Subtree { parent, nodes, members })
+        },
+    );
     private.into_iter().for_each(|root| reveal(scope, root, lack));
 }

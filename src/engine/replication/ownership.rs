@@ -12,7 +12,10 @@ fn owns_part(scope: &Scope, player: Instance, part: Instance) -> bool {
     let is_loose = |part| scope.get(part, "Anchored").ok() == Some(false);
     let root = |character| scope.tree().find_child(character, b"HumanoidRootPart");
     let Some(character) = scope.character_of(player).filter(|_| scope.present(part).is_ok()) else { return false };
-    scope.class_of(part).is_a("BasePart") && scope.is_inside(part, character) && is_loose(part) && root(character).is_none_or(is_loose)
+    scope.class_of(part).is_a("BasePart")
+        && scope.is_inside(part, character)
+        && is_loose(part)
+        && root(character).is_none_or(is_loose)
 }
 
 fn holds_tools(scope: &Scope, player: Instance, holder: Option<Instance>) -> bool {

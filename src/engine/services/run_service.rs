@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use super::{gui_geometry, space};
-use crate::engine::replication;
-use crate::engine::value::Text;
 use crate::engine::clock::to_seconds;
 use crate::engine::context::Context;
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
+use crate::engine::replication;
 use crate::engine::scheduler::Queue;
 use crate::engine::signal::Topic;
 use crate::engine::tree::Instance;
+use crate::engine::value::Text;
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Ref, Result, Ret, fail};
 

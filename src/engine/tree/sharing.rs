@@ -47,7 +47,9 @@ impl Template {
                 absent.set(instance, false);
                 let (node, before) = (&self.nodes[instance.0 as usize], pending.len());
                 if !self.is_empty_service(instance) {
-                    pending.extend(node.children().filter(|&child| self.goes_with_parent(child, &self.nodes[child.0 as usize])));
+                    pending.extend(
+                        node.children().filter(|&child| self.goes_with_parent(child, &self.nodes[child.0 as usize])),
+                    );
                 }
                 pruned.extend((pending.len() - before != node.children().count()).then_some(instance));
             }
@@ -71,7 +73,10 @@ impl Tree {
             return self.own_node(instance).cloned();
         }
         let mut copy = node.clone();
-        kept_back.into_iter().map(|child| self.node(child)).for_each(|child| copy.children.remove(child.order, &child.name));
+        kept_back
+            .into_iter()
+            .map(|child| self.node(child))
+            .for_each(|child| copy.children.remove(child.order, &child.name));
         copy.properties.retain(|(property, _)| property.is_replicated());
         if copy.lock == Lock::Moving {
             copy.lock = if copy.class.is_service() { Lock::Fixed } else { Lock::Free };
@@ -94,7 +99,9 @@ impl Tree {
 
     fn set_absent(&mut self, instance: Instance, is_absent: bool) {
         let is_in_place = instance.0 < self.template.instance_count();
-        if let Some(absent) = self.absent.as_mut().filter(|absent| is_in_place && absent.contains(instance) != is_absent) {
+        if let Some(absent) =
+            self.absent.as_mut().filter(|absent| is_in_place && absent.contains(instance) != is_absent)
+        {
             Arc::make_mut(absent).set(instance, is_absent);
         }
     }
@@ -109,7 +116,10 @@ impl Tree {
         while let Some(instance) = pending.pop() {
             if template.is_empty_service(instance) {
                 let Node { parent, order, lock, .. } = template.nodes[instance.0 as usize];
-                client.insert(instance, Node { parent, order, lock, ..template.nodes[instance.0 as usize].detached_copy() });
+                client.insert(
+                    instance,
+                    Node { parent, order, lock, ..template.nodes[instance.0 as usize].detached_copy() },
+                );
                 continue;
             }
             let is_visible = is_visible(instance);

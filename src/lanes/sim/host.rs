@@ -62,7 +62,13 @@ impl Recording {
     /// For a thread of the step that is running.
     pub fn context(&self) -> Context {
         let is_preparing = self.steps.last().is_some_and(|step| step.is_shared);
-        Context { realm: self.realm, is_plugin: self.is_plugin, is_preparing, origin: self.steps.len() as Origin, ..Context::default() }
+        Context {
+            realm: self.realm,
+            is_plugin: self.is_plugin,
+            is_preparing,
+            origin: self.steps.len() as Origin,
+            ..Context::default()
+        }
     }
 }
 

@@ -31,6 +31,7 @@ pub fn run(scope: &Scope, settings: &Settings) {
     });
     scope.world.watchdog().limit(settings.test_timeout.0, || {
         scope.run_deferred();
+        scope.await_messages(GRACE_SECONDS);
         scope.run_timers_due_within(GRACE_SECONDS, |origin| strict_steps.get(step_of(origin)) == Some(&true));
         if scope.world.watchdog().has_expired() && !fail_owner_of_stopped_thread(scope) {
             let Recording { steps, limits, .. } = &mut *recording.borrow_mut();

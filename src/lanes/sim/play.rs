@@ -47,7 +47,12 @@ impl Simulator {
 }
 
 /// Gives the traceback of the code that was running if time ran out.
-fn run(scope: &Scope, stage: &Stage, request: Request, waits: &mut Vec<(Option<RealmId>, Raw)>) -> vm::Result<Option<String>> {
+fn run(
+    scope: &Scope,
+    stage: &Stage,
+    request: Request,
+    waits: &mut Vec<(Option<RealmId>, Raw)>,
+) -> vm::Result<Option<String>> {
     let timed_out = std::cell::OnceCell::new();
     let limited = |body: &mut dyn FnMut() -> vm::Result<()>| {
         if timed_out.get().is_some() {
@@ -71,7 +76,11 @@ fn run(scope: &Scope, stage: &Stage, request: Request, waits: &mut Vec<(Option<R
     // A thread that waits for a module is held up by whatever that module waits for.
     let parked = scope.parked_for(ENDLESS_SECONDS.min(request.seconds)).into_iter().rev();
     waits.extend(parked.filter(|(_, reason)| !reason.ends_with("to finish loading")).map(|(thread, reason)| {
-        let raw = Raw { kind: FindingKind::Wait, message: format!("still waiting for {reason}"), traceback: thread.traceback() };
+        let raw = Raw {
+            kind: FindingKind::Wait,
+            message: format!("still waiting for {reason}"),
+            traceback: thread.traceback(),
+        };
         (Some(Context::of(&thread).realm), raw)
     }));
 
@@ -92,7 +101,9 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
     for Entry { context, what } in journal.iter() {
         let (kind, message, traceback) = match what {
             // The error that a gap raises is listed once, as the gap.
-            Happening::Error { message, traceback } if !message.contains(GAP_MESSAGE) => (FindingKind::Error, message, traceback),
+            Happening::Error { message, traceback } if !message.contains(GAP_MESSAGE) => {
+                (FindingKind::Error, message, traceback)
+            }
             Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member, traceback),
             Happening::Printed { kind, text } => {
                 let text = [format!("[{}] ", scope.in_realm(context.realm).realm_name()).as_bytes(), text].concat();

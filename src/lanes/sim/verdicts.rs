@@ -165,10 +165,14 @@ impl<'a> Judge<'a> {
                 }
                 Happening::Error { message, traceback } => {
                     let mut failure = self.locate(message, traceback);
-                    let found = &mut findings[owner];
+                    // What fails after the last step that ran counts against that step.
+                    let ran = steps[..=owner].iter().rposition(|step| step.status != Status::Skipped);
+                    let found = &mut findings[ran.filter(|_| context.origin == 0).unwrap_or(owner)];
                     let (errors, place) = match context {
                         Context { is_remote: true, .. } => (&mut found.handler_errors, "the handler of a remote"),
-                        Context { is_boot: true, origin: 0, .. } => (&mut found.boot_errors, "one of the game's scripts"),
+                        Context { is_boot: true, origin: 0, .. } => {
+                            (&mut found.boot_errors, "one of the game's scripts")
+                        }
                         _ => (&mut found.errors, "a background thread"),
                     };
                     failure.hints.push(format!("this was raised in {place}, with nothing to catch it"));
