@@ -52,7 +52,8 @@ function Realms.join(server: Simulator.Realm, options: JoinOptions?): Client
 	local function leave()
 		simulator.leave(client)
 	end
-	return table.freeze({ player = simulator.player(client), run = run :: any, leave = leave })
+	local handle: Client = { player = simulator.player(client), run = run :: any, leave = leave }
+	return handle
 end
 
 return table.freeze(Realms)

@@ -9,3 +9,10 @@ fn wallet() {
 fn testez() {
     Project::copy_of("examples/testez").test(&[]).passes(2);
 }
+
+#[test]
+fn duel() {
+    let project = Project::copy_of("examples/duel");
+    project.test(&[]).passes(4).lacks("WARN");
+    project.run_in("", &["play", "--players", "3"]).ends(0, "PASS  0 errors, 0 endless waits, 0 gaps");
+}

@@ -94,3 +94,35 @@ fn a_unit_test_that_uses_the_network_and_meets_a_gap_is_not_run() {
         game.Players.LocalPlayer.PlayerScripts:WaitForChild('PlayerModule') end) end }";
     Project::game().file("tests/unit/ASpec.luau", spec).test(&[]).exits(4).has("PlayerScripts.PlayerModule");
 }
+
+#[test]
+fn a_late_client_meets_the_map_as_the_server_has_left_it() {
+    let part = |y| {
+        format!(
+            r#"{{ "$className": "Part", "$properties": {{ "Anchored": true, "CFrame": [0,{y},0, 1,0,0, 0,1,0, 0,0,1] }} }}"#
+        )
+    };
+    let tree = format!(
+        r#"{{ "name": "game", "tree": {{ "$className": "DataModel", "Workspace": {{ "Old": {{ "$className": "Model", "Roof": {} }} }},
+        "ServerStorage": {{ "New": {{ "$className": "Model", "Floor": {} }} }} }} }}"#,
+        part(60),
+        part(50)
+    );
+    let project = |body: &str| {
+        Project::with_test(&format!("local network = require('@perilune').network {body}"))
+            .file("default.project.json", &tree)
+    };
+    project(
+        "workspace.Old.Parent = game.ServerStorage game.ServerStorage.New.Parent = workspace
+        assert(network.client(workspace.Raycast, workspace, Vector3.yAxis * 99, Vector3.yAxis * -80).Instance.Name == 'Floor')",
+    )
+    .test(&[])
+    .passes(1);
+    project(
+        "local part = Instance.new('Part', workspace) task.wait(1) part.Anchored = true
+        network.client(function() return part.Position end)",
+    )
+    .test(&[])
+    .exits(4)
+    .has("Part.Position");
+}

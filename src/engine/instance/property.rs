@@ -181,7 +181,7 @@ impl Scope<'_> {
         let dependents = if is_watched { &*property.dependents } else { &[] };
         let read = |name: &&'static str| self.read_named(instance, name).ok();
         let before: Vec<_> = dependents.iter().map(read).collect();
-        replication::property_changed(self, instance, property, &value);
+        replication::property_changed(self, instance, property, &value, false);
         self.tree_mut().node_mut(instance).set(property, value);
         let changed: Vec<_> = dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
         after_change.map_or(Ok(()), |hook| hook(self, instance, &old.unwrap_or_default()))?;
@@ -225,6 +225,9 @@ impl Scope<'_> {
     /// Stores a property as physics would: no setter runs, and no signal fires.
     pub(in crate::engine) fn store_quietly(&self, instance: Instance, name: &str, value: Value) {
         if let Some(property) = self.class_of(instance).property(name) {
+            if self.is_networked() && self.tree().stored(instance, property).as_ref() != Some(&value) {
+                replication::property_changed(self, instance, property, &value, true);
+            }
             self.tree_mut().node_mut(instance).set(property, value);
         }
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Link, Subtree};
 use crate::engine::reflection::Property;
+use crate::engine::services::space;
 use crate::engine::tree::{Instance, Lock};
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
@@ -28,6 +29,7 @@ pub fn apply(client: &Scope, link: &Link, instance: Instance, change: &Change) {
             let present = descendants.iter().copied().filter(|&descendant| client.present(descendant).is_ok());
             [instance].into_iter().chain(present).for_each(|instance| client.force_destroy(instance));
         }
+        Change::Pose { frame, is_quiet } => place(client, link, instance, frame.clone(), *is_quiet),
         Change::Name(name) => client.rename(instance, name.clone()),
         Change::Property(property, value) => store(client, link, instance, property, value.clone()),
         Change::Reference(property, target, audience)
@@ -53,6 +55,17 @@ fn store(client: &Scope, link: &Link, instance: Instance, property: &'static Pro
     link.echoing.set(Some(instance));
     // Only a gap can go wrong here, and it is in the journal.
     _ = client.store_property(instance, property, value);
+    link.echoing.set(None);
+}
+
+fn place(client: &Scope, link: &Link, part: Instance, frame: Value, is_quiet: bool) {
+    space::regain_pose(client, part);
+    link.echoing.set(Some(part));
+    if is_quiet && client.get(part, "Anchored").ok() == Some(false) {
+        client.store_quietly(part, "CFrame", frame);
+    } else {
+        _ = client.store_named(part, "CFrame", frame);
+    }
     link.echoing.set(None);
 }
 

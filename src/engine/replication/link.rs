@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rand::RngExt;
 
+use super::ownership::Motion;
 use super::{Change, apply};
 use crate::engine::clock::{Ticks, to_ticks};
 use crate::engine::context::RealmId;
@@ -46,6 +47,7 @@ pub struct Link {
     pub(super) authored: Cell<Option<Instance>>,
     /// The instance whose change, made by the server, the client is now making too.
     pub(super) echoing: Cell<Option<Instance>>,
+    pub(super) motion: Motion,
 }
 
 impl Direction {
@@ -68,20 +70,31 @@ impl Direction {
 
 impl Link {
     pub(super) fn new(server: RealmId, client: RealmId, player: Instance) -> Self {
-        let (to_client, to_server, authored, echoing) = Default::default();
-        Self { server, client, player, to_client, to_server, authored, echoing }
+        let (to_client, to_server, authored, echoing, motion) = Default::default();
+        Self { server, client, player, to_client, to_server, authored, echoing, motion }
     }
 
     /// A client is not sent back its own change. Asking uses the answer up, so that what the
     /// server's handlers then do is sent as usual.
     pub(super) fn is_author_of(&self, instance: Instance) -> bool {
-        self.authored.take() == Some(instance)
+        self.motion.is_following.get() || self.authored.take() == Some(instance)
     }
 
     pub(super) fn send_change(&self, server: &Scope, instance: Instance, change: Rc<Change>) {
+        if matches!(*change, Change::Pose { .. }) {
+            self.motion.note_pose_from_server(instance);
+        }
         let mut direction = self.to_client.borrow_mut();
         let due = direction.schedule(server, true);
         direction.changes.push_back((due, instance, change));
+    }
+
+    pub(super) fn is_bringing_pose_of(&self, part: Instance) -> bool {
+        self.to_client
+            .borrow()
+            .changes
+            .iter()
+            .any(|(_, it, change)| *it == part && matches!(**change, Change::Pose { .. }))
     }
 
     /// Sends a message from `sender`'s end to the other, in order with all else that is reliable.

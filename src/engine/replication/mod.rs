@@ -31,6 +31,11 @@ pub enum Change {
     Destroyed(Vec<Instance>),
     Name(Text),
     Property(&'static Property, Value),
+    /// A part has a new `CFrame`. One that a joint or physics gave it is quiet.
+    Pose {
+        frame: Value,
+        is_quiet: bool,
+    },
     /// A property now refers to something that only that audience can see.
     Reference(&'static Property, Instance, Audience),
     Attribute(Text, Value),
@@ -97,12 +102,16 @@ pub fn send(scope: &Scope, instance: Instance, change: impl FnOnce() -> Change) 
     }
 }
 
-pub fn property_changed(scope: &Scope, instance: Instance, property: &'static Property, value: &Value) {
+/// `is_quiet` if it fires no signal here.
+pub fn property_changed(scope: &Scope, instance: Instance, property: &'static Property, value: &Value, is_quiet: bool) {
     if let Some(link) = &scope.realm.uplink {
         ownership::property_changed(scope, link, instance, property, value);
     } else if property.is_replicated() {
         send(scope, instance, || match *value {
             Value::Instance(target) => Change::Reference(property, target, scope.audience(target)),
+            _ if property.name == "CFrame" && scope.class_of(instance).is_a("BasePart") => {
+                Change::Pose { frame: value.clone(), is_quiet }
+            }
             _ => Change::Property(property, value.clone()),
         });
     }

@@ -90,7 +90,9 @@ fn service(scope: &Scope) -> Option<Instance> {
 pub fn has_frame_listeners(scope: &Scope) -> bool {
     let Some(service) = service(scope) else { return false };
     scope.live_realms().iter().any(|realm| {
-        gui_geometry::may_have_changed(realm) || realm.is_watched(service) && FRAME_EVENTS.iter().any(|event| realm.has_listeners(service, &Topic::Event(event)))
+        gui_geometry::may_have_changed(realm)
+            || realm.is_watched(service)
+                && FRAME_EVENTS.iter().any(|event| realm.has_listeners(service, &Topic::Event(event)))
             || realm.realm.states.existing::<RenderSteps>().is_some_and(|steps| !steps.borrow().0.is_empty())
     })
 }

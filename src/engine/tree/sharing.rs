@@ -15,10 +15,8 @@ impl IdSet {
         self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 != 0)
     }
 
-    fn set(&mut self, Instance(id): Instance, is_member: bool) {
-        if let Some(word) = self.0.get_mut(id as usize / 64) {
-            *word = *word & !(1 << (id % 64)) | u64::from(is_member) << (id % 64);
-        }
+    fn remove(&mut self, Instance(id): Instance) {
+        self.0[id as usize / 64] &= !(1 << (id % 64));
     }
 }
 
@@ -44,7 +42,7 @@ impl Template {
             let (mut absent, mut pruned) = (IdSet(vec![u64::MAX; self.nodes.len().div_ceil(64)]), Vec::new());
             let mut pending = vec![Instance::GAME];
             while let Some(instance) = pending.pop() {
-                absent.set(instance, false);
+                absent.remove(instance);
                 let (node, before) = (&self.nodes[instance.0 as usize], pending.len());
                 if !self.is_empty_service(instance) {
                     pending.extend(
@@ -86,7 +84,9 @@ impl Tree {
 
     /// Takes a node from the server, as it is. The caller keeps parents and children in step.
     pub fn receive(&mut self, instance: Instance, node: SharedNode) {
-        self.set_absent(instance, false);
+        if let Some(absent) = self.absent.as_mut().filter(|absent| absent.contains(instance)) {
+            Arc::make_mut(absent).remove(instance);
+        }
         if node.is_some() || self.own_node(instance).is_some() {
             *self.slot(instance).0 = node;
         }
@@ -97,13 +97,20 @@ impl Tree {
         self.node_mut(instance).parent = None;
     }
 
-    fn set_absent(&mut self, instance: Instance, is_absent: bool) {
-        let is_in_place = instance.0 < self.template.instance_count();
-        if let Some(absent) =
-            self.absent.as_mut().filter(|absent| is_in_place && absent.contains(instance) != is_absent)
-        {
-            Arc::make_mut(absent).set(instance, is_absent);
+    /// One of the place's nodes that the server has taken out of sight. A client keeps it as the place
+    /// had it, outside the game, so that hiding it takes no walk through what is beneath it.
+    fn remnant(&self, instance: Instance) -> Node {
+        let nodes = &self.template.nodes;
+        let (original, is_changed) = (&nodes[instance.0 as usize], |it: Instance| self.own_node(it).is_some());
+        let mut remnant = original.clone();
+        remnant.parent = original.parent.filter(|&parent| !(is_changed(instance) && is_changed(parent)));
+        for child in original.children() {
+            let node = &nodes[child.0 as usize];
+            if is_changed(instance) && is_changed(child) || !self.template.goes_with_parent(child, node) {
+                remnant.children.remove(node.order, &node.name);
+            }
         }
+        remnant
     }
 
     /// The tree of a client that joins this server now. It takes time for what the server has
@@ -125,11 +132,11 @@ impl Tree {
             let is_visible = is_visible(instance);
             if is_visible {
                 client.receive(instance, self.share(instance));
-            } else {
-                client.set_absent(instance, true);
+            } else if !view.absent.contains(instance) {
+                client.insert(instance, self.remnant(instance));
             }
-            // It has crossed between what clients see and what they do not, and all beneath it too.
-            if is_visible == view.absent.contains(instance) {
+            // It has come out of hiding, and all beneath it too.
+            if is_visible && view.absent.contains(instance) {
                 pending.extend(self.node(instance).children().filter(is_untouched));
             }
         }

@@ -71,7 +71,18 @@ impl Template {
 
         let services = nodes[0].children().map(|child| (nodes[child.0 as usize].class.name, child)).collect();
         let (scripts, signal_behavior) = (Scripts::new(nodes.len(), root), signal_behavior(&place));
-        Self { place, has_game, scripts, signal_behavior, space: PlaceSpace::default(), nodes, tagged, spawn_locations, client_view: OnceLock::new(), services }
+        Self {
+            place,
+            has_game,
+            scripts,
+            signal_behavior,
+            space: PlaceSpace::default(),
+            nodes,
+            tagged,
+            spawn_locations,
+            client_view: OnceLock::new(),
+            services,
+        }
     }
 
     pub(in crate::engine) fn instance_count(&self) -> u32 {

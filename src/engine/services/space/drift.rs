@@ -61,13 +61,21 @@ fn set_velocity(scope: &Scope, part: Instance, name: &str, known: Lost, value: &
 }
 
 fn check(scope: &Scope, part: Instance, needed: Lost, owner: Instance, member: &str) -> Result<()> {
-    let lost = scene::settled_for(scope, part).borrow().lost(&scope.tree(), part);
+    let lost_in = |realm: &Scope| scene::settled_for(realm, part).borrow().lost(&realm.tree(), part);
+    // What the server has lost, it cannot have told a client.
+    let server = scope.is_client().then(|| scope.server()).filter(|server| server.present(part).is_ok());
+    let lost = lost_in(scope) | server.as_ref().map_or(0, lost_in);
     if lost & needed == 0 { Ok(()) } else { Err(scope.gap(scope.member_name(owner, member))) }
 }
 
 /// Brings a part's `CFrame` up to date. If physics would have moved it, `member` of `owner` is a gap.
 pub fn check_placed(scope: &Scope, part: Instance, owner: Instance, member: &str) -> Result<()> {
     check(scope, part, POSE, owner, member)
+}
+
+/// The server has told this client where a part is.
+pub fn regain_pose(scope: &Scope, part: Instance) {
+    scene::current(scope).borrow_mut().set_lost(&scope.tree(), part, POSE, 0);
 }
 
 #[derive(Default)]

@@ -23,7 +23,8 @@ mod scene;
 mod solid;
 
 pub use camera::{TOP_BAR, VIEWPORT};
-pub use drift::check_placed;
+pub use drift::{check_placed, regain_pose};
+pub use placing::carry_to;
 pub use scene::{PlaceSpace, revision, step_physics};
 
 use crate::engine::reflection::Api;

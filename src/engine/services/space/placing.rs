@@ -101,6 +101,14 @@ impl Move {
     }
 }
 
+/// Moves a part and all that is joined to it, and fires nothing.
+pub fn carry_to(scope: &Scope, part: Instance, to: CFrame) {
+    scene::settled_for(scope, part);
+    let from = scope.tree().frame(part, "CFrame");
+    Move { from, to, leader: Some((part, to)) }.carry(scope, &[part]);
+    put(scope, part, to);
+}
+
 fn set_frame(scope: &Scope, part: Instance, to: CFrame, fires_all: bool) -> Result<()> {
     scene::settled_for(scope, part);
     let to = to.orthonormalized();

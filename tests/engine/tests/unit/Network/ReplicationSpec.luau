@@ -120,6 +120,20 @@ return {
 			return own.Position
 		end)).toBe(goal)
 	end,
+	["physics/network-ownership: pivots replicate, and the server's move beats one that crosses it"] = function()
+		local client = network.join()
+		local character = client.player.Character
+		local function head()
+			return character.Head.Position
+		end
+		client.run(character.PivotTo, character, CFrame.new(10, 3, 0))
+		network.flush()
+		expect({ head(), client.run(head) }).toEqual(table.create(2, Vector3.new(10, 4.5, 0)))
+		client.run(character.PivotTo, character, CFrame.new(20, 3, 0))
+		character:PivotTo(CFrame.new(30, 3, 0))
+		network.flush()
+		expect({ head(), client.run(head) }).toEqual(table.create(2, Vector3.new(30, 4.5, 0)))
+	end,
 	["scripting/services: a service is one instance, whichever side asks first"] = function()
 		local teams = network.client(game.GetService, game, "Teams")
 		local team = make("Team", { AutoAssignable = false, Parent = game:GetService("Teams") })
