@@ -126,3 +126,10 @@ fn a_late_client_meets_the_map_as_the_server_has_left_it() {
     .exits(4)
     .has("Part.Position");
 }
+
+#[test]
+fn telling_a_character_to_move_needs_the_engine() {
+    for (order, member) in [(".Jump = true", "Humanoid.Jump"), (":MoveTo(Vector3.one)", "Humanoid.MoveTo")] {
+        with_remote(&format!("network.player().Character.Humanoid{order}")).test(&[]).exits(4).has(member);
+    }
+}

@@ -29,6 +29,12 @@ struct States {
 struct Doomed(Vec<Instance>);
 
 pub fn bind(api: &mut Api) {
+    // Any other value of these tells it to move.
+    for (name, at_rest) in [("Jump", false.into()), ("WalkToPoint", Vec3::ZERO.into()), ("WalkToPart", Value::Nil)] {
+        api.class("Humanoid").stored(name, Value::clone(&at_rest)).setter(name, move |scope, this, value| {
+            if value == at_rest { Ok(()) } else { Err(scope.gap(scope.member_name(this, name))) }
+        });
+    }
     api.class("Humanoid")
         .events(&["Died", "HealthChanged", "StateChanged", "StateEnabledChanged"])
         .stored("CameraOffset", Vec3::ZERO)
@@ -43,7 +49,10 @@ pub fn bind(api: &mut Api) {
         .after_change(HEALTH, health_changed)
         .method("TakeDamage", |scope, this| {
             let health = scope.get::<f64>(this, HEALTH)? - scope.arg::<f64>(2)?;
-            scope.ret(if is_shielded(scope, this) { () } else { set_health(scope, this, health)? })
+            if !is_shielded(scope, this) {
+                set_health(scope, this, health)?;
+            }
+            scope.ret(())
         })
         .method("GetState", |scope, this| match state(scope, this) {
             "Running" if !is_in_workspace(scope, this) => Err(scope.gap("Humanoid.GetState")),
