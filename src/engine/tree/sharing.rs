@@ -132,7 +132,7 @@ impl Tree {
             let is_visible = is_visible(instance);
             if is_visible {
                 client.receive(instance, self.share(instance));
-            } else if !view.absent.contains(instance) {
+            } else if template.has(instance) && !view.absent.contains(instance) {
                 client.insert(instance, self.remnant(instance));
             }
             // It has come out of hiding, and all beneath it too.
