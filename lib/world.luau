@@ -1,9 +1,10 @@
 --!strict
 --- `world`: the life of the game that a spec runs in.
 
+local Cloud = require("./cloud")
 local Host = require("../runtime/host")
 
-local world = {}
+local world = { dataStores = Cloud.dataStores, memoryStores = Cloud.memoryStores, messaging = Cloud.messaging }
 
 --- Starts the game's Scripts, and the LocalScripts of each client that has joined or joins later.
 function world.boot()

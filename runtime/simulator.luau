@@ -3,6 +3,7 @@
 
 --- A server or a client.
 export type Realm = number
+type Key = string | number
 
 export type Simulator = {
 	--- The server that the running thread is, or is a client of.
@@ -18,6 +19,12 @@ export type Simulator = {
 	setConditions: (latency: number, jitter: number, loss: number) -> (),
 	--- Raises the next error from a handler of a remote that the running test fired, if there is one.
 	raiseHandlerError: () -> (),
+	--- These two give an id for `liftFault`.
+	slowCalls: (service: string, name: string?, key: Key?, method: string?, seconds: number) -> number,
+	failCalls: (service: string, name: string?, key: Key?, method: string?, isAfter: boolean, times: number?) -> number,
+	liftFault: (fault: number) -> (),
+	readSaved: (name: string, key: Key, scope: string?, isOrdered: boolean?) -> any,
+	writeSaved: (name: string, key: Key, scope: string?, isOrdered: boolean?, value: any) -> (),
 	boot: (server: Realm) -> (),
 	shutdown: (server: Realm) -> (),
 }

@@ -8,7 +8,7 @@ pub type Origin = u32;
 pub type RealmId = u16;
 
 /// How many bits `script` and `origin` each have.
-const LABEL_BITS: u32 = 22;
+const LABEL_BITS: u32 = 21;
 pub(super) const MAX_LABEL: u32 = (1 << LABEL_BITS) - 1;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,6 +22,8 @@ pub struct Context {
     pub is_boot: bool,
     /// Whether it is handling something that came through a remote.
     pub is_remote: bool,
+    /// Whether it is in a parallel phase.
+    pub is_parallel: bool,
     /// The run of a Script with which it stops, or 0.
     pub script: u32,
     pub origin: Origin,
@@ -37,8 +39,9 @@ impl Context {
             is_preparing: flag(17),
             is_boot: flag(18),
             is_remote: flag(19),
-            script: (bits >> 20) as u32 & MAX_LABEL,
-            origin: (bits >> (20 + LABEL_BITS)) as u32,
+            is_parallel: flag(20),
+            script: (bits >> 21) as u32 & MAX_LABEL,
+            origin: (bits >> (21 + LABEL_BITS)) as u32,
         }
     }
 
@@ -52,9 +55,9 @@ impl Context {
     }
 
     pub fn apply(self, thread: &Thread) {
-        let flags = [self.is_plugin, self.is_preparing, self.is_boot, self.is_remote];
+        let flags = [self.is_plugin, self.is_preparing, self.is_boot, self.is_remote, self.is_parallel];
         let flags = flags.into_iter().zip(16..).fold(0, |bits, (flag, position)| bits | u64::from(flag) << position);
-        let labels = u64::from(self.script) << 20 | u64::from(self.origin) << (20 + LABEL_BITS);
+        let labels = u64::from(self.script) << 21 | u64::from(self.origin) << (21 + LABEL_BITS);
         thread.set_context(u64::from(self.realm) | flags | labels);
     }
 

@@ -29,6 +29,8 @@ pub enum Topic {
     Attribute(Text),
     TagAdded(Text),
     TagRemoved(Text),
+    /// Sent to an actor.
+    Message(Text),
 }
 
 impl Topic {
@@ -37,6 +39,7 @@ impl Topic {
             Self::Event(name) => (*name).into(),
             Self::Property(name) => format!("{name}Changed"),
             Self::Attribute(name) => format!("{name}Changed"),
+            Self::Message(topic) => topic.to_string(),
             Self::TagAdded(_) => "InstanceAdded".into(),
             Self::TagRemoved(_) => "InstanceRemoved".into(),
         }
@@ -46,6 +49,14 @@ impl Topic {
 enum Target {
     Handler(Ref),
     Waiter(Thread),
+}
+
+/// Which of a signal's methods made a connection.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Serial,
+    Once,
+    Parallel,
 }
 
 struct Connection {
@@ -151,6 +162,8 @@ impl Scope<'_> {
                 self.end(connection.id, State::Ended);
             }
             let args = args.clone();
+            // A handler waits for a phase of its own kind.
+            let defer = defer || firer.is_parallel || context.is_parallel;
             self.run_handler(connection.id, defer, move |scope| scope.deliver(&connection, context, &args));
         }
     }
@@ -175,7 +188,7 @@ impl Scope<'_> {
         self.world.connections.borrow().states.get(id as usize).copied().unwrap_or(State::Disconnected)
     }
 
-    fn connect(&self, instance: Instance, topic: Topic, target: Target, is_once: bool) -> Handle {
+    fn connect(&self, instance: Instance, topic: Topic, target: Target, mode: Mode) -> Handle {
         let mut connections = self.world.connections.borrow_mut();
         let id = connections.states.len() as u32;
         let connection = Rc::new(Connection {
@@ -183,8 +196,8 @@ impl Scope<'_> {
             instance,
             topic: topic.clone(),
             target,
-            context: Context::current(self),
-            is_once,
+            context: Context { is_parallel: mode == Mode::Parallel, ..Context::current(self) },
+            is_once: mode == Mode::Once,
         });
         connections.states.push(State::Connected);
         connections.live.insert(id, connection.clone());
@@ -201,8 +214,8 @@ impl Scope<'_> {
     }
 
     /// As `Connect`, for a method that takes a callback and returns a connection.
-    pub(super) fn connect_handler(&self, instance: Instance, topic: Topic, handler: Ref) -> Handle {
-        self.connect(instance, topic, Target::Handler(handler), false)
+    pub(super) fn connect_handler(&self, instance: Instance, topic: Topic, handler: Ref, mode: Mode) -> Handle {
+        self.connect(instance, topic, Target::Handler(handler), mode)
     }
 
     fn end(&self, id: u32, state: State) {
@@ -254,7 +267,7 @@ fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<St
     })
 }
 
-fn connect(lua: &Lua, is_once: bool) -> Result<Ret> {
+fn connect(lua: &Lua, mode: Mode) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let (instance, topic) = this_signal(&scope)?;
     if lua.kind(2) != Kind::Function {
@@ -263,7 +276,7 @@ fn connect(lua: &Lua, is_once: bool) -> Result<Ret> {
     if let Some(member) = prepare(&scope, instance, &topic)? {
         scope.record(Happening::NeverFires { member });
     }
-    lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), is_once))
+    lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), mode))
 }
 
 fn wait(lua: &Lua) -> Result<Ret> {
@@ -274,7 +287,7 @@ fn wait(lua: &Lua) -> Result<Ret> {
     }
     let awaited = topic.clone();
     let thread = scope.park(move |scope| format!("{}.{} to fire", scope.full_name(instance), awaited.name()))?;
-    scope.connect(instance, topic, Target::Waiter(thread), true);
+    scope.connect(instance, topic, Target::Waiter(thread), Mode::Once);
     Ok(Ret::Yield)
 }
 
@@ -283,17 +296,17 @@ fn disconnect(lua: &Lua) -> Result<Ret> {
     lua.ret(())
 }
 
-const CONNECT: Native = |lua| connect(lua, false);
+const CONNECT: Native = |lua| connect(lua, Mode::Serial);
 
 pub const SIGNAL: HandleType = HandleType {
     name: "RBXScriptSignal",
     methods: &[
         ("Connect", CONNECT),
         ("connect", CONNECT),
-        ("Once", |lua| connect(lua, true)),
+        ("Once", |lua| connect(lua, Mode::Once)),
         ("Wait", wait),
         ("wait", wait),
-        ("ConnectParallel", |lua| Err(Scope::of(lua)?.gap("RBXScriptSignal.ConnectParallel"))),
+        ("ConnectParallel", |lua| Scope::of(lua)?.own_actor().and_then(|_| connect(lua, Mode::Parallel))),
     ],
     push_field: |_, _, _| Ok(false),
     to_string: |lua, _| Ok(format!("Signal {}", this_signal(&Scope::of(lua)?)?.1.name())),

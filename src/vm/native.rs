@@ -113,7 +113,8 @@ impl Lua {
         look_up(name.to_bytes())
     }
 
-    pub(super) fn function_name(&self) -> String {
+    /// The name by which the running native function was called.
+    pub fn function_name(&self) -> String {
         match self.frame(0).and_then(|frame| frame.function) {
             Some(name) if name == "__namecall" => self.with_method_name(|name| String::from_utf8_lossy(name).into()),
             name => name.unwrap_or_default(),

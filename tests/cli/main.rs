@@ -1,5 +1,6 @@
 //! Every test runs the real binary on a small project.
 
+mod actors;
 mod bad_input;
 mod boot;
 mod discovery;
@@ -14,6 +15,7 @@ mod properties;
 mod report;
 mod require;
 mod runner;
+mod saving;
 mod space;
 mod support;
 mod tables;

@@ -103,7 +103,7 @@ impl Scope<'_> {
             };
             let (running, close) = (running.clone(), close.clone());
             // A bound function outlives the Script that bound it.
-            let context = Context { script: 0, ..context.caused_by(Context::current(self)) };
+            let context = self.outliving(context.caused_by(Context::current(self)));
             self.call_guarded(context, push_call, move |scope, ending| {
                 if let Ending::Raised { error, traceback } = ending {
                     scope.report_error(context, scope.describe(error), traceback);

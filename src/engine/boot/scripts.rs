@@ -64,21 +64,27 @@ pub fn stop(scope: &Scope, script: Instance) {
     }
 }
 
+fn new_run(scope: &Scope) -> u32 {
+    let mut runs = scope.world.stopped_runs.borrow_mut();
+    runs.push(false);
+    runs.len() as u32
+}
+
 fn start(scope: &Scope, script: Instance) {
     let running = scope.realm.states.get::<Running>();
     if running.borrow().0.contains_key(&script) || !should_run(scope, script) {
         return;
     }
-    let run = scope.world.stopped_runs.borrow().len() as u32 + 1;
+    let run = new_run(scope);
     let context = Context { realm: scope.realm.id, is_boot: true, script: run, ..Context::default() };
-    if run > MAX_LABEL {
+    if run >= MAX_LABEL {
         return scope.report_error(
             Context { script: 0, ..context },
             "too many scripts have started".into(),
             String::new(),
         );
     }
-    scope.world.stopped_runs.borrow_mut().push(false);
+    scope.assign_vm(script, run, || new_run(scope));
     running.borrow_mut().0.insert(script, run);
     match scope.push_script(&ModuleId::Instance(script)) {
         Ok(()) => {

@@ -88,7 +88,7 @@ fn realm_global(lua: &Lua, is_loading: bool) -> Result<Ret> {
         lua.push_table(0, 0);
         lua.hold_top()
     };
-    lua.ret(Scope::of(lua)?.realm.states.get::<SharedTables>().borrow().0[table].get_or_init(create))
+    lua.ret(Scope::of(lua)?.vm_state::<SharedTables>().borrow().0[table].get_or_init(create))
 }
 
 /// `math.random` belongs to the VM, so each world starts it afresh.

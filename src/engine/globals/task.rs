@@ -2,6 +2,7 @@
 
 use crate::engine::context::Context;
 use crate::engine::datatypes::members::set_library;
+use crate::engine::parallel::enter_phase;
 use crate::engine::scheduler::Queue;
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, Status, Thread, ToLuaMulti, fail};
@@ -15,8 +16,8 @@ const LIBRARY: &[(&str, Native)] = &[
     ("delay", delay),
     ("wait", wait),
     ("cancel", cancel),
-    ("synchronize", |lua| Err(Scope::of(lua)?.gap("task.synchronize"))),
-    ("desynchronize", |lua| Err(Scope::of(lua)?.gap("task.desynchronize"))),
+    ("synchronize", |lua| enter_phase(lua, false)),
+    ("desynchronize", |lua| enter_phase(lua, true)),
 ];
 
 pub fn install(lua: &Lua, globals: i32) {

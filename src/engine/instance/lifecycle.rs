@@ -27,7 +27,8 @@ pub fn bind(api: &mut Api) {
         });
 }
 
-fn creatable(name: &[u8]) -> Result<&'static Class> {
+fn creatable(scope: &Scope, name: &[u8]) -> Result<&'static Class> {
+    scope.check_phase("create", "An Instance", || false)?;
     match Class::named(name) {
         Some(class) if class.is_creatable() => Ok(class),
         _ => fail(format!("Unable to create an Instance of type \"{}\"", String::from_utf8_lossy(name))),
@@ -36,7 +37,7 @@ fn creatable(name: &[u8]) -> Result<&'static Class> {
 
 fn new(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
-    let instance = scope.create(creatable(lua.arg(1)?)?);
+    let instance = scope.create(creatable(&scope, lua.arg(1)?)?);
     if let Some(parent) = lua.opt(2)? {
         scope.set_parent(instance, Some(scope.present(parent)?))?;
     }
@@ -46,7 +47,7 @@ fn new(lua: &Lua) -> Result<Ret> {
 fn from_existing(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let original = scope.instance_arg(1)?;
-    creatable(scope.class_of(original).name.as_bytes())?;
+    creatable(&scope, scope.class_of(original).name.as_bytes())?;
     let copy = scope.tree().node(original).detached_copy();
     lua.ret(scope.adopt(copy))
 }

@@ -117,6 +117,7 @@ impl Scope<'_> {
     #[inline]
     fn invoke(&self, method: &Method, instance: Instance) -> Result<Ret> {
         self.check_access(method.access, "call", method.name)?;
+        self.check_parallel_call(instance, method.name)?;
         method.binding.ok_or_else(|| self.gap(self.member_name(instance, method.name)))?(self, instance)
     }
 }
@@ -127,6 +128,7 @@ pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Res
     match scope.present_class(instance)?.member(key) {
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             scope.check_access(property.read, "read", property.name)?;
+            scope.check_parallel_read(instance, property.name)?;
             lua.ret(scope.read_guarded(instance, property)?)
         }
         Some(Member::Method(method)) => {
@@ -178,6 +180,7 @@ pub fn call_method(lua: &Lua, instance: Instance) -> Result<Ret> {
 pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let key: &[u8] = lua.arg(2)?;
+    scope.check_phase("write", str::from_utf8(key).unwrap_or_default(), || false)?;
     match scope.present_class(instance)?.member(key) {
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             property::assign(&scope, instance, property, 3)?

@@ -72,6 +72,7 @@ struct Chunks {
 /// The `require` global. The copy in a script's environment knows which script that is.
 pub fn require(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
+    scope.check_phase("call", "require", || false)?;
     let target = match lua.kind(1) {
         Kind::String => {
             let path = lua.arg(1)?;
@@ -144,7 +145,7 @@ impl Scope<'_> {
 
     /// Ends a native call as `require` does: with the module's value, an error, or a yield.
     pub fn require(&self, module: ModuleId) -> Result<Ret> {
-        let modules = self.realm.states.get::<Modules>();
+        let modules = self.vm_state::<Modules>();
         if matches!(modules.borrow().states.get(&module), None | Some(State::Loading { .. })) {
             let requirer = modules.borrow().by_thread.get(&self.current_thread().identity()).cloned();
             if let Some(requirer) = &requirer {
@@ -173,7 +174,7 @@ impl Scope<'_> {
                 self.server().chunk_name(&module)
             ));
         }
-        self.realm.states.get::<Modules>().borrow_mut().lenient.push(module.clone());
+        self.vm_state::<Modules>().borrow_mut().lenient.push(module.clone());
         self.require(module)
     }
 
@@ -191,7 +192,7 @@ impl Scope<'_> {
     }
 
     fn start(&self, module: ModuleId) -> Result<()> {
-        let modules = self.realm.states.get::<Modules>();
+        let modules = self.vm_state::<Modules>();
         if modules.borrow().nesting == MAX_NESTING {
             return fail(format!("more than {MAX_NESTING} modules are loading inside one another"));
         }
@@ -202,7 +203,8 @@ impl Scope<'_> {
         let body = self.hold_top();
         modules.borrow_mut().states.insert(module.clone(), State::Loading { waiters: Vec::new(), needs: None });
 
-        let (context, finished) = (Context { is_preparing: true, script: 0, ..Context::current(self) }, module.clone());
+        let (context, finished) =
+            (Context { is_preparing: true, ..self.outliving(Context::current(self)) }, module.clone());
         let push_call = || {
             self.push(&body);
             0
@@ -222,7 +224,7 @@ impl Scope<'_> {
     }
 
     fn finish(&self, module: ModuleId, ending: Ending) {
-        let modules = self.realm.states.get::<Modules>();
+        let modules = self.vm_state::<Modules>();
         let state = match ending {
             Ending::Returned { first } => {
                 let is_accepted = self.arg_count() == first || modules.borrow().lenient.contains(&module);
@@ -244,7 +246,7 @@ impl Scope<'_> {
 
     /// Pushes the value of a module that has finished, or gives the error that `require` raises.
     fn push_outcome(&self, module: &ModuleId) -> std::result::Result<(), String> {
-        match self.realm.states.get::<Modules>().borrow().states.get(module) {
+        match self.vm_state::<Modules>().borrow().states.get(module) {
             Some(State::Loaded { value: Some(value) }) => {
                 self.push(&**value);
                 Ok(())

@@ -13,6 +13,7 @@ mod member;
 pub use api::{Api, ClassApi, PropertyBinding};
 pub use class::{Class, Replication};
 pub use enums::{Enum, EnumItem};
+pub use listing::has_thread_safety_tag;
 pub use member::{Access, Member, Method, Property, Type};
 
 fn database() -> &'static rbx_reflection::ReflectionDatabase<'static> {

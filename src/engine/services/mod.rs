@@ -1,5 +1,6 @@
 //! The simulated members of particular classes, a file for each service or family of classes.
 
+mod actor;
 mod attached;
 mod attachment;
 mod bindables;
@@ -29,9 +30,12 @@ mod stored;
 mod tween;
 mod workspace;
 
+pub use cloud::CLOUD_CONTROLS;
+
 use super::reflection::Api;
 
 pub fn bind(api: &mut Api) {
+    actor::bind(api);
     attachment::bind(api);
     bindables::bind(api);
     change_history::bind(api);

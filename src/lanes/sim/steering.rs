@@ -1,6 +1,6 @@
 //! The `Simulator` of `runtime/simulator.luau`: what `network` and `world` ask of the engine.
 
-use crate::engine::{Arrival, Conditions, Context, Happening, Origin, RealmId, Scope};
+use crate::engine::{Arrival, CLOUD_CONTROLS, Conditions, Context, Happening, Origin, RealmId, Scope};
 use crate::vm::{Error, Lua, Result, Ret, fail};
 
 type Body = fn(&Scope) -> Result<Ret>;
@@ -40,7 +40,7 @@ struct Progress {
 /// Pushes the table of functions.
 pub fn push(lua: &Lua) {
     let table = lua.push_table(0, FUNCTIONS.len());
-    for &(name, body) in FUNCTIONS {
+    for &(name, body) in FUNCTIONS.iter().chain(CLOUD_CONTROLS) {
         lua.set_function(table, name, move |lua| {
             steer(&Scope::of(lua)?, body).map_err(|error| {
                 // The caller is a line of `lib/`, which would mean nothing in the message.

@@ -9,7 +9,9 @@ use std::rc::Rc;
 
 use rand::RngExt;
 
+use super::faults;
 use crate::engine::context::Context;
+use crate::engine::reflection::Class;
 use crate::engine::scheduler::Queue;
 use crate::engine::threads::Ending;
 use crate::engine::world::Scope;
@@ -34,13 +36,49 @@ impl Service {
             Self::Messaging => 0.01..0.06,
         }
     }
+
+    /// The error of a call that fails through no fault of the game's.
+    pub fn outage(self) -> &'static str {
+        match self {
+            Self::DataStores => "502: API Services rejected the request with error InternalServerError.",
+            Self::MemoryStores => "InternalError: Internal Error.",
+            Self::Messaging => "MessagingService: an internal error occurred",
+        }
+    }
+
+    pub fn refuse_client(self, scope: &Scope) -> Result<()> {
+        match self {
+            _ if !scope.is_client() => Ok(()),
+            Self::DataStores => fail("DataStore can't be accessed from client"),
+            Self::MemoryStores => fail("InvalidClientAccess: MemoryStoreService must be called from server."),
+            Self::Messaging => fail("MessagingService can only be used by a server"),
+        }
+    }
+
+    pub fn has_call(self, method: &str) -> bool {
+        let classes: &[&str] = match self {
+            Self::DataStores => &["DataStoreService", "DataStore", "OrderedDataStore", "Pages"],
+            Self::MemoryStores => &["MemoryStoreHashMap", "MemoryStoreSortedMap", "MemoryStoreQueue", "Pages"],
+            Self::Messaging => &["MessagingService"],
+        };
+        method.ends_with("Async") && classes.iter().any(|class| Class::of(class).member(method.as_bytes()).is_some())
+    }
+}
+
+/// What a call is aimed at.
+pub struct Target {
+    pub service: Service,
+    pub method: String,
+    /// Of the store, map, queue or topic.
+    pub name: String,
+    pub key: Option<String>,
 }
 
 #[derive(Clone)]
 pub struct Call {
     thread: Thread,
     context: Context,
-    service: Service,
+    target: Rc<Target>,
 }
 
 pub fn draw(scope: &Scope, seconds: Range<f64>) -> f64 {
@@ -53,12 +91,21 @@ pub fn function_arg(scope: &Scope, index: i32) -> Result<Rc<Ref>> {
 }
 
 impl Call {
-    pub fn begin(scope: &Scope, service: Service) -> Result<Self> {
-        Ok(Self { thread: scope.yielding_thread()?, context: Context::current(scope), service })
+    pub fn begin(scope: &Scope, service: Service, name: &str, key: Option<&str>) -> Result<Self> {
+        service.refuse_client(scope)?;
+        let target = Target { service, method: scope.function_name(), name: name.into(), key: key.map(Into::into) };
+        Ok(Self { thread: scope.yielding_thread()?, context: Context::current(scope), target: Rc::new(target) })
     }
 
-    /// Takes a step of a call that has yielded, and wakes the caller if that was the last.
+    /// Takes a step of a call that has yielded, and wakes the caller if that was the last. A server
+    /// that has stopped takes no more steps.
     pub fn resume(&self, scope: &Scope, step: impl Step) {
+        if !scope.has_stopped(Context { script: 0, ..self.context }) {
+            self.take_step(scope, step);
+        }
+    }
+
+    fn take_step(&self, scope: &Scope, step: impl Step) {
         scope.on_behalf_of(self.context, |scope| match step(scope, self) {
             Ok(Ret::Values(count)) => scope.wake(&self.thread, count),
             Ok(Ret::Yield) => {}
@@ -79,10 +126,16 @@ impl Call {
         serve: impl FnOnce(&Scope) -> Result<T> + 'static,
         receive: impl FnOnce(&Scope, &Call, T) -> Result<Ret> + 'static,
     ) -> Result<Ret> {
-        self.after(scope, draw(scope, self.service.latency()), move |scope, call| {
-            let reply = serve(scope);
-            call.after(scope, draw(scope, call.service.latency()), move |scope, call| receive(scope, call, reply?))
-        })
+        let added = faults::added_seconds(scope, &self.target) / 2.0;
+        let [there, back] = [(); 2].map(|()| added + draw(scope, self.target.service.latency()));
+        let arrive = move |scope: &Scope, call: &Call| {
+            let reply = faults::serve(scope, &call.target, serve);
+            call.after(scope, back, move |scope, call| receive(scope, call, reply?))
+        };
+        // A request that has been sent arrives, whatever becomes of its server.
+        let call = self.clone();
+        scope.after(Queue::Task, there, move |scope, _| call.take_step(scope, arrive));
+        Ok(Ret::Yield)
     }
 
     /// Calls a transform function, which may not yield. `read` is given the slot of its first
@@ -93,7 +146,7 @@ impl Call {
         push_call: impl FnOnce() -> i32,
         read: impl FnOnce(&Scope, i32) -> Result<T> + 'static,
     ) -> Result<Option<T>> {
-        let failed = match self.service {
+        let failed = match self.target.service {
             Service::MemoryStores => "TransformCallbackFailed: Failed to invoke transformation callback function.",
             _ => "Transform function error:",
         };

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::call::{Call, Service, draw, function_arg};
+use super::faults::note_write;
 use super::meter::Meter;
 use super::saved::Saved;
 use super::{players_here, record, servers};
@@ -11,7 +12,7 @@ use crate::engine::context::Context;
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
 use crate::engine::scheduler::Queue;
-use crate::engine::signal::Topic;
+use crate::engine::signal::{Mode, Topic};
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
@@ -52,7 +53,8 @@ fn topic_arg(scope: &Scope) -> Result<String> {
 }
 
 fn publish(scope: &Scope, _: Instance) -> Result<Ret> {
-    let (topic, call) = (topic_arg(scope)?, Call::begin(scope, Service::Messaging)?);
+    let topic = topic_arg(scope)?;
+    let call = Call::begin(scope, Service::Messaging, &topic, None)?;
     let data = match Saved::from_slot(scope, 3) {
         Some(data) if data.size <= MAX_MESSAGE_SIZE => data.value,
         Some(_) => return fail("MessagingService: the message is larger than 1kB"),
@@ -63,6 +65,7 @@ fn publish(scope: &Scope, _: Instance) -> Result<Ret> {
     }
     let message = record([("Data", data), ("Sent", scope.world.clock.unix_time().floor().into())]);
     let serve = move |scope: &Scope| {
+        note_write(scope);
         broadcast(scope, &topic, &message);
         Ok(())
     };
@@ -72,14 +75,14 @@ fn publish(scope: &Scope, _: Instance) -> Result<Ret> {
 fn subscribers(scope: &Scope, topic: &str) -> Vec<Instance> {
     let mailbox = scope.realm.states.get::<Mailbox>();
     let subscriptions = &mailbox.borrow().subscriptions;
-    subscriptions.iter().filter(|it| it.0 == topic && scope.has_listeners(it.1, &MESSAGE)).map(|it| it.1).collect()
+    subscriptions.iter().filter(|it| it.0 == topic && scope.is_heard(it.1, &MESSAGE)).map(|it| it.1).collect()
 }
 
 /// Delivery is best effort, so a message beyond the limits on receiving is lost without a word.
 fn broadcast(scope: &Scope, topic: &str, message: &Payload) {
     let (servers, received) = (servers(scope), scope.world.states.get::<Received>());
     let Received { by_topic, by_game } = &mut *received.borrow_mut();
-    for (realm, server) in &servers {
+    for server in &servers {
         let subscribers = subscribers(server, topic);
         if subscribers.is_empty()
             || !by_topic.entry(topic.into()).or_default().admits(scope, 1, 40 + 80 * servers.len())
@@ -90,7 +93,7 @@ fn broadcast(scope: &Scope, topic: &str, message: &Payload) {
         let (mailbox, now, message) = (server.realm.states.get::<Mailbox>(), scope.world.clock.now(), message.clone());
         let arrival = mailbox.borrow().last_arrival.max(now + to_ticks(draw(scope, DELIVERY_SECONDS)));
         mailbox.borrow_mut().last_arrival = arrival;
-        scope.on_behalf_of(Context { realm: *realm, ..Context::current(scope) }, |server| {
+        scope.on_behalf_of(Context { realm: server.realm_id(), ..Context::current(scope) }, |server| {
             server.later(Queue::Task, to_seconds(arrival - now), move |server| {
                 subscribers.into_iter().for_each(|it| server.fire(it, &MESSAGE, std::slice::from_ref(&message)));
             });
@@ -100,20 +103,20 @@ fn broadcast(scope: &Scope, topic: &str, message: &Payload) {
 
 fn subscribe(scope: &Scope, _: Instance) -> Result<Ret> {
     let (topic, callback) = (topic_arg(scope)?, function_arg(scope, 3)?);
-    let (call, mailbox) = (Call::begin(scope, Service::Messaging)?, scope.realm.states.get::<Mailbox>());
+    let (call, mailbox) = (Call::begin(scope, Service::Messaging, &topic, None)?, scope.realm.states.get::<Mailbox>());
     if !mailbox.borrow_mut().subscribed.admits(scope, 1, SUBSCRIBES_PER_MINUTE) {
         return fail("MessagingService: this server has subscribed too often in the last minute");
     }
     let register = move |scope: &Scope, _: &Call, ()| {
         let subscriptions = &mut mailbox.borrow_mut().subscriptions;
-        subscriptions.retain(|it| scope.has_listeners(it.1, &MESSAGE));
+        subscriptions.retain(|it| scope.is_heard(it.1, &MESSAGE));
         if subscriptions.len() >= 20 + 8 * players_here(scope) {
             return fail("MessagingService: this server has too many subscriptions");
         }
         let subscriber = scope.create_with("BindableEvent", &[])?;
         subscriptions.push((topic, subscriber));
         scope.push(callback);
-        scope.ret(scope.connect_handler(subscriber, MESSAGE, scope.hold_top()))
+        scope.ret(scope.connect_handler(subscriber, MESSAGE, scope.hold_top(), Mode::Serial))
     };
     call.exchange(scope, |_| Ok(()), register)
 }

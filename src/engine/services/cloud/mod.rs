@@ -5,6 +5,7 @@
 
 mod call;
 mod data_store;
+mod faults;
 mod memory_store;
 mod messaging;
 mod meter;
@@ -12,7 +13,19 @@ mod saved;
 
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
-use crate::engine::world::Scope;
+use crate::engine::world::{Phase, Scope};
+use crate::vm::{Result, Ret};
+
+type Control = fn(&Scope) -> Result<Ret>;
+
+/// For the world's driver: ordering faults, and going straight to what is saved.
+pub const CLOUD_CONTROLS: &[(&str, Control)] = &[
+    ("slowCalls", faults::slow),
+    ("failCalls", faults::fail_calls),
+    ("liftFault", faults::lift),
+    ("readSaved", data_store::inspection::read),
+    ("writeSaved", data_store::inspection::write),
+];
 
 pub fn bind(api: &mut Api) {
     data_store::bind(api);
@@ -20,20 +33,18 @@ pub fn bind(api: &mut Api) {
     messaging::bind(api);
 }
 
-/// Each running server of the game.
-fn servers<'a>(scope: &Scope<'a>) -> Vec<(u16, Scope<'a>)> {
-    (0..scope.world.realms.borrow().len() as u16).map(|realm| (realm, scope.in_realm(realm))).collect()
+fn servers<'a>(scope: &Scope<'a>) -> Vec<Scope<'a>> {
+    let is_open_server = |realm: &Scope| !realm.is_client() && realm.realm.phase.get() != Phase::Closed;
+    scope.live_realms().into_iter().filter(is_open_server).collect()
 }
 
 /// How many players this server has. Most limits grow with that.
 fn players_here(scope: &Scope) -> usize {
-    let (tree, players) = (scope.tree(), scope.world.template.service("Players"));
-    players
-        .map_or(0, |players| tree.node(players).children().filter(|&it| tree.node(it).class.name == "Player").count())
+    scope.realm.clients.borrow().len()
 }
 
 fn players_everywhere(scope: &Scope) -> usize {
-    servers(scope).iter().map(|(_, server)| players_here(server)).sum()
+    servers(scope).iter().map(players_here).sum()
 }
 
 fn record<const N: usize>(fields: [(&str, Payload); N]) -> Payload {

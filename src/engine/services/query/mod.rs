@@ -106,7 +106,7 @@ fn has_property(scope: &Scope, instance: Instance, name: &str, wanted: &Literal)
         return Ok(false);
     };
     scope.check_access(property.read, "read", name)?;
-    equals(&scope.read_property(instance, property)?, wanted)
+    equals(&scope.read_guarded(instance, property)?, wanted)
         .ok_or_else(|| scope.gap(format!("Instance.QueryDescendants([{name} = ...])")))
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::blend::blend;
 use super::easing::ease;
 use crate::engine::clock::{Ticks, to_seconds};
+use crate::engine::context::Context;
 use crate::engine::datatypes::TweenInfo;
 use crate::engine::reflection::{Api, EnumItem, Property, Type};
 use crate::engine::scheduler::Queue;
@@ -165,6 +166,7 @@ impl Tween {
         let run = self.run.get();
         scope.later(Queue::Legacy, 0.0, move |scope| {
             if self.run.get() == run
+                && !scope.has_stopped(scope.outliving(Context::current(scope)))
                 && let Err(error) = self.clone().step(scope)
             {
                 scope.warn(format!(

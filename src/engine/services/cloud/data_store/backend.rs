@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::engine::payload::Payload;
+use crate::engine::services::cloud::faults::note_write;
 use crate::engine::services::cloud::meter::Meter;
 use crate::engine::services::cloud::saved::Saved;
 use crate::engine::world::Scope;
@@ -156,6 +157,7 @@ impl Backend {
             // A key keeps one version for each hour of UTC.
             entry.versions.pop();
         }
+        note_write(scope);
         self.writes += 1;
         shelf.updated = now;
         let key_created = previous.map_or(now, |previous| previous.key_created);

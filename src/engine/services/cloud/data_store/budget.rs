@@ -6,7 +6,7 @@ use crate::engine::clock::{Ticks, to_seconds};
 use crate::engine::datatypes::enum_arg;
 use crate::engine::reflection::Api;
 use crate::engine::scheduler::Queue;
-use crate::engine::services::cloud::call::{Call, Step};
+use crate::engine::services::cloud::call::{Call, Service, Step};
 use crate::engine::services::cloud::meter::Meter;
 use crate::engine::services::cloud::{players_everywhere, players_here};
 use crate::engine::tree::Instance;
@@ -194,6 +194,7 @@ pub fn bind(api: &mut Api) {
 }
 
 fn budget_left(scope: &Scope, _: Instance) -> Result<Ret> {
+    Service::DataStores.refuse_client(scope)?;
     let left = |budget| with_bucket(scope, budget, |_, left, _| *left as usize);
     scope.ret(match enum_arg(scope, 2, "DataStoreRequestType")?.name() {
         // So says the page of the enum. `GetSortedAsync` tells the true figure.
@@ -208,6 +209,7 @@ fn budget_left(scope: &Scope, _: Instance) -> Result<Ret> {
 }
 
 fn set_rate_limit(scope: &Scope, _: Instance) -> Result<Ret> {
+    Service::DataStores.refuse_client(scope)?;
     let name = enum_arg(scope, 2, "DataStoreRequestType")?.name();
     let (budget, highest) = match Budget::named(name) {
         Some(found) => found,

@@ -44,7 +44,7 @@ impl Key {
     }
 
     pub fn request(&self, scope: &Scope, method: &'static str, action: Action) -> Result<Request> {
-        Request::new(scope, method, action, &self.store.id)
+        Request::new(scope, method, action, &self.store.id, Some(self.address.key()))
     }
 
     /// Returns what the key now holds, which the cache keeps.
@@ -89,7 +89,7 @@ fn batch_get(scope: &Scope, this: Instance) -> Result<Ret> {
         }
         Ok(Payload::Dictionary(entries))
     };
-    let request = Request::new(scope, "BatchGetAsync", Action::Read, &store.id)?.costing(keys.len());
+    let request = Request::new(scope, "BatchGetAsync", Action::Read, &store.id, None)?.costing(keys.len());
     request.send(scope, serve, |scope, _, entries| scope.ret(&entries))
 }
 

@@ -50,7 +50,8 @@ pub fn open(
             }
             after => fill(scope, backend, after),
         };
-        Request::new(scope, method, Action::List, &store)?.send(scope, serve, |scope, _, page| turn.show(scope, page))
+        Request::new(scope, method, Action::List, &store, None)?
+            .send(scope, serve, |scope, _, page| turn.show(scope, page))
     })
 }
 

@@ -4,12 +4,14 @@ mod backend;
 mod budget;
 mod contents;
 mod entries;
+pub mod inspection;
 mod listing;
 mod store;
 mod versions;
 
 use rustc_hash::FxHashMap;
 
+use super::call::Service;
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
@@ -67,6 +69,7 @@ fn get_data_store(scope: &Scope, _: Instance) -> Result<Ret> {
 }
 
 fn open(scope: &Scope, id: StoreId, key_scope: Option<String>) -> Result<Ret> {
+    Service::DataStores.refuse_client(scope)?;
     let (opened, key) = (scope.realm.states.get::<Opened>(), (id.clone(), key_scope.clone()));
     if let Some(&store) = opened.borrow().0.get(&key) {
         return scope.ret(store);

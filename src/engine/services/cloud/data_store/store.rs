@@ -64,8 +64,14 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(scope: &Scope, method: &'static str, action: Action, store: &StoreId) -> Result<Self> {
-        Ok(Self::within(&Call::begin(scope, Service::DataStores)?, method, action, store))
+    pub fn new(
+        scope: &Scope,
+        method: &'static str,
+        action: Action,
+        store: &StoreId,
+        key: Option<&str>,
+    ) -> Result<Self> {
+        Ok(Self::within(&Call::begin(scope, Service::DataStores, &store.name, key)?, method, action, store))
     }
 
     /// A further request of a call that has begun.

@@ -9,6 +9,7 @@ use super::listing::{self, page_size_arg};
 use super::store::Action;
 use crate::engine::datatypes::enum_arg;
 use crate::engine::reflection::Api;
+use crate::engine::services::cloud::faults::note_write;
 use crate::engine::services::pages::Page;
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
@@ -55,7 +56,8 @@ fn read(
 fn remove(scope: &Scope, this: Instance) -> Result<Ret> {
     let (key, id) = (Key::of(scope, this)?, scope.arg::<String>(3)?);
     let request = key.request(scope, "RemoveVersionAsync", Action::RemoveVersion)?;
-    let serve = move |_: &Scope, backend: &mut Backend| {
+    let serve = move |scope: &Scope, backend: &mut Backend| {
+        note_write(scope);
         backend.remove_version(&key.address, &id);
         Ok(())
     };

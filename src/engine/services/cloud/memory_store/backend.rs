@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::engine::clock::{Ticks, to_ticks};
 use crate::engine::payload::Payload;
+use crate::engine::services::cloud::faults::note_write;
 use crate::engine::services::cloud::meter::Meter;
 use crate::engine::services::cloud::players_everywhere;
 use crate::engine::services::cloud::saved::Saved;
@@ -152,6 +153,7 @@ impl Backend {
         }
         let was_there = self.remove(id, &key);
         let expiry = (scope.world.clock.now() + to_ticks(seconds), self.next_serial());
+        note_write(scope);
         self.bytes += added;
         self.expiries.insert(expiry, (id.clone(), key.clone()));
         let structure = self.structure(id);

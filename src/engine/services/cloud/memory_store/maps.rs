@@ -9,6 +9,7 @@ use crate::engine::datatypes::enum_arg;
 use crate::engine::payload::{Payload, push_all};
 use crate::engine::reflection::Api;
 use crate::engine::services::cloud::call::function_arg;
+use crate::engine::services::cloud::faults::note_write;
 use crate::engine::services::cloud::record;
 use crate::engine::services::cloud::saved::Saved;
 use crate::engine::services::pages::{self, Page};
@@ -25,14 +26,14 @@ pub fn bind(api: &mut Api) {
             "UpdateAsync",
             |scope, this| {
                 let (key, transform) = (name_arg(scope, "key")?.into(), function_arg(scope, 3)?);
-                update(scope, Request::new(scope, this)?, key, transform, expiration_arg(scope, 4)?)
+                update(scope, Request::for_key(scope, this)?, key, transform, expiration_arg(scope, 4)?)
             },
         );
     }
     api.class("MemoryStoreHashMap").method("ListItemsAsync", list_items);
     api.class("MemoryStoreSortedMap").method("GetRangeAsync", get_range).method("GetSizeAsync", |scope, this| {
         let serve = |_: &Scope, backend: &mut Backend, id: &StructureId| Ok(backend.structure(id).items.len());
-        Request::new(scope, this)?.send(scope, serve, |scope, _, size| scope.ret(size))
+        Request::new(scope, this, None)?.send(scope, serve, |scope, _, size| scope.ret(size))
     });
 }
 
@@ -65,7 +66,7 @@ fn push_item(scope: &Scope, shape: Shape, item: Option<&Item>) -> i32 {
 
 fn get(scope: &Scope, this: Instance) -> Result<Ret> {
     let key = name_arg(scope, "key")?;
-    Request::new(scope, this)?.send(
+    Request::for_key(scope, this)?.send(
         scope,
         move |_, backend, id| Ok(backend.get(id, &key)),
         |scope, request, item| Ok(Ret::Values(push_item(scope, request.id.shape, item.as_deref()))),
@@ -73,7 +74,7 @@ fn get(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 fn set(scope: &Scope, this: Instance) -> Result<Ret> {
-    let request = Request::new(scope, this)?;
+    let request = Request::for_key(scope, this)?;
     let rank = rank_in(scope, request.id.shape, &name_arg(scope, "key")?, 5)?;
     let (saved, seconds) = (value_in(scope, 3)?, expiration_arg(scope, 4)?);
     request.send(
@@ -84,8 +85,12 @@ fn set(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 fn remove(scope: &Scope, this: Instance) -> Result<Ret> {
-    let (request, key) = (Request::new(scope, this)?, name_arg(scope, "key")?);
-    request.send(scope, move |_, backend, id| Ok(backend.remove(id, &key)), |scope, _, _| scope.ret(()))
+    let (request, key) = (Request::for_key(scope, this)?, name_arg(scope, "key")?);
+    let serve = move |scope: &Scope, backend: &mut Backend, id: &StructureId| {
+        note_write(scope);
+        Ok(backend.remove(id, &key))
+    };
+    request.send(scope, serve, |scope, _, _| scope.ret(()))
 }
 
 /// Reads, transforms, and writes unless the item has changed meanwhile. Then it starts again.
@@ -148,7 +153,7 @@ fn get_range(scope: &Scope, this: Instance) -> Result<Ret> {
         let items: Vec<_> = ranks.take(count).map(describe).collect();
         backend.charge(scope, items.len().saturating_sub(1)).map(|()| items)
     };
-    Request::new(scope, this)?.send(scope, serve, |scope, _, items| scope.ret(&Payload::Array(items)))
+    Request::new(scope, this, None)?.send(scope, serve, |scope, _, items| scope.ret(&Payload::Array(items)))
 }
 
 fn list_items(scope: &Scope, this: Instance) -> Result<Ret> {
@@ -164,6 +169,6 @@ fn list_items(scope: &Scope, this: Instance) -> Result<Ret> {
             let page = Page::of(map.order.range((start, Bound::Unbounded)).map(row), count)?;
             backend.charge(scope, page.items.len()).map(|()| page)
         };
-        Request::new(scope, this)?.send(scope, serve, |scope, _, page| turn.show(scope, page))
+        Request::new(scope, this, None)?.send(scope, serve, |scope, _, page| turn.show(scope, page))
     })
 }

@@ -5,6 +5,7 @@ mod maps;
 mod queue;
 mod request;
 
+use super::call::Service;
 use crate::engine::reflection::Api;
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret};
@@ -22,6 +23,7 @@ pub fn bind(api: &mut Api) {
 }
 
 fn open(scope: &Scope, class: &str, shape: Shape) -> Result<Ret> {
+    Service::MemoryStores.refuse_client(scope)?;
     let id = StructureId { shape, name: request::name_arg(scope, "name")?.into() };
     let structure = scope.attach(scope.create_with(class, &[])?, id);
     if shape == Shape::Queue {

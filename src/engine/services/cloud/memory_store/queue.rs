@@ -5,6 +5,7 @@ use super::request::{Request, count_arg, expiration_arg, value_in};
 use crate::engine::clock::{Ticks, to_seconds, to_ticks};
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
+use crate::engine::services::cloud::faults::note_write;
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::{Nil, Result, Ret, fail};
@@ -35,7 +36,7 @@ pub fn bind(api: &mut Api) {
                 let queue = current(scope, backend, id);
                 Ok(if excludes_invisible { queue.order.len() } else { queue.items.len() })
             };
-            Request::new(scope, this)?.send(scope, serve, |scope, _, size| scope.ret(size))
+            Request::new(scope, this, None)?.send(scope, serve, |scope, _, size| scope.ret(size))
         });
 }
 
@@ -57,7 +58,7 @@ fn add(scope: &Scope, this: Instance) -> Result<Ret> {
         let rank = (SortKey::Number(Number(-priority)), format!("{:016x}", backend.next_serial()));
         backend.put(scope, id, rank, saved, seconds)
     };
-    Request::new(scope, this)?.send(scope, serve, |scope, _, _| scope.ret(()))
+    Request::new(scope, this, None)?.send(scope, serve, |scope, _, _| scope.ret(()))
 }
 
 fn read(scope: &Scope, this: Instance) -> Result<Ret> {
@@ -68,7 +69,7 @@ fn read(scope: &Scope, this: Instance) -> Result<Ret> {
         invisibility: to_ticks(scope.attached::<Invisibility>(this)?.0),
         deadline: patience.map_or(Ticks::MAX, |seconds| scope.world.clock.now().saturating_add(to_ticks(seconds))),
     };
-    poll(scope, Request::new(scope, this)?, read)
+    poll(scope, Request::new(scope, this, None)?, read)
 }
 
 fn poll(scope: &Scope, request: Request, read: Read) -> Result<Ret> {
@@ -82,6 +83,7 @@ fn poll(scope: &Scope, request: Request, read: Read) -> Result<Ret> {
         let queue = backend.structure(id);
         let taken: Vec<_> = std::iter::from_fn(|| queue.order.pop_first()).take(count).collect();
         let values = taken.iter().map(|(_, key)| queue.items[key].saved.value.clone()).collect();
+        note_write(scope);
         queue.reads.insert((until, serial), taken);
         Ok(Some((Payload::Array(values), format!("{until}-{serial}"))))
     };
@@ -101,9 +103,10 @@ fn remove(scope: &Scope, this: Instance) -> Result<Ret> {
     let parts = scope.arg::<&str>(2)?.split_once('-');
     let read = parts.and_then(|(until, serial)| until.parse().ok().zip(serial.parse().ok()));
     let serve = move |scope: &Scope, backend: &mut Backend, id: &StructureId| {
+        note_write(scope);
         let taken = read.and_then(|read| current(scope, backend, id).reads.remove(&read));
         taken.into_iter().flatten().for_each(|(_, key)| _ = backend.remove(id, &key));
         Ok(())
     };
-    Request::new(scope, this)?.send(scope, serve, |scope, _, ()| scope.ret(()))
+    Request::new(scope, this, None)?.send(scope, serve, |scope, _, ()| scope.ret(()))
 }

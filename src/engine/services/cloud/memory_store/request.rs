@@ -54,8 +54,14 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(scope: &Scope, this: Instance) -> Result<Self> {
-        Ok(Self { id: scope.attached(this)?, call: Call::begin(scope, Service::MemoryStores)? })
+    pub fn new(scope: &Scope, this: Instance, key: Option<&str>) -> Result<Self> {
+        let id = scope.attached::<StructureId>(this)?;
+        Ok(Self { call: Call::begin(scope, Service::MemoryStores, &id.name, key)?, id })
+    }
+
+    /// For a method whose first argument is a key.
+    pub fn for_key(scope: &Scope, this: Instance) -> Result<Self> {
+        Self::new(scope, this, Some(scope.arg(2)?))
     }
 
     /// One round trip, which costs one request unit unless `serve` charges more.

@@ -1,0 +1,42 @@
+//! The messages of an `Actor`.
+
+use crate::engine::context::Context;
+use crate::engine::payload::{self, Payload};
+use crate::engine::reflection::Api;
+use crate::engine::signal::{Mode, Topic};
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::vm::{Kind, Result, Ret, fail};
+
+pub fn bind(api: &mut Api) {
+    api.class("Actor")
+        .method("SendMessage", send)
+        .method("BindToMessage", |scope, this| bind_to_message(scope, this, Mode::Serial))
+        .method("BindToMessageParallel", |scope, this| bind_to_message(scope, this, Mode::Parallel));
+}
+
+fn can_cross(payload: &Payload) -> bool {
+    match payload {
+        Payload::Reference(_) => false,
+        Payload::Array(items) => items.iter().all(can_cross),
+        Payload::Dictionary(entries) => entries.iter().all(|(_, value)| can_cross(value)),
+        _ => true,
+    }
+}
+
+fn send(scope: &Scope, this: Instance) -> Result<Ret> {
+    let (topic, args, sender) = (Topic::Message(scope.arg(2)?), payload::copy_args(scope, 3)?, Context::current(scope));
+    if !args.iter().all(can_cross) {
+        return fail("a message to an Actor cannot hold a function, a thread or a signal");
+    }
+    scope.in_next_phase(move |scope| scope.in_realm(sender.realm).fire_from(sender, true, this, &topic, &args));
+    scope.ret(())
+}
+
+fn bind_to_message(scope: &Scope, this: Instance, mode: Mode) -> Result<Ret> {
+    if scope.own_actor()? != this {
+        return fail("only the scripts of an Actor may bind to its messages");
+    }
+    scope.expect(3, Kind::Function)?;
+    scope.ret(scope.connect_handler(this, Topic::Message(scope.arg(2)?), scope.hold(3), mode))
+}
