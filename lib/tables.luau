@@ -2,9 +2,8 @@
 --- The table dialect, which is LuneTest's: a spec returns `{ name = function }`, and a nested table is a group.
 
 local Collector = require("../runtime/collector")
+local Dialect = require("../runtime/dialect")
 local Failure = require("../runtime/failure")
-local Host = require("../runtime/host")
-local Session = require("../runtime/session")
 
 type Node = Collector.Node
 
@@ -38,28 +37,19 @@ local function declare(block: Node, tests: { [any]: any }, open: { any })
 	table.remove(open)
 end
 
-local function invoke(callback: Collector.Callback): Host.Failure?
-	return (Failure.attempt(callback))
-end
-
-local function isSkipped(): boolean
-	return false
-end
-
-local dialect: Session.Dialect = {
+local dialect: Dialect.Dialect = {
 	name = "table",
 	nests = false,
 	recognises = function(exported: any): boolean
 		return type(exported) == "table"
 	end,
-	newSuite = function(): Session.Suite
-		local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
-		local function add(site: Collector.Site, _: { string }, exported: any): Node
-			root.site = site
+	newSuite = function(site: Collector.Site): Dialect.Suite
+		local root = Collector.addBlock(nil, site, "")
+		local function add(_: Collector.Site, _: { string }, exported: any): Node
 			declare(root, exported, {})
 			return root
 		end
-		return { root = root, add = add, invoke = invoke, isSkipped = isSkipped, focuses = {} }
+		return { root = root, add = add, invoke = Failure.invoke, focuses = {} }
 	end,
 }
 

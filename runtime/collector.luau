@@ -5,7 +5,7 @@ local Host = require("./host")
 
 export type Callback = (...any) -> ...any
 export type HookKind = "beforeAll" | "beforeEach" | "afterEach" | "afterAll"
-export type Modifier = "focus" | "skip"
+export type Modifier = "focus" | "skip" | "todo"
 
 --- Where something was declared: the spec's position in the job, and the full name there.
 export type Site = { spec: number, fullName: string }
@@ -23,6 +23,8 @@ export type Node = {
 	hooks: { [string]: { Hook } },
 	--- What went wrong while a block was declaring its contents.
 	failures: { Host.Failure }?,
+	--- Whether it made assertions of its own while it did so.
+	hasAssertions: boolean?,
 }
 
 local SEPARATOR = " › "

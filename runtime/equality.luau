@@ -26,12 +26,13 @@ local function compare(left: any, right: any, tester: Tester?, assumed: { [any]:
 	assumed[left], partners[right] = partners, true
 
 	for key, value in next, left do
-		if not compare(value, rawget(right, key), tester, assumed) then
+		local partner = rawget(right, key)
+		if partner == nil or not compare(value, partner, tester, assumed) then
 			return false
 		end
 	end
-	for key, value in next, right do
-		if rawget(left, key) == nil and not compare(nil, value, tester, assumed) then
+	for key in next, right do
+		if rawget(left, key) == nil then
 			return false
 		end
 	end

@@ -2,97 +2,133 @@
 --- Runs a collected tree, with its hooks, for every dialect.
 
 local Collector = require("./collector")
+local Dialect = require("./dialect")
 local Host = require("./host")
 
 type Node = Collector.Node
+type Suite = Dialect.Suite
 type Failure = Host.Failure
 
---- What differs between dialects, and between the places where results go.
+--- What differs between the places where results go.
 export type Options = {
-	--- Runs a test or a hook. `node` is the test, or for `beforeAll` and `afterAll`, the block.
-	invoke: (callback: Collector.Callback, node: Node) -> Failure?,
 	isSelected: (test: Node) -> boolean,
 	isSkipped: (test: Node) -> boolean,
 	begin: (spec: number, fullName: string, isShared: boolean) -> (),
 	finish: (status: Host.Status, failures: { Failure }?) -> (),
 }
 
---- The `beforeEach` and `afterEach` hooks around a block's tests, each in the order that they run.
-type Surroundings = { before: { Collector.Hook }, after: { Collector.Hook } }
+--- What a block's tests run inside: hooks, each in the order that they run, and what any `beforeAll` raised.
+type Surroundings = { before: { Collector.Hook }, after: { Collector.Hook }, failures: { Failure } }
 
-local function joined(first: { Collector.Hook }?, second: { Collector.Hook }?): { Collector.Hook }
-	local hooks = if first then table.clone(first) else {}
-	return if second then table.move(second, 1, #second, #hooks + 1, hooks) else hooks
+local function joined<T>(first: { T }?, second: { T }?): { T }
+	local items = if first then table.clone(first) else {}
+	return if second then table.move(second, 1, #second, #items + 1, items) else items
 end
 
-local function runTest(options: Options, test: Node, callback: Collector.Callback, around: Surroundings)
-	local failures: { Failure } = {}
+local function attempt(suite: Suite, test: Node, around: Surroundings): { Failure }
+	local failures = table.clone(around.failures)
+	if suite.beginTest then
+		suite.beginTest(test)
+	end
 	for _, hook in around.before do
-		failures[1] = options.invoke(hook.callback, test) :: Failure
-		if #failures > 0 then
-			break
+		if #failures == 0 then
+			failures[1] = suite.invoke(hook.callback, test) :: Failure
 		end
 	end
 	if #failures == 0 then
-		failures[1] = options.invoke(callback, test) :: Failure
+		failures[1] = suite.invoke(test.callback :: Collector.Callback, test) :: Failure
 	end
 	for _, hook in around.after do
-		failures[#failures + 1] = options.invoke(hook.callback, test) :: Failure
+		failures[#failures + 1] = suite.invoke(hook.callback, test) :: Failure
 	end
-	options.finish(if #failures == 0 then "passed" else "failed", failures)
+	if suite.endTest then
+		suite.endTest(test, failures)
+	end
+	return failures
 end
 
---- Returns whether they all passed.
-local function runSharedHooks(options: Options, block: Node, kind: Collector.HookKind): boolean
-	local hasPassed = true
+--- Ends the step that has begun, and says whether the test is to be tried again.
+local function runTest(suite: Suite, options: Options, test: Node, around: Surroundings, mayRetry: boolean): boolean
+	local failures = attempt(suite, test, around)
+	local isRetried = mayRetry and #failures > 0 and #around.failures == 0
+	options.finish(if isRetried then "retried" elseif #failures == 0 then "passed" else "failed", failures)
+	return isRetried
+end
+
+local function retry(suite: Suite, options: Options, test: Node, around: Surroundings, retries: Dialect.Retries)
+	for count = 1, retries.times do
+		options.begin(test.site.spec, test.site.fullName, false)
+		if retries.delay > 0 then
+			Host.get().call(task.wait, retries.delay)
+		end
+		if not runTest(suite, options, test, around, count < retries.times) then
+			break
+		end
+	end
+end
+
+local function runSharedHooks(suite: Suite, options: Options, block: Node, kind: Collector.HookKind): { Failure }
+	local failures: { Failure } = {}
 	for _, hook in joined(block.hooks[kind], nil) do
 		options.begin(hook.site.spec, Collector.within(hook.site, kind).fullName, true)
-		local failure = options.invoke(hook.callback, block)
-		options.finish(if failure then "failed" else "passed", if failure then { failure } else nil)
-		hasPassed = hasPassed and failure == nil
+		local failure = suite.invoke(hook.callback, block)
+		failures[#failures + 1] = failure :: Failure
+		if failure and not (suite.failsEachTest and kind == "beforeAll") then
+			options.finish("failed", { failure })
+		else
+			options.finish("passed")
+		end
 	end
-	return hasPassed
+	return failures
 end
 
-local function runBlock(options: Options, block: Node, outer: Surroundings, isBlocked: boolean)
+local function runBlock(suite: Suite, options: Options, block: Node, outer: Surroundings)
 	if block.failures then
 		options.begin(block.site.spec, block.site.fullName, true)
 		options.finish("failed", block.failures)
 	end
-	local runsHooks = not isBlocked
+	local runsHooks = (#outer.failures == 0 or suite.failsEachTest)
 		and Collector.any(block, function(node: Node)
 			return Collector.isTest(node) and options.isSelected(node) and not options.isSkipped(node)
 		end)
-	local isBlockedInside = isBlocked or runsHooks and not runSharedHooks(options, block, "beforeAll")
 	local around = {
+		failures = joined(outer.failures, if runsHooks then runSharedHooks(suite, options, block, "beforeAll") else nil),
 		before = joined(outer.before, block.hooks.beforeEach),
 		after = joined(block.hooks.afterEach, outer.after),
 	}
+	local retries = if suite.retries then suite.retries() else nil
+	local postponed: { Node } = {}
 
 	-- A running TestEZ test may declare more, which `ipairs` then reaches.
 	for _, child in ipairs(block.children) do
-		local callback = child.callback
-		if not callback then
-			runBlock(options, child, around, isBlockedInside)
+		if not Collector.isTest(child) then
+			runBlock(suite, options, child, around)
 		elseif options.isSelected(child) then
 			options.begin(child.site.spec, child.site.fullName, false)
 			if options.isSkipped(child) then
 				options.finish("skipped")
-			elseif isBlockedInside then
+			elseif #around.failures > 0 and not suite.failsEachTest then
 				options.finish("blocked")
-			else
-				runTest(options, child, callback, around)
+			elseif runTest(suite, options, child, around, retries ~= nil) and retries then
+				if retries.isImmediate then
+					retry(suite, options, child, around, retries)
+				else
+					table.insert(postponed, child)
+				end
 			end
 		end
 	end
+	for _, test in postponed do
+		retry(suite, options, test, around, retries :: Dialect.Retries)
+	end
 
 	if runsHooks then
-		runSharedHooks(options, block, "afterAll")
+		runSharedHooks(suite, options, block, "afterAll")
 	end
 end
 
-local function run(root: Node, options: Options)
-	runBlock(options, root, { before = {}, after = {} }, false)
+local function run(suite: Suite, options: Options)
+	runBlock(suite, options, suite.root, { before = {}, after = {}, failures = {} })
 end
 
 return table.freeze({ run = run })

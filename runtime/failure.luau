@@ -8,23 +8,41 @@ local Printer = require("./printer")
 --- values travel beside the error instead of in it.
 local lastComparison: Host.Failure? = nil
 
+--- The last error that was caught on its way up and raised again, and where it first came from.
+local lastOrigin: { raised: any, traceback: string }? = nil
+
 local Failure = {}
 
---- Notes the two values behind the error `message` that is about to be raised.
-function Failure.noteComparison(message: string, expected: any, received: any)
-	lastComparison = { message = message, expected = Printer.print(expected), received = Printer.print(received) }
+--- Notes the two texts behind the error `message` that is about to be raised.
+function Failure.noteTexts(message: string, expected: string, received: string)
+	lastComparison = { message = message, expected = expected, received = received }
+end
+
+function Failure.noteComparison(message: string, expected: any, received: any, plugins: { any }?)
+	Failure.noteTexts(message, Printer.print(expected, plugins), Printer.print(received, plugins))
+end
+
+--- The handler for an `xpcall` whose error will be raised again.
+function Failure.noteOrigin(raised: any): any
+	if not (lastOrigin and rawequal(lastOrigin.raised, raised)) then
+		lastOrigin = { raised = raised, traceback = debug.traceback() }
+	end
+	return raised
 end
 
 function Failure.forget()
-	lastComparison = nil
+	lastComparison, lastOrigin = nil, nil
 end
 
 local function describe(raised: any): string
-	local metatable = getmetatable(raised)
-	if type(raised) ~= "table" or type(metatable) == "table" and rawget(metatable, "__tostring") then
+	if type(raised) ~= "table" then
 		return tostring(raised)
 	end
-	local message = rawget(raised, "message")
+	local message, metatable = rawget(raised, "message"), getmetatable(raised :: any)
+	local isPlainError = type(message) == "string" and rawget(raised, "name") == "Error"
+	if not isPlainError and type(metatable) == "table" and rawget(metatable, "__tostring") then
+		return tostring(raised)
+	end
 	return if type(message) == "string" then message else Printer.print(raised)
 end
 
@@ -36,6 +54,12 @@ function Failure.from(raised: any, traceback: string?): Host.Failure
 		message = if isDescribed then text else `a {typeof(raised)} that cannot be printed was raised`
 	end
 	local failure: Host.Failure = { message = message, traceback = traceback }
+	if type(raised) == "table" and type(rawget(raised, "stack")) == "string" then
+		failure.traceback = raised.stack
+	elseif lastOrigin and rawequal(lastOrigin.raised, raised) then
+		failure.traceback = lastOrigin.traceback
+	end
+	lastOrigin = nil
 	local comparison = lastComparison
 	if comparison and string.find(message, comparison.message, 1, true) then
 		failure.expected, failure.received = comparison.expected, comparison.received
@@ -43,13 +67,22 @@ function Failure.from(raised: any, traceback: string?): Host.Failure
 	return failure
 end
 
---- Runs `callback` under the host's limits, and gives its failure, if any, and else its first result.
-function Failure.attempt(callback: (...any) -> ...any, ...: any): (Host.Failure?, any)
-	local hasPassed, result, traceback = Host.get().call(callback, ...)
+--- From what the host's `call` gave to its failure, if any, and else its first result.
+function Failure.ofCall(hasPassed: boolean, result: any, traceback: string?): (Host.Failure?, any)
 	if hasPassed then
 		return nil, result
 	end
 	return Failure.from(result, traceback), nil
+end
+
+--- Runs `callback` under the host's limits.
+function Failure.attempt(callback: (...any) -> ...any, ...: any): (Host.Failure?, any)
+	return Failure.ofCall(Host.get().call(callback, ...))
+end
+
+--- A suite's `invoke`, for tests that take no arguments.
+function Failure.invoke(callback: (...any) -> ...any): Host.Failure?
+	return (Failure.attempt(callback))
 end
 
 return table.freeze(Failure)

@@ -12,8 +12,20 @@ export type Failure = {
 	hint: string?,
 }
 
---- `blocked` is a test that did not start, because a hook before it failed.
-export type Status = "passed" | "failed" | "skipped" | "blocked"
+--- `blocked` is a test that did not start, because a hook before it failed. `retried` is an attempt
+--- that failed, and that another follows.
+export type Status = "passed" | "failed" | "skipped" | "blocked" | "retried"
+
+--- A ModuleScript, or the path of a file that is not in the place.
+export type Module = any
+
+--- What became of one spec's snapshots. A key is a test's title, any hint, and a count.
+export type Snapshots = {
+	stored: { [string]: string },
+	taken: { { key: string, text: string, fullName: string } },
+	--- Every test that the spec declares, whether or not it ran.
+	tests: { { title: string, fullName: string } },
+}
 
 export type Host = {
 	--- Starts a step. A test's step has its result reported; a shared one, such as a `beforeAll`, only if it fails.
@@ -22,12 +34,20 @@ export type Host = {
 	--- Runs `callback` in a thread of its own, to its end or a time limit. Gives true and its first
 	--- result, or false, the error and a traceback.
 	call: (callback: (...any) -> ...any, ...any) -> (boolean, any, string?),
-	--- Loads one of the job's specs, or setup files, and gives what it returns. May yield.
-	loadSpec: (spec: number) -> any,
-	loadSetup: (position: number) -> any,
+	--- As `call`, with a limit of its own on waiting, which is named `setting` if it is passed.
+	callWithin: (seconds: number, setting: string, callback: (...any) -> ...any, ...any) -> (boolean, any, string?),
+	--- Roblox's `require`, for a module that need not return anything. May yield.
+	require: (module: Module) -> any,
+	--- What a string in `from`'s `require` means. Nothing if it is wrong, or one of perilune's own libraries.
+	resolve: (from: Module, path: string) -> Module?,
+	--- A module's code as a function that has not run, with its own `script` and `require`.
+	loadChunk: (module: Module) -> () -> ...any,
+	--- Says whether this thread is making state that outlives it, and gives what was said before.
+	setPreparing: (isPreparing: boolean) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
 	--- Absent in Roblox.
 	simulator: Simulator.Simulator?,
+	keepSnapshots: (spec: number, snapshots: Snapshots) -> (),
 }
 
 local installed: Host? = nil

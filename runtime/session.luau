@@ -3,59 +3,28 @@
 --- running them.
 
 local Collector = require("./collector")
+local Dialect = require("./dialect")
 local Executor = require("./executor")
 local Failure = require("./failure")
 local Host = require("./host")
+local Job = require("./job")
+local Loading = require("./loading")
 
 type Node = Collector.Node
+type Dialect = Dialect.Dialect
+type Suite = Dialect.Suite
 
-export type Spec = {
-	--- Begins the full name of each of its tests.
-	name: string,
-	--- The blocks that TestEZ nests it in.
-	nesting: { string },
-	--- If present, only tests whose full name contains one of these run.
-	filters: { string }?,
-	--- Whether it may hold only hooks.
-	isWrapper: boolean,
-}
-
-export type Job = {
-	specs: { Spec },
-	setupFiles: { string },
-	--- Whether a spec of another job has focused a test.
-	isFocusedElsewhere: boolean,
-	forbidsFocus: boolean,
-}
-
-export type Outcome = {
-	hasFocus: boolean,
-	--- Specs that turned out not to belong in this world. Each must run again in a fresh one.
-	strays: { number },
-}
-
---- The tests of one dialect in one world.
-export type Suite = {
-	root: Node,
-	--- Declares a spec's tests, and gives the block that holds them.
-	add: (site: Collector.Site, nesting: { string }, exported: any) -> Node,
-	invoke: (callback: Collector.Callback, node: Node) -> Host.Failure?,
-	isSkipped: (test: Node, hasFocus: boolean) -> boolean,
-	--- Where each focus was asked for, as tracebacks.
-	focuses: { { site: Collector.Site, traceback: string } },
-}
-
-export type Dialect = {
-	name: string,
-	--- Whether its specs wrap one another, and so share a world.
-	nests: boolean,
-	recognises: (exported: any) -> boolean,
-	newSuite: () -> Suite,
+--- How a world's files are loaded, and which dialects what they return may be in.
+export type Loader = {
+	dialects: { Dialect },
+	loadSetup: (module: Host.Module) -> any,
+	loadSpec: (module: Host.Module) -> any,
+	finish: (() -> ())?,
 }
 
 local NO_TESTS: Host.Failure = {
 	message = "this spec file declares no tests",
-	hint = 'return a table of tests, { ["name"] = function() ... end }, or a TestEZ function that calls `it`',
+	hint = 'return { ["name"] = function() ... end } or a TestEZ function, or require JestGlobals, lutest or @std/test',
 }
 
 --- Runs `body` as a step that fails the file if it fails, and says whether it passed.
@@ -69,14 +38,14 @@ end
 
 local function recognise(dialects: { Dialect }, exported: any): Dialect?
 	for _, dialect in dialects do
-		if dialect.recognises(exported) then
+		if dialect.recognises and dialect.recognises(exported) then
 			return dialect
 		end
 	end
 	return nil
 end
 
-local function isSelected(spec: Spec, fullName: string): boolean
+local function isSelected(spec: Job.Spec, fullName: string): boolean
 	if not spec.filters then
 		return true
 	end
@@ -89,59 +58,47 @@ local function isSelected(spec: Spec, fullName: string): boolean
 end
 
 local function hasContent(node: Node): boolean
-	return Collector.isTest(node) or node.failures ~= nil
+	return Collector.isTest(node) or node.failures ~= nil or node.hasAssertions == true
 end
 
 --- Loads each spec into one suite. The first that has a dialect decides which.
-local function collect(job: Job, dialects: { Dialect }, strays: { number }): Suite?
-	local host = Host.get()
+local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dialect?, Suite?)
 	local leader: Dialect?, suite: Suite? = nil, nil
 	for position, spec in job.specs do
 		if leader and not leader.nests then
-			table.insert(strays, position)
+			table.insert(outcome.strays, position)
 			continue
 		end
 		local site = { spec = position, fullName = spec.name }
 		sharedStep(site, function(): Host.Failure?
-			local failure, exported = Failure.attempt(host.loadSpec, position)
-			local dialect = if failure then nil else recognise(dialects, exported)
-			if not dialect then
-				return failure or NO_TESTS
-			elseif position > 1 and not dialect.nests then
-				table.insert(strays, position)
+			local loading: Loading.Loading = { site = site, chunk = spec.chunk, needsJest = false }
+			Loading.set(loading)
+			local failure, exported = Failure.attempt(loader.loadSpec, spec.module)
+			Loading.set(nil)
+			local dialect = loading.dialect or if spec.form == "inline" then nil else recognise(loader.dialects, exported)
+			if loading.needsJest or position > 1 and not failure and dialect and not dialect.nests then
+				table.insert(if loading.needsJest then outcome.jestStrays else outcome.strays, position)
 				return nil
+			elseif failure or not dialect then
+				return failure or NO_TESTS
 			end
-			local shared = suite or dialect.newSuite()
+
+			local shared = suite or loading.suite or dialect.newSuite(site)
 			leader, suite = dialect, shared
-			host.setDialect(position, dialect.name)
-			local declaring, block = Failure.attempt(shared.add, site, spec.nesting, exported)
-			local mayBeEmpty = spec.isWrapper and dialect.nests
-			return declaring or if mayBeEmpty or Collector.any(block, hasContent) then nil else NO_TESTS
+			Host.get().setDialect(position, dialect.name)
+			local block = shared.root
+			if shared.add then
+				failure, block = Failure.attempt(shared.add, site, spec.nesting, exported)
+			end
+			local mayBeEmpty = spec.isWrapper and dialect.nests or shared.complete
+			return failure or if mayBeEmpty or Collector.any(block, hasContent) then nil else NO_TESTS
 		end)
 	end
-	return suite
+	return leader, suite
 end
 
-local function run(job: Job, dialects: { Dialect }): Outcome
-	local host = Host.get()
-	local outcome: Outcome = { hasFocus = false, strays = {} }
-	Failure.forget()
-
-	for position, path in job.setupFiles do
-		local site = Collector.within({ spec = 1, fullName = job.specs[1].name }, path)
-		if not sharedStep(site, function(): Host.Failure?
-			return (Failure.attempt(host.loadSetup, position))
-		end) then
-			return outcome
-		end
-	end
-
-	local suite = collect(job, dialects, outcome.strays)
-	if not suite then
-		return outcome
-	end
-	outcome.hasFocus = #suite.focuses > 0
-	for _, focus in if job.forbidsFocus then suite.focuses else {} do
+local function refuseFocuses(suite: Suite)
+	for _, focus in suite.focuses do
 		sharedStep(focus.site, function(): Host.Failure?
 			return {
 				message = "a focus was left in, so other tests were skipped",
@@ -150,18 +107,51 @@ local function run(job: Job, dialects: { Dialect }): Outcome
 			}
 		end)
 	end
+end
 
-	Executor.run(suite.root, {
-		invoke = suite.invoke,
+local function run(job: Job.Job, loader: Loader): Job.Outcome
+	local host = Host.get()
+	local outcome: Job.Outcome = { hasFocus = false, strays = {}, jestStrays = {} }
+	local firstSite = { spec = 1, fullName = job.specs[1].name }
+	Failure.forget()
+	Loading.set(nil)
+
+	for _, file in job.setupFiles do
+		if not sharedStep(Collector.within(firstSite, file.path), function(): Host.Failure?
+			return (Failure.attempt(loader.loadSetup, file.module))
+		end) then
+			return outcome
+		end
+	end
+
+	local dialect, suite = collect(job, loader, outcome)
+	if not dialect or not suite then
+		return outcome
+	end
+	if suite.complete then
+		sharedStep(firstSite, function(): Host.Failure?
+			return Failure.invoke(suite.complete) or if Collector.any(suite.root, hasContent) then nil else NO_TESTS
+		end)
+	end
+	if job.forbidsFocus then
+		refuseFocuses(suite)
+	end
+
+	outcome.hasFocus = dialect.nests and #suite.focuses > 0
+	local hasFocus = #suite.focuses > 0 or dialect.nests and job.isFocusedElsewhere
+	Executor.run(suite, {
 		isSelected = function(test: Node): boolean
 			return isSelected(job.specs[test.site.spec], test.site.fullName)
 		end,
 		isSkipped = function(test: Node): boolean
-			return suite.isSkipped(test, outcome.hasFocus or job.isFocusedElsewhere)
+			return suite.isSkipped ~= nil and suite.isSkipped(test, hasFocus)
 		end,
 		begin = host.begin,
 		finish = host.finish,
 	})
+	if loader.finish then
+		loader.finish()
+	end
 	return outcome
 end
 

@@ -8,11 +8,10 @@ usage: scripts/generate-members.py [VERSION]
 """
 
 import re
-import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
+
+from npm_package import read_files
 
 OUTPUT = Path(__file__).resolve().parent.parent / "src/engine/reflection/members.txt"
 INTERFACE = re.compile(r"^interface (\w+).*?\{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
@@ -71,14 +70,7 @@ def describe(game: dict[str, str], plugin: dict[str, str]) -> list[str]:
 
 def main() -> None:
     package = "@rbxts/types@" + (sys.argv[1] if len(sys.argv) > 1 else "latest")
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["npm", "pack", "--silent", package], cwd=folder, check=True)
-        (archive,) = Path(folder).iterdir()
-        with tarfile.open(archive) as tar:
-            sources = [
-                tar.extractfile(f"package/include/generated/{name}.d.ts").read().decode()
-                for name in ("None", "PluginSecurity")
-            ]
+    version, sources = read_files(package, [f"include/generated/{name}.d.ts" for name in ("None", "PluginSecurity")])
     game, plugin = map(read_classes, sources)
     targets = read_targets(sources[0])
     rows = (
@@ -86,7 +78,7 @@ def main() -> None:
         for name in sorted((game | plugin).keys() - {"Instances", "CreatableInstances", "Services"})
     )
     lines = "".join(" ".join(row) + "\n" for row in rows if len(row) > 1)
-    OUTPUT.write_text(LEGEND.format(version=archive.stem.rsplit("-", 1)[1]) + lines)
+    OUTPUT.write_text(LEGEND.format(version=version) + lines)
 
 
 if __name__ == "__main__":

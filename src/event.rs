@@ -1,5 +1,6 @@
 //! What a run tells its reporters. Results stay data until one of them prints them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -25,6 +26,29 @@ pub struct FileResult {
     pub warnings: Vec<Failure>,
     /// What was printed outside any test.
     pub output: Vec<Printed>,
+    /// Until the run has saved them.
+    pub snapshots: Option<Snapshots>,
+}
+
+/// What a spec's tests made of its snapshots. A key is a test's title, any hint, and a count.
+#[derive(Default)]
+pub struct Snapshots {
+    pub stored: BTreeMap<Vec<u8>, Vec<u8>>,
+    /// Those that matched, and those that are to be written.
+    pub taken: Vec<TakenSnapshot>,
+    /// Whether or not they ran.
+    pub tests: Vec<DeclaredTest>,
+}
+
+pub struct TakenSnapshot {
+    pub key: Vec<u8>,
+    pub text: Vec<u8>,
+    pub full_name: String,
+}
+
+pub struct DeclaredTest {
+    pub title: Vec<u8>,
+    pub full_name: String,
 }
 
 /// One test, or one failure of a file outside its tests.
@@ -34,6 +58,14 @@ pub struct TestResult {
     pub failures: Vec<Failure>,
     pub output: Vec<Printed>,
     pub duration: Duration,
+}
+
+impl TestResult {
+    /// For a failure that no test's own code caused.
+    pub fn failed(full_name: String, failure: Failure) -> Self {
+        let (output, duration) = Default::default();
+        Self { full_name, verdict: Verdict::Failed, failures: vec![failure], output, duration }
+    }
 }
 
 #[derive(Clone, PartialEq)]

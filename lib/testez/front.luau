@@ -2,10 +2,10 @@
 --- The TestEZ dialect: a spec returns a function, which declares its tests through globals.
 
 local Collector = require("../../runtime/collector")
+local Dialect = require("../../runtime/dialect")
 local Expectation = require("./expectation")
 local Failure = require("../../runtime/failure")
 local Host = require("../../runtime/host")
-local Session = require("../../runtime/session")
 
 type Node = Collector.Node
 type Site = Collector.Site
@@ -81,11 +81,13 @@ local function runPlanNode(callback: Callback, context: any)
 end
 
 --- `attempt` runs each test and hook. `extraGlobals` join TestEZ's own in every spec.
-local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Session.Suite
+local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dialect.Suite
 	local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
 	local focuses = {}
 	local states: { [Node]: State } = {}
 	local running: State? = nil
+	--- The block of the spec that is being added.
+	local declaring: Node? = nil
 	local reported: Host.Failure? = nil
 
 	local function stateOf(node: Node): State
@@ -102,6 +104,9 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 		end,
 	}, {
 		__call = function(_: any, value: any): any
+			if declaring then
+				declaring.hasAssertions = true
+			end
 			return Expectation.new(value, if running then running.extensions else {})
 		end,
 	})
@@ -192,12 +197,14 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 		end
 	end
 
-	local function add(site: Site, nesting: { string }, body: Callback): Node
+	local function add(site: Site, nesting: { string }, body: any): Node
 		local block = root
 		for _, name in nesting do
 			block = childNamed(block, name) or Collector.addBlock(block, site, name)
 		end
+		declaring = block
 		expand(block, site, body)
+		declaring = nil
 		return block
 	end
 
@@ -220,13 +227,13 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Ses
 	return { root = root, add = add, invoke = invoke, isSkipped = isSkipped, focuses = focuses }
 end
 
-local dialect: Session.Dialect = {
+local dialect: Dialect.Dialect = {
 	name = "testez",
 	nests = true,
 	recognises = function(exported: any): boolean
 		return type(exported) == "function"
 	end,
-	newSuite = function(): Session.Suite
+	newSuite = function(): Dialect.Suite
 		return newSuite(Failure.attempt)
 	end,
 }

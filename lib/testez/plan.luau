@@ -4,14 +4,14 @@
 local Collector = require("../../runtime/collector")
 local Front = require("./front")
 local Host = require("../../runtime/host")
-local Session = require("../../runtime/session")
+local Dialect = require("../../runtime/dialect")
 
 export type Node = { phrase: string, type: string, modifier: string?, parent: Node?, children: { Node } }
 
 export type Plan = {
 	children: { Node },
 	testNamePattern: string?,
-	suite: Session.Suite,
+	suite: Dialect.Suite,
 	views: { [Collector.Node]: Node },
 }
 
@@ -58,11 +58,12 @@ end
 
 --- `path` runs from the innermost name outwards.
 function Plan.addRoot(plan: Plan, path: { string }, body: Collector.Callback)
-	local nesting = {}
+	local nesting: { string } = {}
 	for position = #path, 1, -1 do
 		table.insert(nesting, path[position])
 	end
-	local block = plan.suite.add({ spec = 1, fullName = table.concat(nesting, " ") }, nesting, body)
+	local suite: any = plan.suite
+	local block = suite.add({ spec = 1, fullName = table.concat(nesting, " ") }, nesting, body)
 	Collector.any(block, function(node: Collector.Node): boolean
 		Plan.viewOf(plan, node)
 		return false

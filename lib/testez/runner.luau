@@ -18,14 +18,13 @@ local function execute(plan: Plan.Plan): (Steps, Steps)
 	local tests: Steps, shared: Steps = {}, {}
 	local suite, pattern = plan.suite, plan.testNamePattern
 	local namesakes: { Step } = {}
-	Executor.run(suite.root, {
-		invoke = suite.invoke,
+	Executor.run(suite, {
 		isSelected = function(): boolean
 			return true
 		end,
 		isSkipped = function(test: Collector.Node): boolean
 			local spacedName = string.gsub(test.site.fullName, " › ", " ")
-			return suite.isSkipped(test, #suite.focuses > 0) or pattern ~= nil and not string.find(spacedName, pattern)
+			return (suite.isSkipped :: any)(test, #suite.focuses > 0) or pattern ~= nil and not string.find(spacedName, pattern)
 		end,
 		begin = function(_: number, fullName: string, isShared: boolean)
 			local steps = if isShared then shared else tests

@@ -38,6 +38,10 @@ pub struct Test {
     #[arg(long, value_name = "N", env = "PERILUNE_WORKERS")]
     workers: Option<NonZeroUsize>,
 
+    /// Replace snapshots that differ, and remove those that no test uses
+    #[arg(short = 'u', long, visible_alias = "updateSnapshot")]
+    update_snapshots: bool,
+
     /// Exit 0 even if some tests need the engine
     #[arg(long)]
     allow_not_run: bool,
@@ -86,6 +90,7 @@ impl Test {
     fn settings(&self, current: &Path) -> Result<Settings, Problem> {
         let mut settings = self.game.settings(current)?;
         settings.workers = self.workers.or(settings.workers);
+        settings.updates_snapshots = self.update_snapshots;
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;
         settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));

@@ -30,7 +30,9 @@ pub struct Settings {
     pub unit_folder: PathBuf,
     pub e2e_folder: PathBuf,
     pub exclude: Globs,
+    pub script_tests: Globs,
     pub setup_files: Vec<PathBuf>,
+    pub builtin_frameworks: bool,
     pub tolerate: Globs,
     pub workers: Option<NonZeroUsize>,
     pub test_timeout: Seconds,
@@ -47,6 +49,8 @@ pub struct Settings {
     /// Whether the `CI` variable is set.
     #[serde(skip)]
     pub ci: bool,
+    #[serde(skip)]
+    pub updates_snapshots: bool,
 }
 
 impl Default for Settings {
@@ -60,7 +64,9 @@ impl Default for Settings {
             unit_folder: "tests/unit".into(),
             e2e_folder: "tests/e2e".into(),
             exclude: Globs::default(),
+            script_tests: Globs::default(),
             setup_files: Vec::new(),
+            builtin_frameworks: true,
             tolerate: Globs::default(),
             workers: None,
             test_timeout: Seconds(Duration::from_secs(30)),
@@ -75,6 +81,7 @@ impl Default for Settings {
             allow_not_run: false,
             pass_with_no_tests: false,
             ci: false,
+            updates_snapshots: false,
         }
     }
 }
@@ -99,6 +106,15 @@ impl Settings {
             return Err(Problem::new(message, format!("paths in `setup-files` start from the folder of {FILE_NAME}")));
         }
         Ok(settings)
+    }
+
+    /// Whether a file is kept from being a spec, whatever its name.
+    pub fn leaves_out(&self, file: &Path) -> bool {
+        self.exclude.matches(self.below_root(file)) || self.setup_files.iter().any(|setup| setup == file)
+    }
+
+    pub fn below_root<'a>(&self, file: &'a Path) -> &'a Path {
+        file.strip_prefix(&self.root).unwrap_or(file)
     }
 
     /// A path as reports show it.

@@ -52,6 +52,8 @@ impl Libraries for Embedded {
             Some(rest) if rest.starts_with('/') => {
                 self.push_named(scope, &relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..])))
             }
+            _ if path == "@std/test" => self.push_named(scope, "lib/lute/test"),
+            _ if path == "@lutest" => self.push_named(scope, "lib/lutest"),
             _ => Ok(false),
         }
     }

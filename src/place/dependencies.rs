@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::frameworks::Framework;
-use crate::config::{normalize, read_text};
+use crate::config::{Settings, normalize, read_text};
 
 const WALLY_FOLDERS: [(&str, &str); 3] =
     [("dependencies", "Packages"), ("server-dependencies", "ServerPackages"), ("dev-dependencies", "DevPackages")];
@@ -19,13 +19,17 @@ pub struct Dependencies {
     /// Folders that must be installed, each with its command.
     installs: Vec<(PathBuf, &'static str)>,
     stand_ins: Vec<(PathBuf, String)>,
+    /// What the project calls each framework that it depends on.
+    aliases: Vec<(&'static str, String)>,
+    keeps_own_runners: bool,
 }
 
 impl Dependencies {
     /// Reads the manifests in each of `folders`. One that cannot be parsed says nothing: reporting
     /// that is its own tool's job.
-    pub fn read(root: &Path, folders: &[&Path]) -> Self {
-        let mut dependencies = Self { root: root.to_owned(), ..Self::default() };
+    pub fn read(settings: &Settings, folders: &[&Path]) -> Self {
+        let mut dependencies =
+            Self { root: settings.root.clone(), keeps_own_runners: !settings.builtin_frameworks, ..Self::default() };
         for folder in folders {
             let text = |name| read_text(&folder.join(name)).unwrap_or_default();
             let toml = |name| toml::from_str::<Value>(&text(name)).unwrap_or_default();
@@ -55,7 +59,7 @@ impl Dependencies {
     }
 
     /// Files that stand in for a framework that is not installed.
-    pub(super) fn stand_ins(&self) -> impl Iterator<Item = (&Path, &str)> {
+    pub fn stand_ins(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.stand_ins.iter().map(|(path, text)| (&**path, &**text))
     }
 
@@ -66,10 +70,19 @@ impl Dependencies {
         (!path.exists() && !is_framework).then_some(command)
     }
 
+    pub fn aliases_of(&self, framework: &str) -> impl Iterator<Item = &str> {
+        self.aliases.iter().filter(move |(name, _)| *name == framework).map(|(_, alias)| &**alias)
+    }
+
+    fn built_in(&self, package: &str) -> Option<&'static Framework> {
+        Framework::of_package(package).filter(|framework| !(framework.has_own_runner && self.keeps_own_runners))
+    }
+
     fn add_link(&mut self, folder: PathBuf, alias: &str, package: &str, command: &'static str) {
-        match Framework::of_package(package) {
+        self.aliases.extend(self.built_in(package).map(|framework| (framework.name, alias.to_owned())));
+        match self.built_in(package) {
             Some(_) if folder.join(format!("{alias}.lua")).exists() => {}
-            Some(framework) => self.stand_ins.push((folder.join(format!("{alias}.luau")), framework.source())),
+            Some(framework) => self.stand_ins.push((folder.join(format!("{alias}.luau")), framework.source.into())),
             None => self.installs.push((folder, command)),
         }
     }
@@ -98,10 +111,14 @@ impl Dependencies {
     fn add_npm(&mut self, folder: &Path, manifest: &Value) {
         let modules = folder.join("node_modules");
         for (package, _) in entries(manifest, &["dependencies", "devDependencies"]) {
-            match Framework::of_package(package).filter(|_| package.starts_with("@rbxts")) {
+            match self.built_in(package).filter(|_| package.starts_with("@rbxts")) {
                 Some(_) if modules.join(package).exists() => {}
                 Some(framework) => {
-                    self.stand_ins.push((modules.join(package).join("src/init.luau"), framework.source()))
+                    // Projects mount the scope that Jest's packages forward to, as well as their own.
+                    let forwarded = modules.join("@rbxts-js").join(framework.name).join("init.luau");
+                    let forwarded = Some(forwarded).filter(|_| framework.name.starts_with("Jest"));
+                    let files = [modules.join(package).join("src/init.luau")].into_iter().chain(forwarded);
+                    self.stand_ins.extend(files.map(|file| (file, framework.source.into())));
                 }
                 None => self.installs.push((modules.clone(), "npm install")),
             }
@@ -113,14 +130,15 @@ impl Dependencies {
             let pairs = section.lines().filter_map(|line| line.split_once('='));
             let value = |key| pairs.clone().find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim());
             let Some(path) = value("path").map(|path| normalize(folder, path)) else { continue };
-            match value("url").and_then(Framework::of_package) {
+            match value("url").and_then(|url| self.built_in(url)) {
                 Some(_) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => {}
                 Some(framework) => {
                     let project = format!(r#"{{ "name": "{}", "tree": {{ "$path": "src" }} }}"#, framework.name);
                     self.stand_ins.push((path.join("default.project.json"), project));
                     // Projects mount the repository itself, or the folder that holds its code.
-                    self.stand_ins
-                        .extend(["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source())));
+                    self.stand_ins.extend(
+                        ["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source.into())),
+                    );
                 }
                 None => self.installs.push((path.clone(), "git submodule update --init")),
             }

@@ -20,8 +20,9 @@ use std::path::{Path, PathBuf};
 use crate::config::{Problem, Settings};
 
 pub use dependencies::Dependencies;
+pub use frameworks::{LUTEST, read_module};
 pub use project::ProjectFile;
-pub use script_file::{module_path, read_script};
+pub use script_file::{module_path, quote, read_script};
 pub use tree::{NodeId, Place};
 
 /// What to load, as the plan chose it.
@@ -49,7 +50,13 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     remotes::declare(&mut place, &settings.remotes)?;
     mount::specs(&mut place, settings, request, &mut view)?;
     mount::library(&mut place);
-    frameworks::replace_copies(&mut place);
+    for (id, framework) in frameworks::copies(&place) {
+        if framework.has_own_runner && !settings.builtin_frameworks {
+            place.own_frameworks.push((framework.name, id));
+        } else {
+            place.set_source(id, framework.source.into());
+        }
+    }
     place.resolve_named_references();
     Ok(place)
 }

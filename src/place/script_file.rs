@@ -10,7 +10,7 @@ pub fn read_script(path: &Path) -> String {
     read_text(path)
         // Luau counts only line feeds, so it would see one long line.
         .map(|source| if source.contains('\n') { source } else { source.replace('\r', "\n") })
-        .unwrap_or_else(|problem| format!("error({}, 0)", quote(&format!("{}; {}", problem.message, problem.hint))))
+        .unwrap_or_else(|problem| format!("error({}, 0)", quote(format!("{}; {}", problem.message, problem.hint))))
 }
 
 /// A file's path without its extension, or for an `init` file, its folder.
@@ -22,8 +22,8 @@ pub fn module_path(file: &Path) -> PathBuf {
 }
 
 /// A Luau string literal in which no text can be taken for code.
-pub fn quote(text: &str) -> String {
+pub fn quote(text: impl AsRef<[u8]>) -> String {
     let escape =
         |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("\\{byte:03}") };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+    format!("\"{}\"", text.as_ref().iter().copied().map(escape).collect::<String>())
 }

@@ -65,14 +65,16 @@ pub struct Place {
     by_referent: FxHashMap<Ref, NodeId>,
     /// Rojo's `$id` values.
     by_name: FxHashMap<String, NodeId>,
+    /// The copies of frameworks that were left as they are, by name.
+    pub own_frameworks: Vec<(&'static str, NodeId)>,
 }
 
 impl Place {
     pub const ROOT: NodeId = 0;
 
     pub fn new() -> Self {
-        let (by_path, by_referent, by_name) = Default::default();
-        let mut place = Self { nodes: Vec::new(), by_path, by_referent, by_name };
+        let (by_path, by_referent, by_name, own_frameworks) = Default::default();
+        let mut place = Self { nodes: Vec::new(), by_path, by_referent, by_name, own_frameworks };
         place.create(None, "DataModel", "Game");
         place
     }

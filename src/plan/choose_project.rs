@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::survey::Survey;
 use crate::config::{Problem, Settings};
 use crate::place::{Dependencies, ProjectFile};
 
@@ -72,17 +73,18 @@ pub fn best(
 pub fn leave_out_foreign_specs(
     settings: &Settings,
     chosen: &Path,
-    projects: &[PathBuf],
+    survey: &mut Survey,
     specs: &mut BTreeSet<PathBuf>,
     notes: &mut Vec<String>,
 ) -> Result<(), Problem> {
     let mut used = ProjectFile::read(settings, chosen)?.mounted_paths(settings, chosen);
     used.extend([chosen.to_owned(), settings.unit_folder.clone(), settings.e2e_folder.clone()]);
     let is_foreign = |folder: &&Path| !used.iter().any(|path| path.starts_with(folder) || folder.starts_with(path));
-    let foreign: BTreeSet<_> = projects.iter().filter_map(|file| file.parent()).filter(is_foreign).collect();
+    let foreign: BTreeSet<_> = survey.projects.iter().filter_map(|file| file.parent()).filter(is_foreign).collect();
+    let is_left_out = |file: &PathBuf| !foreign.is_empty() && file.ancestors().any(|folder| foreign.contains(folder));
+    survey.scripts.retain(|script| !is_left_out(script));
 
-    let mut left_out =
-        specs.extract_if(.., |spec| !foreign.is_empty() && spec.ancestors().any(|folder| foreign.contains(folder)));
+    let mut left_out = specs.extract_if(.., is_left_out);
     if let Some(first) = left_out.next() {
         let (count, first) = (left_out.count() + 1, settings.show(&first));
         notes.push(format!(

@@ -4,8 +4,9 @@
 //! wrap every spec under `Foo`. Those share a world. Any other spec has one to itself.
 
 use super::filter::{Filter, Selection};
+use super::form::{self, Form};
 use super::spec::Spec;
-use crate::place::{Place, module_path, read_script};
+use crate::place::{Place, module_path};
 
 pub struct Job {
     /// In the order that TestEZ runs them. The first wraps the rest.
@@ -16,6 +17,7 @@ pub struct Job {
 pub struct Member {
     /// Its position in the plan's specs.
     pub spec: usize,
+    pub form: Form,
     /// The blocks that TestEZ nests it in. Empty if it cannot be TestEZ.
     pub nesting: Vec<String>,
     pub selection: Selection,
@@ -26,6 +28,11 @@ pub struct Member {
 }
 
 impl Member {
+    /// For a spec that asked for Jest as it loaded.
+    pub fn under_jest(&self) -> Self {
+        Self { form: Form::Jest, nesting: Vec::new(), is_wrapper: false, may_focus: false, ..self.clone() }
+    }
+
     fn wraps(&self, inner: &Self) -> bool {
         !self.nesting.is_empty() && inner.nesting.starts_with(&self.nesting)
     }
@@ -63,29 +70,19 @@ impl Job {
 
 pub fn members(specs: &[Spec], place: Option<&Place>, filter: &Filter) -> Vec<Member> {
     let member = |(position, (spec, selection)): (usize, (&Spec, Selection))| {
-        let source = source(spec, place);
-        let mut nesting = names(spec, place);
-        if source.contains("JestGlobals") || source.contains("jest-globals") {
-            nesting.clear();
-        }
+        let mut nesting = if spec.form == Form::Module { names(spec, place) } else { Vec::new() };
         let is_wrapper = nesting.pop_if(|name| name == "init.spec").is_some();
         nesting.iter_mut().for_each(|name| name.truncate(name.strip_suffix(".spec").unwrap_or(name).len()));
         Member {
             spec: position,
-            may_focus: !nesting.is_empty() && has_focus_word(&source),
+            may_focus: !nesting.is_empty() && has_focus_word(&form::source(place, spec.node, spec.file.as_deref())),
+            form: spec.form,
             nesting,
             selection,
             is_wrapper,
         }
     };
     specs.iter().zip(filter.select(specs)).enumerate().map(member).collect()
-}
-
-fn source<'a>(spec: &Spec, place: Option<&'a Place>) -> std::borrow::Cow<'a, str> {
-    match (place.zip(spec.node), &spec.file) {
-        (Some((place, node)), _) => place.node(node).source().unwrap_or_default().into(),
-        (None, file) => file.as_deref().map(read_script).unwrap_or_default().into(),
-    }
 }
 
 /// The spec's place in the tree, or for plain Luau, on disk.

@@ -3,27 +3,32 @@
 mod build;
 mod choose_project;
 mod filter;
+mod form;
+mod jest;
 mod jobs;
+mod snapshot_file;
 mod spec;
 mod survey;
 mod typescript;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::{Problem, ProjectChoice, Settings};
+use crate::engine::Template;
 use crate::place::{self, Dependencies, Place};
 
 pub use build::build;
 pub use filter::{Filter, Selection};
+pub use form::Form;
 pub use jobs::{Job, Member};
 pub use spec::{Kind, Spec};
 pub use typescript::Sources;
 
 pub struct Plan {
-    /// Absent for plain Luau.
-    pub place: Option<Arc<Place>>,
+    /// The place, as each world starts with it.
+    pub template: Arc<Template>,
     /// In the order of their names.
     pub specs: Vec<Spec>,
     pub jobs: Vec<Job>,
@@ -36,7 +41,7 @@ pub struct Plan {
 
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let root = settings.root.as_path();
-    let mut dependencies = Dependencies::read(root, &[root]);
+    let mut dependencies = Dependencies::read(settings, &[root]);
     let mut survey = survey::walk(settings, &dependencies);
     let compilations = typescript::Compilations::find(settings, &mut survey)?;
     let mut files: BTreeSet<PathBuf> =
@@ -51,11 +56,11 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         _ => None,
     };
     if let Some(folder) = project.as_ref().and_then(|file| file.parent()).filter(|folder| *folder != root) {
-        dependencies = Dependencies::read(root, &[root, folder]);
+        dependencies = Dependencies::read(settings, &[root, folder]);
     }
 
     if let Some(project) = &project {
-        choose_project::leave_out_foreign_specs(settings, project, &survey.projects, &mut files, &mut notes)?;
+        choose_project::leave_out_foreign_specs(settings, project, &mut survey, &mut files, &mut notes)?;
     }
     let sources =
         compilations.verify(settings, project.as_deref(), &survey, &mut files, &mut dependencies, &mut notes)?;
@@ -72,7 +77,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         };
         place::load(settings, &request)
     });
-    let place = place.transpose()?;
+    let place = place.transpose()?.map(Arc::new);
 
     let mut specs = Vec::new();
     if let Some(place) = &place {
@@ -81,11 +86,21 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         files.extend(mounted.filter(|file| spec::is_spec(settings, file) && !dependencies.contains(file)).cloned());
         specs.extend(spec::without_files(place).filter(|_| place_file.is_some()));
     }
-    files.retain(|file| !settings.exclude.matches(settings.show(sources.authored(file))));
-    specs.extend(files.iter().map(|file| Spec::from_file(settings, place.as_ref(), file, sources.authored(file))));
+    let template = Arc::new(Template::new(place.clone(), root.to_owned()).with_stand_ins(dependencies.stand_ins()));
+    let place = place.as_deref();
+    let spec_of = |file: &Path| {
+        let authored = sources.authored(file);
+        (!settings.exclude.matches(settings.show(authored))).then(|| Spec::from_file(settings, place, file, authored))
+    };
+
+    let others = survey.scripts.iter().filter(|file| !files.contains(*file) && !settings.leaves_out(file));
+    let inline = form::with_inline_tests(settings, place, &dependencies, others.collect());
+    specs.extend(inline.into_iter().filter_map(|file| Some(Spec { form: Form::Inline, ..spec_of(file)? })));
+    specs.extend(files.iter().filter_map(|file| spec_of(file)));
+    jest::apply(settings, &template, &dependencies, &survey.scripts, &spec_of, &mut specs, &mut notes)?;
     specs.sort_by(|left, right| left.name.cmp(&right.name));
 
-    let jobs = Job::group(jobs::members(&specs, place.as_ref(), filter));
+    let jobs = Job::group(jobs::members(&specs, place, filter));
     let unmatched_words = filter.unmatched_words(&specs);
-    Ok(Plan { place: place.map(Arc::new), specs, jobs, dependencies, sources, notes, unmatched_words })
+    Ok(Plan { template, specs, jobs, dependencies, sources, notes, unmatched_words })
 }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::form::{self, Form};
 use crate::config::{Settings, relative};
+use crate::engine::ModuleId;
 use crate::place::{NodeId, Place, module_path};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +40,9 @@ pub struct Spec {
     /// Absent for plain Luau.
     pub node: Option<NodeId>,
     pub kind: Kind,
+    pub form: Form,
+    /// The `jest.config` that speaks for it.
+    pub jest_config: Option<ModuleId>,
     /// `[kind] Group/Spec`, which begins the full name of each of its tests.
     pub name: String,
     /// The authored file from the project's root, or else the script's full name.
@@ -58,13 +63,31 @@ impl Spec {
             .into_iter()
             .find(|(_, home)| authored.starts_with(home))
             .unwrap_or((Kind::Plain, settings.root.clone()));
+        let node = place.and_then(|place| place.at_path(file));
+        let is_script = settings.script_tests.matches(settings.below_root(file));
         Self {
-            node: place.and_then(|place| place.at_path(file)),
+            node,
+            form: if is_script { Form::Script } else { Form::of_source(&form::source(place, node, Some(file))) },
+            jest_config: None,
             kind,
             name: format!("[{}] {}", kind.label(), relative(&home, &module_path(authored))),
             shown_path: settings.show(authored),
             authored: Some(authored.to_owned()),
             file: Some(file.to_owned()),
+        }
+    }
+
+    pub(super) fn from_node(place: &Place, id: NodeId) -> Self {
+        let names = place.names(id);
+        Self {
+            file: None,
+            authored: None,
+            node: Some(id),
+            kind: Kind::Plain,
+            form: Form::of_source(place.node(id).source().unwrap_or_default()),
+            jest_config: None,
+            name: format!("[{}] {}", Kind::Plain.label(), names.join("/")),
+            shown_path: names.join("."),
         }
     }
 }
@@ -76,35 +99,33 @@ fn has_spec_suffix(name: &str) -> bool {
 pub(super) fn is_spec(settings: &Settings, file: &Path) -> bool {
     let module = module_path(file);
     let name = module.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let below_root = file.strip_prefix(&settings.root).unwrap_or(file);
+    let below_root = settings.below_root(file);
     let is_under_tests = || {
         below_root.iter().any(|folder| folder == "tests")
             || file.starts_with(&settings.unit_folder)
             || file.starts_with(&settings.e2e_folder)
     };
-    (has_spec_suffix(name) || name.ends_with("Spec") && is_under_tests())
+    (has_spec_suffix(name) || name.ends_with("Spec") && is_under_tests() || settings.script_tests.matches(below_root))
         && file.extension().is_some_and(|extension| extension == "luau" || extension == "lua")
-        && !settings.exclude.matches(below_root)
-        && !settings.setup_files.iter().any(|setup| setup == file)
+        && !settings.leaves_out(file)
 }
 
-/// The specs inside a place file. With no disk to go by, packages are known by their folder's name.
+/// Whether a script with no file is the project's own. With no disk to go by, packages are known by
+/// their folder's name.
+pub(super) fn is_own(place: &Place, id: NodeId) -> bool {
+    let is_package = |name: &&str| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages");
+    !place.node(id).is_added && !place.names(id).iter().any(is_package)
+}
+
+/// The specs inside a place file.
 pub(super) fn without_files(place: &Place) -> impl Iterator<Item = Spec> {
-    place.subtree(Place::ROOT).filter_map(|id| {
+    let is_spec = |&id: &NodeId| {
         let node = place.node(id);
-        let may_be_spec = has_spec_suffix(&node.name) || node.name.ends_with("Spec");
-        let names = (node.class == "ModuleScript" && node.file.is_none() && !node.is_added && may_be_spec)
-            .then(|| place.names(id))?;
-        let is_under_tests = names.iter().any(|name| name.eq_ignore_ascii_case("tests"));
-        let is_package =
-            names.iter().any(|name| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages"));
-        (!is_package && (has_spec_suffix(&node.name) || is_under_tests)).then(|| Spec {
-            file: None,
-            authored: None,
-            node: Some(id),
-            kind: Kind::Plain,
-            name: format!("[{}] {}", Kind::Plain.label(), names.join("/")),
-            shown_path: names.join("."),
-        })
-    })
+        let is_under_tests = || place.names(id).iter().any(|name| name.eq_ignore_ascii_case("tests"));
+        node.class == "ModuleScript"
+            && node.file.is_none()
+            && (has_spec_suffix(&node.name) || node.name.ends_with("Spec") && is_under_tests())
+            && is_own(place, id)
+    };
+    place.subtree(Place::ROOT).filter(is_spec).map(|id| Spec::from_node(place, id))
 }

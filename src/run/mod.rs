@@ -1,6 +1,7 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
 mod play;
+mod snapshots;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,9 @@ pub fn run(
     emit(&Event::Started { files, notes: plan.notes.clone() });
     let stage = Stage::new(settings, plan, cancellation);
     let mut results = Results {
+        settings,
+        plan,
+        snapshots: snapshots::Tally::default(),
         emit,
         counts: Counts::default(),
         waiting: BTreeMap::new(),
@@ -53,6 +57,8 @@ pub fn run(
 
     let (counts, mut notes) = (results.counts, Vec::new());
     notes.extend(plan.sources.hint().filter(|_| counts.failed + counts.not_run > 0));
+    let tally = results.snapshots.to_string();
+    notes.extend((!tally.is_empty()).then(|| format!("snapshots: {tally}")));
     let has_unmatched_words = unfinished_files == 0 && !plan.specs.is_empty() && !results.unmatched_words.is_empty();
     if has_unmatched_words {
         let note = |word| format!("no test matches the filter \"{word}\", in {} spec files", plan.specs.len());
@@ -99,6 +105,9 @@ pub fn refuse(settings: &Settings, problem: &Problem, started: Instant, emit: &m
 
 /// Holds each job's results until those of every earlier job have been sent.
 struct Results<'a> {
+    settings: &'a Settings,
+    plan: &'a Plan,
+    snapshots: snapshots::Tally,
     emit: &'a mut dyn FnMut(&Event),
     counts: Counts,
     waiting: BTreeMap<usize, Vec<(usize, FileResult)>>,
@@ -109,9 +118,10 @@ struct Results<'a> {
 }
 
 impl Results<'_> {
-    fn add(&mut self, finished: Finished) {
+    fn add(&mut self, mut finished: Finished) {
         self.has_crashed |= finished.has_crashed;
-        for (_, file) in &finished.outcome.files {
+        for (spec, file) in &mut finished.outcome.files {
+            snapshots::save(self.settings, &self.plan.specs[*spec], file, &mut self.snapshots);
             self.counts.add(file);
             self.unmatched_words.retain(|word| !file.tests.iter().any(|test| test.full_name.contains(word)));
             (self.emit)(&Event::Progressed(self.counts));

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 
 use crate::config::Settings;
-use crate::event::{Failure, FileResult, TestResult, Verdict};
+use crate::event::{Failure, FileResult, TestResult};
 use crate::lanes::sim::{Outcome, Simulator, Stage};
 use crate::plan::{Job, Plan};
 
@@ -83,14 +83,7 @@ fn crashed(plan: &Plan, job: &Job, cause: &str) -> Outcome {
         let failure =
             Failure { message: format!("perilune crashed: {cause}"), hints: vec![hint], ..Failure::default() };
         let spec = &plan.specs[position];
-        let (output, duration) = Default::default();
-        let result = TestResult {
-            full_name: spec.name.clone(),
-            verdict: Verdict::Failed,
-            failures: vec![failure],
-            output,
-            duration,
-        };
+        let result = TestResult::failed(spec.name.clone(), failure);
         (position, FileResult { path: spec.shown_path.clone(), tests: vec![result], ..FileResult::default() })
     };
     Outcome { files: job.members.iter().map(|member| file(member.spec)).collect(), has_focus: false }

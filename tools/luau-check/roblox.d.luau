@@ -5,6 +5,7 @@ declare script: any
 declare Instance: any
 declare DateTime: any
 declare function warn(...: any): ()
+declare function delay(seconds: number?, callback: any): ()
 declare function tick(): number
 declare function time(): number
 

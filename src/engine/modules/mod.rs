@@ -105,11 +105,16 @@ impl Scope<'_> {
         self.world.shared.libraries.push(self, path)
     }
 
-    fn chunk_name(&self, module: &ModuleId) -> String {
+    pub fn chunk_name(&self, module: &ModuleId) -> String {
         match module {
             ModuleId::Instance(instance) => self.full_name(*instance),
             ModuleId::File(path) => self.world.template.scripts.show(path),
         }
+    }
+
+    /// What `path` means in a `require` by `caller`.
+    pub fn resolve(&self, caller: &ModuleId, path: &str) -> Option<ModuleId> {
+        resolve::resolve(self, Some(caller), path).ok()
     }
 
     /// Pushes a script as a function with globals of its own, or gives its syntax error.

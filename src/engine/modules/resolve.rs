@@ -67,7 +67,7 @@ fn on_disk(scope: &Scope, module: &Path) -> Resolved {
             scope.present(Instance(node)).map_err(|_| "that module does not exist on this side of the network")?;
         return Ok(ModuleId::Instance(instance));
     }
-    let file = candidates.iter().find(|file| file.is_file());
+    let file = candidates.iter().find(|file| file.is_file() || template.scripts.stand_ins.contains_key(*file));
     file.map(|file| ModuleId::File(file.as_path().into()))
         .ok_or_else(|| format!("there is no module at {}", template.scripts.show(module)))
 }

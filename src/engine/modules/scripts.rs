@@ -9,7 +9,7 @@ use super::ModuleId;
 use crate::config::relative;
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
-use crate::place::read_script;
+use crate::place::read_module;
 use crate::vm::{self, Bytecode, SyntaxError};
 
 pub struct Script {
@@ -31,12 +31,15 @@ type Slot = OnceLock<Arc<Script>>;
 pub struct Scripts {
     root: PathBuf,
     by_node: Vec<Slot>,
+    /// Sources for files that are not on disk.
+    pub stand_ins: FxHashMap<PathBuf, String>,
     by_file: Mutex<FxHashMap<Arc<Path>, Arc<Slot>>>,
 }
 
 impl Scripts {
     pub fn new(nodes: usize, root: PathBuf) -> Self {
-        Self { root, by_node: std::iter::repeat_with(Slot::new).take(nodes).collect(), by_file: Mutex::default() }
+        let (stand_ins, by_file) = Default::default();
+        Self { root, by_node: std::iter::repeat_with(Slot::new).take(nodes).collect(), stand_ins, by_file }
     }
 
     pub(super) fn show(&self, path: &Path) -> String {
@@ -57,7 +60,8 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
                 .entry(path.clone())
                 .or_default()
                 .clone();
-            return slot.get_or_init(|| Script::compile(Some(path.to_path_buf()), read_script(path))).clone();
+            let read = || template.scripts.stand_ins.get(&**path).cloned().unwrap_or_else(|| read_module(path));
+            return slot.get_or_init(|| Script::compile(Some(path.to_path_buf()), read())).clone();
         }
     };
     let tree = scope.tree();

@@ -1,6 +1,6 @@
 //! The place as every world starts with it. Workers share one, and never change it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rbx_dom_weak::{UstrMap, ustr};
@@ -33,6 +33,12 @@ pub struct Template {
 }
 
 impl Template {
+    /// Lets `require` find these files, each with its source, although they are not on disk.
+    pub fn with_stand_ins<'a>(mut self, files: impl Iterator<Item = (&'a Path, &'a str)>) -> Self {
+        self.scripts.stand_ins.extend(files.map(|(path, source)| (path.to_owned(), source.to_owned())));
+        self
+    }
+
     /// `root` is the project's folder, from which the names of scripts outside the place start.
     pub fn new(place: Option<Arc<Place>>, root: PathBuf) -> Self {
         let has_game = place.is_some();

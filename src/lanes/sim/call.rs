@@ -20,6 +20,22 @@ pub struct Limits {
 type Ended = (Ref, Option<String>);
 
 pub fn call(lua: &Lua) -> Result<Ret> {
+    let limit = Scope::of(lua)?.world.states.get::<Recording>().borrow().limits.waiting;
+    run(lua, 1, WaitLimit { seconds: limit.as_secs_f64(), setting: "wait-timeout" })
+}
+
+pub fn call_within(lua: &Lua) -> Result<Ret> {
+    run(lua, 3, WaitLimit { seconds: lua.arg(1)?, setting: lua.arg(2)? })
+}
+
+#[derive(Clone, Copy)]
+struct WaitLimit<'a> {
+    seconds: f64,
+    setting: &'a str,
+}
+
+/// The callback is argument `first`, and its own arguments follow.
+fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let recording = scope.world.states.get::<Recording>();
     let (context, limits) = (recording.borrow().context(), recording.borrow().limits);
@@ -33,9 +49,9 @@ pub fn call(lua: &Lua) -> Result<Ret> {
         }));
     };
     let ((thread, stop), stopped_at) = scope.world.watchdog().limit(limits.real, || {
-        let thread = scope.call_guarded(context, || lua.push_args_from(1) - 1, on_end);
+        let thread = scope.call_guarded(context, || lua.push_args_from(first) - 1, on_end);
         let is_over = || ended.borrow().is_some() || scope.status(&thread) == Status::Dead;
-        let stop = scope.run_until(limits.waiting.as_secs_f64(), is_over);
+        let stop = scope.run_until(waiting.seconds, is_over);
         leftovers::fail_owner_of_stopped_thread(&scope);
         (thread, stop)
     });
@@ -50,14 +66,19 @@ pub fn call(lua: &Lua) -> Result<Ret> {
             lua.collect_garbage_if_large();
             return lua.ret((false, &error, traceback));
         }
-        (None, None) => explain_wait(&scope, &thread, &stop, limits),
+        (None, None) => explain_wait(&scope, &thread, &stop, waiting),
     };
     scope.cancel(&thread);
     lua.ret((false, message, traceback))
 }
 
 /// Says what a thread that did not end was waiting for, and where.
-fn explain_wait(scope: &Scope, thread: &Thread, stop: &Stop, limits: Limits) -> (String, String) {
+fn explain_wait(
+    scope: &Scope,
+    thread: &Thread,
+    stop: &Stop,
+    WaitLimit { seconds, setting }: WaitLimit,
+) -> (String, String) {
     // The wait may be in a thread that it started, such as a module's or a promise's.
     let mut waits = scope.parked_threads();
     waits.retain(|(waiter, _)| Context::of(waiter).origin == Context::of(thread).origin);
@@ -71,10 +92,7 @@ fn explain_wait(scope: &Scope, thread: &Thread, stop: &Stop, limits: Limits) -> 
     let message = match stop {
         Stop::Done => "its thread was cancelled before it finished".to_owned(),
         Stop::Stuck => format!("it is waiting{awaited}, and nothing is left that could wake it"),
-        _ => format!(
-            "it was still waiting{awaited} after {} simulated seconds (wait-timeout)",
-            limits.waiting.as_secs_f64()
-        ),
+        _ => format!("it was still waiting{awaited} after {seconds} simulated seconds ({setting})"),
     };
     let inner =
         innermost.filter(|(waiter, _)| waiter.identity() != thread.identity()).map(|(waiter, _)| waiter.traceback());

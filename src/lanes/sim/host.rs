@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::call;
+use super::{call, modules};
 use crate::config::{Security, Settings};
-use crate::engine::{Context, ModuleId, Origin, RealmId, Scope};
+use crate::engine::{Context, Origin, RealmId, Scope};
+use crate::event::{DeclaredTest, Snapshots, TakenSnapshot};
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -13,6 +14,7 @@ pub enum Status {
     Failed,
     Skipped,
     Blocked,
+    Retried,
 }
 
 #[derive(Default)]
@@ -47,16 +49,16 @@ pub struct Recording {
     pub limits: call::Limits,
     /// Where the specs run.
     pub realm: RealmId,
+    /// Each with its member.
+    pub snapshots: Vec<(usize, Snapshots)>,
     is_plugin: bool,
-    specs: Vec<ModuleId>,
-    setup_files: Vec<ModuleId>,
 }
 
 impl Recording {
-    pub fn new(settings: &Settings, specs: Vec<ModuleId>, setup_files: Vec<ModuleId>) -> Self {
+    pub fn new(settings: &Settings, members: usize) -> Self {
         let limits = call::Limits { real: settings.test_timeout.0, waiting: settings.wait_timeout.0 };
         let is_plugin = settings.security == Security::Plugin;
-        Self { steps: Vec::new(), dialects: vec![None; specs.len()], limits, realm: 0, is_plugin, specs, setup_files }
+        Self { dialects: vec![None; members], limits, is_plugin, ..Self::default() }
     }
 
     /// For a thread of the step that is running.
@@ -72,12 +74,16 @@ impl Recording {
     }
 }
 
-const FUNCTIONS: [(&str, Native); 6] = [
+const FUNCTIONS: [(&str, Native); 10] = [
     ("begin", begin),
     ("finish", finish),
     ("call", call::call),
-    ("loadSpec", |lua| load(lua, |recording| &recording.specs)),
-    ("loadSetup", |lua| load(lua, |recording| &recording.setup_files)),
+    ("callWithin", call::call_within),
+    ("require", modules::require),
+    ("resolve", modules::resolve),
+    ("loadChunk", modules::load_chunk),
+    ("setPreparing", modules::set_preparing),
+    ("keepSnapshots", keep_snapshots),
     ("setDialect", |lua| {
         let recording = Scope::of(lua)?.world.states.get::<Recording>();
         let member = position_arg(lua, recording.borrow().dialects.len())?;
@@ -104,7 +110,7 @@ fn begin(lua: &Lua) -> Result<Ret> {
     let world = Scope::of(lua)?.world;
     let recording = world.states.get::<Recording>();
     let step = Step {
-        member: position_arg(lua, recording.borrow().specs.len())?,
+        member: position_arg(lua, recording.borrow().dialects.len())?,
         full_name: lua.arg(2)?,
         is_shared: lua.arg(3)?,
         journal_start: world.journal.borrow().len(),
@@ -127,6 +133,7 @@ fn finish(lua: &Lua) -> Result<Ret> {
         "passed" => Status::Passed,
         "skipped" => Status::Skipped,
         "blocked" => Status::Blocked,
+        "retried" => Status::Retried,
         _ => Status::Failed,
     };
     if lua.kind(2) == Kind::Table {
@@ -144,9 +151,27 @@ fn finish(lua: &Lua) -> Result<Ret> {
     lua.ret(())
 }
 
-fn load(lua: &Lua, files: fn(&Recording) -> &Vec<ModuleId>) -> Result<Ret> {
-    let scope = Scope::of(lua)?;
-    let recording = scope.world.states.get::<Recording>();
-    let module = files(&recording.borrow())[position_arg(lua, files(&recording.borrow()).len())?].clone();
-    scope.require_leniently(module)
+fn keep_snapshots(lua: &Lua) -> Result<Ret> {
+    let recording = Scope::of(lua)?.world.states.get::<Recording>();
+    let (member, mut snapshots) = (position_arg(lua, recording.borrow().dialects.len())?, Snapshots::default());
+    let bytes = |table, name| lua.field::<Vec<u8>>(table, name).unwrap_or_default();
+    let full_name = |table| lua.field::<String>(table, "fullName").unwrap_or_default();
+    lua.for_each(lua.push_field(2, "stored"), |key, text| {
+        snapshots.stored.extend(lua.read(key).zip(lua.read(text)));
+        Ok(())
+    })?;
+    lua.for_each(lua.push_field(2, "taken"), |_, it| {
+        snapshots.taken.push(TakenSnapshot {
+            key: bytes(it, "key"),
+            text: bytes(it, "text"),
+            full_name: full_name(it),
+        });
+        Ok(())
+    })?;
+    lua.for_each(lua.push_field(2, "tests"), |_, test| {
+        snapshots.tests.push(DeclaredTest { title: bytes(test, "title"), full_name: full_name(test) });
+        Ok(())
+    })?;
+    recording.borrow_mut().snapshots.push((member, snapshots));
+    lua.ret(())
 }

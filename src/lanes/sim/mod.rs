@@ -3,21 +3,22 @@
 mod call;
 mod e2e;
 mod host;
+mod job;
 mod leftovers;
 pub mod play;
 mod steering;
+mod modules;
 mod verdicts;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
 use crate::config::{Settings, SignalBehavior};
-use crate::engine::{self, Engine, Instance, ModuleId, Scope, Template};
+use crate::engine::{self, Engine, Scope};
 use crate::event::FileResult;
-use crate::plan::{Job, Member, Plan, Selection};
+use crate::plan::{Job, Member, Plan};
 use crate::vm::{self, Ref};
 use host::Recording;
 
@@ -28,7 +29,6 @@ const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 pub struct Stage<'a> {
     settings: &'a Settings,
     plan: &'a Plan,
-    template: Arc<Template>,
     epoch: f64,
     pub cancellation: Cancellation,
 }
@@ -37,11 +37,9 @@ impl<'a> Stage<'a> {
     pub fn new(settings: &'a Settings, plan: &'a Plan, cancellation: &Cancellation) -> Self {
         // Today's date keeps date checks honest, and a fixed time of day keeps runs repeatable.
         let noon_today = jiff::Timestamp::now().as_second() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
-        let template = Arc::new(Template::new(plan.place.clone(), settings.root.clone()));
         Self {
             settings,
             plan,
-            template,
             epoch: settings.start_time.unwrap_or(noon_today) as f64,
             cancellation: cancellation.clone(),
         }
@@ -50,17 +48,12 @@ impl<'a> Stage<'a> {
     /// Each `name` draws its own numbers, whichever other worlds run.
     fn options(&self, name: &str) -> engine::Options {
         engine::Options {
-            template: self.template.clone(),
+            template: self.plan.template.clone(),
             seed: BuildHasherDefault::<DefaultHasher>::new().hash_one((self.settings.seed, name)),
             epoch: self.epoch,
             defers_signals: self.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
             is_studio: self.settings.is_studio,
         }
-    }
-
-    fn module(&self, node: Option<u32>, file: Option<&std::path::Path>) -> Option<ModuleId> {
-        let node = node.or_else(|| self.template.place.at_path(file?));
-        node.map(|node| ModuleId::Instance(Instance(node))).or_else(|| Some(ModuleId::File(file?.into())))
     }
 }
 
@@ -106,54 +99,31 @@ fn run_in_world(
     job: &Job,
     is_focused_elsewhere: bool,
 ) -> vm::Result<(Outcome, Vec<Member>)> {
-    let specs = job.members.iter().map(|member| &stage.plan.specs[member.spec]);
     let recording = scope.world.states.get::<Recording>();
-    recording.replace(Recording::new(
-        stage.settings,
-        specs.filter_map(|spec| stage.module(spec.node, spec.file.as_deref())).collect(),
-        stage.settings.setup_files.iter().filter_map(|file| stage.module(None, Some(file))).collect(),
-    ));
+    recording.replace(Recording::new(stage.settings, job.members.len()));
 
     let boot_failure = e2e::start(scope, stage.settings, stage.plan.specs[job.members[0].spec].kind)?;
     scope.push_library("@perilune/main")?;
     scope.push(host);
-    push_job(scope, stage, job, is_focused_elsewhere);
+    job::push(scope, stage, job, is_focused_elsewhere);
     scope.call(2, 1);
     let returned = scope.top();
     let has_focus = scope.field(returned, "hasFocus").unwrap_or(false);
-    let strays: Vec<usize> = scope.items(scope.push_field(returned, "strays")).unwrap_or_default();
+    let [strays, jest_strays] =
+        ["strays", "jestStrays"].map(|name| scope.items::<usize>(scope.push_field(returned, name)).unwrap_or_default());
     leftovers::run(scope, stage.settings);
 
     recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
     let files = verdicts::judge(scope, stage, job, recording.take());
-    let (strayed, stayed): (Vec<_>, Vec<_>) =
-        job.members.iter().zip(files).zip(1..).partition(|(_, position)| strays.contains(position));
-    let files = stayed.into_iter().map(|((member, file), _)| (member.spec, file)).collect();
-    Ok((Outcome { files, has_focus }, strayed.into_iter().map(|((member, _), _)| member.clone()).collect()))
-}
-
-/// The `Job` of `runtime/session.luau`.
-fn push_job(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool) {
-    let table = scope.push_table(0, 4);
-    scope.set_field(table, "isFocusedElsewhere", is_focused_elsewhere);
-    scope.set_field(table, "forbidsFocus", stage.settings.ci);
-    scope.set_field(
-        table,
-        "setupFiles",
-        stage.settings.setup_files.iter().map(|file| stage.settings.show(file)).collect::<Vec<_>>(),
-    );
-    let specs = scope.push_table(job.members.len(), 0);
-    for (member, position) in job.members.iter().zip(1..) {
-        let spec = scope.push_table(0, 4);
-        scope.set_field(spec, "name", &*stage.plan.specs[member.spec].name);
-        scope.set_field(spec, "nesting", member.nesting.iter().map(String::as_str).collect::<Vec<_>>());
-        scope.set_field(spec, "isWrapper", member.is_wrapper);
-        match &member.selection {
-            Selection::Everything => {}
-            Selection::Nothing => scope.set_field(spec, "filters", Vec::<String>::new()),
-            Selection::Named(filters) => scope.set_field(spec, "filters", filters.clone()),
+    let (mut outcome, mut strayed) = (Outcome { files: Vec::new(), has_focus }, Vec::new());
+    for ((member, file), position) in job.members.iter().zip(files).zip(1..) {
+        if jest_strays.contains(&position) {
+            strayed.push(member.under_jest());
+        } else if strays.contains(&position) {
+            strayed.push(member.clone());
+        } else {
+            outcome.files.push((member.spec, file));
         }
-        scope.set_item(specs, position);
     }
-    scope.store(table, "specs");
+    Ok((outcome, strayed))
 }

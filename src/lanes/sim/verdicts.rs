@@ -54,7 +54,11 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
     let mut files: Vec<_> =
         specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
-    let findings = judge.read_journal(&recording.steps);
+    for (member, snapshots) in recording.snapshots {
+        files[member].snapshots = Some(snapshots);
+    }
+    let mut findings = judge.read_journal(&recording.steps);
+    carry_to_retries(&recording.steps, &mut findings);
     let is_followed_by_blocked = |position: usize| {
         recording.steps[position + 1..]
             .iter()
@@ -72,7 +76,9 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
         lasting_gap = lasting_gap.or(found.lasting_gap);
-        if step.is_shared {
+        if step.status == Status::Retried {
+            continue;
+        } else if step.is_shared {
             shared_never_fires.extend(found.never_fires.iter().cloned());
             shared_dropped.append(&mut found.dropped);
         }
@@ -126,7 +132,20 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
 
 /// Whether an error in a thread that a test started fails the test.
 pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
-    dialect == Some("table") || settings.background_errors == BackgroundErrors::Fail
+    matches!(dialect, Some("table" | "lutest" | "lute" | "script"))
+        || settings.background_errors == BackgroundErrors::Fail
+}
+
+/// A gap in one attempt at a test stands, however the next one ends.
+fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
+    for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.status == Status::Retried) {
+        let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
+        if let Some(Ok([earlier, later])) = next.map(|next| findings.get_disjoint_mut([position, next])) {
+            later.gap = earlier.gap.take().or(later.gap.take());
+            later.errors.splice(..0, earlier.errors.drain(..));
+            later.output.splice(..0, earlier.output.drain(..));
+        }
+    }
 }
 
 fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {

@@ -1,0 +1,95 @@
+--!strict
+--- The Lutest dialect, whose tests may stand in the product's own modules. Each module's tests run in
+--- a world of their own, so those of a module that it requires are passed over.
+
+local Collector = require("../runtime/collector")
+local Dialect = require("../runtime/dialect")
+local Failure = require("../runtime/failure")
+local Loading = require("../runtime/loading")
+
+type Node = Collector.Node
+type Callback = Collector.Callback
+
+local function isSkipped(test: Node, hasFocus: boolean): boolean
+	return if test.modifier then test.modifier ~= "focus" else hasFocus
+end
+
+local dialect: Dialect.Dialect = {
+	name = "lutest",
+	nests = false,
+	newSuite = function(site: Collector.Site): Dialect.Suite
+		return { root = Collector.addBlock(nil, site, ""), invoke = Failure.invoke, isSkipped = isSkipped, focuses = {} }
+	end,
+}
+
+--- The `suite` call that is running, if any.
+local openBlocks: { [Dialect.Suite]: Node } = setmetatable({}, { __mode = "k" }) :: any
+
+--- Each module loads in a thread of its own, so the spec is on the stack only when it is the one loading.
+local function isSpecLoading(): boolean
+	local loading = Loading.get()
+	local level, chunk = 1, debug.info(1, "s")
+	while loading and chunk do
+		if chunk == loading.chunk then
+			return true
+		end
+		level += 1
+		chunk = debug.info(level, "s")
+	end
+	return false
+end
+
+local function testing(modifier: Collector.Modifier?, mode: string): (name: string, callback: Callback?) -> any
+	return function(name: string, callback: Callback?): any
+		if isSpecLoading() then
+			if type(callback) ~= "function" and modifier ~= "todo" then
+				error(`a test needs a function, but "{name}" was given {typeof(callback)}`, 2)
+			end
+			local suite = Loading.claim(dialect)
+			local block = openBlocks[suite] or suite.root
+			local site = Collector.within(block.site, name)
+			Collector.addTest(block, site, name, callback or error, modifier)
+			if modifier == "focus" then
+				table.insert(suite.focuses, { site = site, traceback = debug.traceback() })
+			end
+		end
+		return { name = name, mode = mode, fn = callback }
+	end
+end
+
+local function hooking(kind: Collector.HookKind): (callback: Callback) -> ()
+	return function(callback: Callback)
+		if isSpecLoading() then
+			local block = openBlocks[Loading.claim(dialect)] or error("a hook must be inside a suite", 2)
+			Collector.addHook(block, kind, { site = block.site, callback = callback })
+		end
+	end
+end
+
+local function declareSuite(name: string, body: () -> ())
+	if not isSpecLoading() then
+		return
+	end
+	local suite = Loading.claim(dialect)
+	if openBlocks[suite] then
+		error("a suite cannot be inside another", 2)
+	end
+	openBlocks[suite] = Collector.addBlock(suite.root, Collector.within(suite.root.site, name), name)
+	body()
+	openBlocks[suite] = nil
+end
+
+return table.freeze({
+	test = testing(nil, "run"),
+	only = testing("focus", "only"),
+	skip = testing("skip", "skip"),
+	todo = testing("todo", "todo"),
+	suite = declareSuite,
+	before_all = hooking("beforeAll"),
+	before_each = hooking("beforeEach"),
+	after_each = hooking("afterEach"),
+	after_all = hooking("afterAll"),
+	is_running = function(): boolean
+		return true
+	end,
+})

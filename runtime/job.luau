@@ -1,0 +1,44 @@
+--!strict
+--- What a lane asks of one world, and what it gets back.
+
+local Host = require("./host")
+
+export type Spec = {
+	--- Begins the full name of each of its tests.
+	name: string,
+	module: Host.Module,
+	--- Its name in tracebacks.
+	chunk: string,
+	--- What its source says of how to load it. `inline` is a module of the product, with Lutest tests in it.
+	form: "module" | "jest" | "inline" | "script",
+	--- The blocks that TestEZ nests it in.
+	nesting: { string },
+	--- If present, only tests whose full name contains one of these run.
+	filters: { string }?,
+	--- Whether it may hold only hooks.
+	isWrapper: boolean,
+	jestConfig: Host.Module?,
+	snapshots: Host.Module?,
+	--- Which snapshots may be written, instead of failing their tests.
+	writesSnapshots: "none" | "new" | "all",
+}
+
+export type Job = {
+	specs: { Spec },
+	setupFiles: { { path: string, module: Host.Module } },
+	--- Whether a spec of another job has focused a test.
+	isFocusedElsewhere: boolean,
+	forbidsFocus: boolean,
+	--- The project's own copies of frameworks, by name, if they are to run in place of ours.
+	ownFrameworks: { [string]: Host.Module }?,
+}
+
+export type Outcome = {
+	hasFocus: boolean,
+	--- Specs that turned out not to belong in this world. Each must run again in a fresh one.
+	strays: { number },
+	--- Those of them that asked for Jest.
+	jestStrays: { number },
+}
+
+return nil

@@ -1,0 +1,166 @@
+--!strict
+--- A `require` of our own, under which modules can be mocked and loaded afresh, and see other globals.
+--- Like Jest's, it shares no module with the game's own scripts.
+
+local Failure = require("./failure")
+local Host = require("./host")
+
+type Module = Host.Module
+--- While it loads, `loader` is the thread that runs it.
+type Entry = { value: any, loader: thread?, order: number, waiters: { thread } }
+type Registry = { actual: { [Module]: Entry }, mocked: { [Module]: Entry } }
+
+export type Modules = {
+	--- Runs a module that need not return anything, such as a spec.
+	run: (module: Module) -> any,
+	requireActual: (module: any) -> any,
+	--- The module that a path means to the script whose globals are `environment`.
+	resolve: (environment: any, target: any) -> Module,
+	--- With no factory, the module is its own again.
+	mock: (module: Module, factory: (() -> any)?) -> (),
+	reset: () -> (),
+	isolate: (body: () -> ()) -> (),
+}
+
+local ROBLOX_GLOBALS = getfenv(1)
+
+local function isModuleScript(value: any): boolean
+	return typeof(value) == "Instance" and value.ClassName == "ModuleScript"
+end
+
+local function nameOf(module: Module): string
+	return if type(module) == "string" then module else module:GetFullName()
+end
+
+local function chainFrom(entries: { [Module]: Entry }, first: Module): string
+	local chain: { Module } = {}
+	for module, entry in entries do
+		if entry.loader == coroutine.running() and entry.order >= entries[first].order then
+			table.insert(chain, module)
+		end
+	end
+	table.sort(chain, function(left: Module, right: Module): boolean
+		return entries[left].order < entries[right].order
+	end)
+	table.insert(chain, first)
+	for position, module in chain do
+		chain[position] = nameOf(module)
+	end
+	return table.concat(chain, " -> ")
+end
+
+local loadsStarted = 0
+
+--- Loads a module once. Other threads that ask while it is loading wait for it.
+local function once(entries: { [Module]: Entry }, module: Module, load: (Module) -> any): any
+	local entry = entries[module]
+	while entry and entry.loader and coroutine.status(entry.loader) ~= "dead" do
+		if entry.loader == coroutine.running() then
+			error(`Requested module was required recursively: {chainFrom(entries, module)}`, 0)
+		end
+		table.insert(entry.waiters, coroutine.running())
+		coroutine.yield()
+		entry = entries[module]
+	end
+	if entry and not entry.loader then
+		return entry.value
+	end
+
+	loadsStarted += 1
+	local loading: Entry = { loader = coroutine.running(), order = loadsStarted, waiters = {} }
+	entries[module] = loading
+	local wasPreparing = Host.get().setPreparing(true)
+	local hasLoaded, result = xpcall(load, Failure.noteOrigin, module)
+	Host.get().setPreparing(wasPreparing)
+	loading.value, loading.loader = result, nil
+	entries[module] = if hasLoaded then loading else nil :: any
+	for _, waiter in loading.waiters do
+		task.defer(waiter)
+	end
+	if not hasLoaded then
+		error(result, 0)
+	end
+	return result
+end
+
+--- `globals` stand in front of Roblox's own in every module.
+local function new(globals: { [string]: any }): Modules
+	local host = Host.get()
+	local behindEach = { __index = setmetatable(globals, { __index = ROBLOX_GLOBALS }) }
+	local factories: { [Module]: () -> any } = {}
+	local moduleOf: { [any]: Module } = setmetatable({}, { __mode = "k" }) :: any
+	-- A server and each of its clients load their own copies, and `_G` tells them apart.
+	local registries: { [any]: Registry } = {}
+	local isIsolating = false
+
+	local function registry(): Registry
+		registries[_G] = registries[_G] or { actual = {}, mocked = {} }
+		return registries[_G]
+	end
+
+	local execute: (Module) -> ...any
+
+	local function loadActual(module: Module): any
+		local results = table.pack(execute(module))
+		if results.n ~= 1 then
+			error(`Module code did not return exactly one value ({nameOf(module)})`, 0)
+		end
+		return results[1]
+	end
+
+	local function loadMock(module: Module): any
+		return (factories[module]())
+	end
+
+	function execute(module: Module): ...any
+		local chunk = host.loadChunk(module)
+		local own = getfenv(chunk)
+		local environment = { script = own.script }
+		function environment.require(target: any): any
+			local found = if type(target) == "string" then host.resolve(module, target) else target
+			if found == nil or type(target) ~= "string" and not isModuleScript(target) then
+				return own.require(target)
+			elseif factories[found] then
+				return once(registry().mocked, found, loadMock)
+			end
+			return once(registry().actual, found, loadActual)
+		end
+		moduleOf[environment] = module
+		setfenv(chunk, setmetatable(environment, behindEach) :: any)
+		return chunk()
+	end
+
+	return {
+		run = function(module: Module): any
+			return once(registry().actual, module, execute)
+		end,
+		requireActual = function(module: Module): any
+			return once(registry().actual, module, loadActual)
+		end,
+		resolve = function(environment: any, target: any): Module
+			local from = moduleOf[environment]
+			local found = if type(target) == "string" then from and host.resolve(from, target) else nil
+			return found or if isModuleScript(target) then target else error(`{target} is not a ModuleScript`, 3)
+		end,
+		mock = function(module: Module, factory: (() -> any)?)
+			factories[module] = factory :: any
+		end,
+		reset = function()
+			table.clear(registries)
+		end,
+		isolate = function(body: () -> ())
+			if isIsolating then
+				error("isolateModules cannot be nested inside another isolateModules.", 3)
+			end
+			local outer = registries
+			registries, isIsolating = {}, true
+			local hasPassed, raised = xpcall(body :: () -> any, Failure.noteOrigin)
+			registries, isIsolating = outer, false
+			if not hasPassed then
+				error(raised, 0)
+			end
+		end,
+	}
+end
+
+return table.freeze({ new = new })

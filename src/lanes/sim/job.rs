@@ -1,0 +1,81 @@
+//! The `Job` of `runtime/job.luau`.
+
+use std::path::Path;
+
+use super::{Stage, modules};
+use crate::engine::{Instance, ModuleId, Scope};
+use crate::place::NodeId;
+use crate::plan::{Form, Job, Member, Selection};
+
+fn set_module(scope: &Scope, table: i32, key: &str, module: Option<ModuleId>) {
+    if let Some(module) = module {
+        modules::push(scope, &module);
+        scope.store(table, key);
+    }
+}
+
+fn module_at(stage: &Stage, node: Option<NodeId>, file: Option<&Path>) -> Option<ModuleId> {
+    let node = node.or_else(|| stage.plan.template.place.at_path(file?));
+    node.map(|node| ModuleId::Instance(Instance(node))).or_else(|| Some(ModuleId::File(file?.into())))
+}
+
+pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool) {
+    let (settings, table) = (stage.settings, scope.push_table(0, 5));
+    scope.set_field(table, "isFocusedElsewhere", is_focused_elsewhere);
+    scope.set_field(table, "forbidsFocus", settings.ci);
+
+    let files = scope.push_table(settings.setup_files.len(), 0);
+    for (path, position) in settings.setup_files.iter().zip(1..) {
+        let file = scope.push_table(0, 2);
+        scope.set_field(file, "path", settings.show(path));
+        set_module(scope, file, "module", module_at(stage, None, Some(path)));
+        scope.set_item(files, position);
+    }
+    scope.store(table, "setupFiles");
+
+    let specs = scope.push_table(job.members.len(), 0);
+    for (member, position) in job.members.iter().zip(1..) {
+        push_spec(scope, stage, member);
+        scope.set_item(specs, position);
+    }
+    scope.store(table, "specs");
+
+    if !settings.builtin_frameworks {
+        let copies = scope.push_table(0, 2);
+        for &(name, node) in stage.plan.template.place.own_frameworks.iter().rev() {
+            scope.set_field(copies, name, Instance(node));
+        }
+        scope.store(table, "ownFrameworks");
+    }
+}
+
+fn push_spec(scope: &Scope, stage: &Stage, member: &Member) {
+    let (spec, table) = (&stage.plan.specs[member.spec], scope.push_table(0, 8));
+    let module = module_at(stage, spec.node, spec.file.as_deref());
+    scope.set_field(table, "name", &*spec.name);
+    scope.set_field(table, "chunk", module.as_ref().map(|module| scope.chunk_name(module)));
+    set_module(scope, table, "module", module);
+    scope.set_field(table, "form", member.form.name());
+    scope.set_field(table, "nesting", member.nesting.iter().map(String::as_str).collect::<Vec<_>>());
+    scope.set_field(table, "isWrapper", member.is_wrapper);
+    match &member.selection {
+        Selection::Everything => {}
+        Selection::Nothing => scope.set_field(table, "filters", Vec::<String>::new()),
+        Selection::Named(filters) => scope.set_field(table, "filters", filters.clone()),
+    }
+    if member.form != Form::Jest {
+        return;
+    }
+
+    set_module(scope, table, "jestConfig", spec.jest_config.clone());
+    let file = spec.snapshot_file();
+    let stored = file.as_deref().filter(|file| file.is_file()).map(|file| ModuleId::File(file.into()));
+    let in_place = || spec.snapshot_node(&stage.plan.template.place).map(|node| ModuleId::Instance(Instance(node)));
+    set_module(scope, table, "snapshots", stored.or_else(in_place));
+    let writes = match file {
+        Some(_) if stage.settings.updates_snapshots => "all",
+        Some(_) if !stage.settings.ci => "new",
+        _ => "none",
+    };
+    scope.set_field(table, "writesSnapshots", writes);
+}

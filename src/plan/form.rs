@@ -1,0 +1,81 @@
+//! How a spec must be loaded, as far as its source can say before it runs.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::config::{Settings, read_text};
+use crate::place::{Dependencies, LUTEST, NodeId, Place, read_script};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// What it returns, or declares as it loads, decides its dialect.
+    Module,
+    /// It and its modules need Jest's `require` and globals.
+    Jest,
+    /// One of the product's own modules, with Lutest tests in it.
+    Inline,
+    /// It is one test.
+    Script,
+}
+
+impl Form {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Module => "module",
+            Self::Jest => "jest",
+            Self::Inline => "inline",
+            Self::Script => "script",
+        }
+    }
+
+    /// A spec that reaches Jest through a helper is not seen here, and finds out when it loads.
+    pub(super) fn of_source(source: &str) -> Self {
+        let names_jest = |line: &str| line.contains("JestGlobals") || line.contains("jest-globals");
+        if names_jest(source) && code_lines(source).any(names_jest) { Self::Jest } else { Self::Module }
+    }
+}
+
+fn code_lines(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().filter(|line| !line.trim_start().starts_with("--"))
+}
+
+pub(super) fn source<'a>(place: Option<&'a Place>, node: Option<NodeId>, file: Option<&Path>) -> Cow<'a, str> {
+    match place.zip(node) {
+        Some((place, node)) => place.node(node).source().unwrap_or_default().into(),
+        None => file.map(read_script).unwrap_or_default().into(),
+    }
+}
+
+/// Those of `scripts` that require Lutest, under any name that the project has for it, and declare a test.
+pub(super) fn with_inline_tests<'a>(
+    settings: &Settings,
+    place: Option<&Place>,
+    dependencies: &Dependencies,
+    scripts: Vec<&'a PathBuf>,
+) -> Vec<&'a PathBuf> {
+    let manifest = read_text(&settings.root.join("lutest.toml")).unwrap_or_default();
+    let manifest: Value = toml::from_str(&manifest).unwrap_or_default();
+    let paths = manifest["discovery"].as_object().into_iter().flatten().filter_map(|(_, it)| it["require"].as_str());
+    let last_names = paths.filter_map(|path| path.rsplit(['.', '/', '@']).next());
+    let names: Vec<&str> = last_names.chain(dependencies.aliases_of(LUTEST)).chain([LUTEST, "Lutest"]).collect();
+
+    let requires_lutest = |line: &str| {
+        let target = line.split_once("require").map_or("", |(_, target)| target);
+        let target = target.split([')', '-']).next().unwrap_or_default();
+        let last_word =
+            target.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find(|it| !it.is_empty());
+        last_word.is_some_and(|word| names.contains(&word))
+    };
+    let declares_test =
+        |line: &str| [".test", ".suite", ".only", ".skip", ".todo"].iter().any(|call| line.contains(call));
+    let has_tests = |file: &&PathBuf| {
+        let source = source(place, place.and_then(|place| place.at_path(file)), Some(file));
+        names.iter().any(|name| source.contains(name))
+            && code_lines(&source).any(requires_lutest)
+            && code_lines(&source).any(declares_test)
+    };
+    scripts.into_par_iter().filter(has_tests).collect()
+}

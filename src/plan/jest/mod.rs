@@ -1,0 +1,171 @@
+//! What each `jest.config` adds to the specs, and takes away.
+//!
+//! A config speaks for the scripts beneath its folder, in the tree if it is mounted and otherwise on
+//! disk, unless a nearer one does. It may add any of them. It takes away only what it ignores, and
+//! Jest specs that it does not match, since other dialects may live there too.
+
+mod config;
+mod patterns;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::form::Form;
+use super::spec::Spec;
+use crate::config::{Problem, Settings, relative};
+use crate::engine::{Instance, ModuleId, Template};
+use crate::place::{Dependencies, NodeId, Place, module_path};
+use config::Config;
+
+const CONFIG_NAME: &str = "jest.config";
+
+enum Root {
+    Node(NodeId),
+    Folder(PathBuf),
+}
+
+struct Project {
+    /// Absent for a folder that only another config's `projects` names.
+    module: Option<ModuleId>,
+    root: Root,
+    config: Config,
+}
+
+/// A script that might be a spec.
+#[derive(Clone, Copy)]
+struct Script<'a> {
+    node: Option<NodeId>,
+    file: Option<&'a Path>,
+}
+
+#[derive(PartialEq)]
+enum Opinion {
+    Matched,
+    Unmatched,
+    Ignored,
+}
+
+fn is_beneath(place: &Place, node: NodeId, root: NodeId) -> bool {
+    std::iter::successors(Some(node), |&id| place.node(id).parent).any(|id| id == root)
+}
+
+impl Project {
+    /// Begins with the root's own name, as in Jest.
+    fn path_of(&self, place: &Place, script: Script) -> Option<String> {
+        match &self.root {
+            Root::Node(root) => {
+                let node = script.node.filter(|&node| is_beneath(place, node, *root))?;
+                Some(place.names(node)[place.names(*root).len().saturating_sub(1)..].join("/"))
+            }
+            Root::Folder(folder) => {
+                let file = script.file.filter(|file| file.starts_with(folder))?;
+                Some(relative(folder.parent().unwrap_or(folder), &module_path(file)))
+            }
+        }
+    }
+
+    fn opinion(&self, place: &Place, script: Script, path: &str) -> Opinion {
+        let Config { matching, ignoring, roots, projects, .. } = &self.config;
+        // Jest sees a file's extension under some runners, and not under others.
+        let extension = script.file.and_then(Path::extension).unwrap_or("lua".as_ref());
+        let paths = [path.to_owned(), format!("{path}.{}", extension.display())];
+        let is_in_roots = roots.iter().any(|&root| script.node.is_some_and(|node| is_beneath(place, node, root)));
+        let is_jests_own = path.ends_with(".snap") || path.ends_with(CONFIG_NAME);
+        if paths.iter().any(|path| ignoring.matches(path)) {
+            Opinion::Ignored
+        } else if projects.is_empty()
+            && (roots.is_empty() || is_in_roots)
+            && !is_jests_own
+            && paths.iter().any(|path| matching.matches(path))
+        {
+            Opinion::Matched
+        } else {
+            Opinion::Unmatched
+        }
+    }
+}
+
+fn read_projects(settings: &Settings, template: &Arc<Template>, scripts: &[Script]) -> Result<Vec<Project>, Problem> {
+    let (place, mut projects) = (&*template.place, Vec::new());
+    for script in scripts {
+        let (module, home, shown) = match (script.node, script.file) {
+            (Some(node), file) if place.node(node).name == CONFIG_NAME && !place.node(node).is_added => {
+                let shown = file.map_or_else(|| place.names(node).join("."), |file| settings.show(file));
+                (ModuleId::Instance(Instance(node)), Root::Node(place.node(node).parent.unwrap_or(node)), shown)
+            }
+            (node, Some(file)) if file.file_stem().is_some_and(|stem| stem == CONFIG_NAME) => {
+                let module =
+                    node.map_or_else(|| ModuleId::File(file.into()), |node| ModuleId::Instance(Instance(node)));
+                (module, Root::Folder(file.parent().unwrap_or(file).to_owned()), settings.show(file))
+            }
+            _ => continue,
+        };
+        let config = config::read(settings, template, &module, &shown)?;
+        projects.push(Project { module: Some(module), root: config.root.map_or(home, Root::Node), config });
+    }
+
+    let listed: BTreeSet<_> = projects.iter().flat_map(|project| project.config.projects.clone()).collect();
+    let is_stored = |node: &NodeId| (*node as usize) < place.nodes().len();
+    for node in listed.into_iter().filter(is_stored) {
+        if place.node(node).name != CONFIG_NAME && place.child(node, CONFIG_NAME).is_none() {
+            let config = Config::defaults().map_err(|message| Problem::new(message, "report this as a bug"))?;
+            projects.push(Project { module: None, root: Root::Node(node), config });
+        }
+    }
+    Ok(projects)
+}
+
+pub(super) fn apply(
+    settings: &Settings,
+    template: &Arc<Template>,
+    dependencies: &Dependencies,
+    files: &[PathBuf],
+    spec_of: &dyn Fn(&Path) -> Option<Spec>,
+    specs: &mut Vec<Spec>,
+    notes: &mut Vec<String>,
+) -> Result<(), Problem> {
+    let place = &*template.place;
+    let is_config = |file: &PathBuf| file.file_stem().is_some_and(|stem| stem == CONFIG_NAME);
+    if !files.iter().any(is_config) && !place.nodes().iter().any(|node| node.name == CONFIG_NAME) {
+        return Ok(());
+    }
+    let mounted = place.subtree(Place::ROOT).filter(|&id| place.node(id).class == "ModuleScript");
+    let mounted = mounted.map(|id| Script { node: Some(id), file: place.node(id).file.as_deref() });
+    let unmounted = files.iter().filter(|file| place.at_path(file).is_none());
+    let mut scripts: Vec<_> = mounted.chain(unmounted.map(|file| Script { node: None, file: Some(file) })).collect();
+    scripts.retain(|script| match (script.node, script.file) {
+        (_, Some(file)) => !dependencies.contains(file) && !settings.leaves_out(file),
+        (node, None) => node.is_some_and(|node| super::spec::is_own(place, node)),
+    });
+
+    let projects = read_projects(settings, template, &scripts)?;
+    let ask = |script: Script| {
+        let paths = projects.iter().filter_map(|project| Some((project, project.path_of(place, script)?)));
+        let (project, path) = paths.min_by_key(|(_, path)| path.matches('/').count())?;
+        Some((project, project.opinion(place, script, &path)))
+    };
+
+    let known: BTreeSet<_> = specs.iter().map(|spec| (spec.node, spec.file.clone())).collect();
+    let is_new = |script: &Script| !known.contains(&(script.node, script.file.map(Path::to_owned)));
+    for script in scripts.iter().filter(|script| is_new(script)) {
+        if ask(*script).is_some_and(|(_, opinion)| opinion == Opinion::Matched) {
+            specs.extend(match script.file {
+                // A file that is mounted twice runs once.
+                Some(file) => spec_of(file).filter(|spec| spec.node == script.node),
+                None => script.node.map(|node| Spec::from_node(place, node)),
+            });
+        }
+    }
+
+    let count = specs.len();
+    specs.retain_mut(|spec| {
+        let Some((project, opinion)) = ask(Script { node: spec.node, file: spec.file.as_deref() }) else { return true };
+        spec.jest_config = project.module.clone();
+        opinion == Opinion::Matched || opinion == Opinion::Unmatched && spec.form != Form::Jest
+    });
+    if specs.len() < count {
+        notes.push(format!("jest.config leaves out {} of the spec files", count - specs.len()));
+    }
+    Ok(())
+}
