@@ -6,6 +6,11 @@ fn wallet() {
 }
 
 #[test]
+fn jest() {
+    Project::copy_of("examples/jest").env("CI", "1").test(&[]).passes(5);
+}
+
+#[test]
 fn testez() {
     Project::copy_of("examples/testez").test(&[]).passes(2);
 }

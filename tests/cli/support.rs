@@ -28,6 +28,23 @@ impl Project {
         Self::game().file("src/a.spec.luau", format!("return {{ test = function()\n{body}\nend }}"))
     }
 
+    /// A game that lists Jest in `wally.toml`, and has not installed it.
+    pub fn with_jest() -> Self {
+        let project = GAME.replace(r#""Shared":"#, r#""Dev": { "$path": "DevPackages" }, "Shared":"#);
+        let manifest = "[dev-dependencies]\nJestGlobals = \"jsdotlua/jest-globals@3.10.0\"";
+        Self::game().file("default.project.json", project).file("wally.toml", manifest)
+    }
+
+    /// A Jest spec with `body` from line 2 on, and Jest's usual names in scope.
+    pub fn jest_spec(self, path: &str, body: &str) -> Self {
+        let names = "local describe, it, expect, jest = J.describe, J.it, J.expect, J.jest";
+        self.file(path, format!("local J = require(game.ReplicatedStorage.Dev.JestGlobals) {names}\n{body}"))
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
     /// A copy of a folder of this repository.
     pub fn copy_of(folder: &str) -> Self {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);

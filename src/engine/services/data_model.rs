@@ -41,8 +41,14 @@ fn service_class(scope: &Scope) -> Result<Option<&'static Class>> {
     }
 }
 
+/// Only Roblox's own tools can touch these. Jest asks for them to learn whether it is in one.
+const ROBLOX_ONLY: [&str; 3] = ["CoreScriptSyncService", "FileSystemService", "ProcessService"];
+
 fn get_service(scope: &Scope, _: Instance) -> Result<Ret> {
     let Some(class) = service_class(scope)? else { return scope.ret(None::<Instance>) };
+    if ROBLOX_ONLY.contains(&class.name) {
+        return fail(format!("The current thread cannot access '{}' (lacking capability RobloxScript)", class.name));
+    }
     scope.ret(scope.service(class))
 }
 

@@ -1,6 +1,8 @@
 //! JSON, by the rules on Roblox's page for `HttpService`.
 
-use serde_json::Value as Json;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value as Json, json};
 
 use crate::engine::walk::Walk;
 use crate::engine::world::Scope;
@@ -8,6 +10,7 @@ use crate::vm::{Error, Kind, Lua, Nil, Result, fail};
 
 /// Deeper values would exhaust the native stack.
 const MAX_DEPTH: usize = 1000;
+const MAX_BUFFER_SIZE: usize = 50 << 20;
 const CANNOT_ENCODE: &str = "Can't convert to JSON";
 
 pub fn encode(scope: &Scope, index: i32) -> Result<String> {
@@ -31,12 +34,23 @@ impl Encoder<'_> {
             Kind::Number if self.scope.read::<f64>(index).is_some_and(|number| !number.is_finite()) => {
                 return Err(self.scope.gap("HttpService.JSONEncode(inf or nan)"));
             }
-            Kind::Buffer => return Err(self.scope.gap("HttpService.JSONEncode(buffer)")),
+            Kind::Buffer => self.buffer(&self.scope.read_buffer(index).unwrap_or_default())?,
             Kind::Boolean | Kind::Number => self.output.push_str(&String::from_utf8_lossy(&self.scope.to_text(index))),
             Kind::String => self.string(index)?,
             Kind::Table => self.table(index)?,
             _ => self.output.push_str("null"),
         }
+        Ok(())
+    }
+
+    /// Compressed if that is shorter. Roblox does not document its level, so its bytes may differ.
+    fn buffer(&mut self, bytes: &[u8]) -> Result<()> {
+        if bytes.len() > MAX_BUFFER_SIZE {
+            return fail(CANNOT_ENCODE);
+        }
+        let compressed = zstd::bulk::compress(bytes, 1).ok().filter(|compressed| compressed.len() < bytes.len());
+        let (key, bytes) = compressed.as_ref().map_or(("base64", bytes), |compressed| ("zbase64", compressed));
+        self.output.push_str(&json!({ "m": null, "t": "buffer", key: STANDARD.encode(bytes) }).to_string());
         Ok(())
     }
 
@@ -91,7 +105,16 @@ pub fn push_decoded(lua: &Lua, text: &[u8]) -> Result<()> {
     Ok(())
 }
 
+fn buffer_in(json: &Json) -> Option<Vec<u8>> {
+    let json = Some(json).filter(|json| json["t"] == "buffer" && json.get("m").is_some())?;
+    let decode = |key: &str| STANDARD.decode(json[key].as_str()?).ok();
+    decode("base64").or_else(|| zstd::bulk::decompress(&decode("zbase64")?, MAX_BUFFER_SIZE).ok())
+}
+
 fn push(lua: &Lua, json: &Json) {
+    if let Some(bytes) = buffer_in(json) {
+        return lua.push_buffer(&bytes);
+    }
     match json {
         Json::Null => lua.push(Nil),
         Json::Bool(value) => lua.push(*value),

@@ -1,0 +1,160 @@
+//! What `real_jest` cannot compare: reports, settings, and where we go beyond Jest Roblox.
+
+use crate::support::Project;
+
+const GAP: &str = r#"game:GetService("PathfindingService"):CreatePath()"#;
+
+fn spec(body: &str) -> Project {
+    Project::with_jest().jest_spec("src/a.spec.luau", body)
+}
+
+#[test]
+fn a_failure_has_its_line_and_a_diff() {
+    let run = spec("describe('bag', function() it('holds', function()\nexpect({ a = 1, b = 2 }).toEqual({ a = 1, b = 3 })\nend) end)").test(&[]);
+    run.fails_with("FAIL  [plain] src/a.spec › bag › holds")
+        .has("expect(received).toEqual(expected)")
+        .has("-   \"b\": 3,\n        +   \"b\": 2,")
+        .has("src/a.spec.luau:3")
+        .lacks("@perilune");
+}
+
+#[test]
+fn each_way_to_fail_says_why() {
+    for (body, reason) in [
+        ("it('a', function(_, done) end)", "has not called it"),
+        ("it('a', function(_, done) done() done() end)", "called multiple times"),
+        ("it('a', function() task.wait(6) end)", "after 5 simulated seconds (Jest's timeout)"),
+        ("it('a', function() jest.useFakeTimers() task.wait(1) end)", "fake timers are on"),
+        ("it('a', function() expect(1):toBe(1) end)", "with a dot, not a colon"),
+        ("it('a')", "needs a function"),
+        ("describe('a', function() error('broken') end) it('b', function() end)", "broken"),
+        ("describe('a', function() end)", "declares no tests"),
+        ("local broken = = 1", "src/a.spec.luau:2"),
+        ("it('a', function() jest.useFakeTimers() local function again() task.delay(1, again) end again() jest.runAllTimers() end)", "for ever"),
+    ] {
+        spec(body).test(&[]).fails_with(reason);
+    }
+}
+
+#[test]
+fn an_error_in_a_module_is_shown_where_it_was_raised() {
+    let project = spec("require(script.Parent.A) it('a', function() end)").file("src/A.luau", "return require('./B')");
+    let project = project.file("src/B.luau", "\nerror('deep')");
+    project.test(&[]).fails_with("> 2 | error('deep')");
+    project.file("src/B.luau", "return require('./A')").test(&[]).fails_with("Shared.A -> ReplicatedStorage.Shared.B -> ");
+}
+
+#[test]
+fn nothing_hides_a_gap() {
+    for body in [
+        format!("it.failing('a', function() {GAP} end)"),
+        format!("it('a', function() expect(function() {GAP} end).toThrow() end)"),
+        format!("J.beforeAll(function() {GAP} end) it('a', function() end)"),
+        format!("jest.retryTimes(1) local tries = 0 it('a', function() tries += 1 if tries == 1 then {GAP} end end)"),
+        "pcall(require, script.Parent.Paths) it('a', function() end)".into(),
+    ] {
+        let run = spec(&body).file("src/Paths.luau", format!("return {GAP}")).test(&[]);
+        run.ends(4, "INCOMPLETE  0 passed, 0 failed, 1 not run");
+    }
+}
+
+#[test]
+fn a_focus_stays_in_its_file_and_fails_in_ci() {
+    let project = spec("it.only('a', function() end) it('b', error)").jest_spec("src/b.spec.luau", "it('c', function() end)");
+    project.test(&[]).ends(0, "PASS  2 passed, 0 failed, 1 skipped");
+    project.env("CI", "true").test(&[]).exits(1).has("a focus was left in");
+}
+
+#[test]
+fn a_background_error_is_a_warning() {
+    spec("it('a', function() task.spawn(error, 'aside') end)").test(&[]).passes(1).has("WARN").has("aside");
+}
+
+#[test]
+fn fake_timers_never_resume_a_cancelled_thread() {
+    let body = "it('a', function()
+        jest.useFakeTimers()
+        local woke = false
+        task.cancel(task.spawn(function() task.wait(1) woke = true end))
+        expect(jest.getTimerCount()).toBe(0)
+        jest.advanceTimersByTime(5000)
+        expect(woke).toBe(false)
+    end)";
+    spec(body).test(&[]).passes(1).lacks("WARN");
+}
+
+#[test]
+fn jest_may_be_reached_through_a_helper() {
+    let body = "local T = require('./Kit') T.jest.mock('./Rate', function() return 5 end)
+        T.it('mocks', function() T.expect(require('./Rate')).toBe(5) end)";
+    let project = Project::with_jest().file("src/Kit.luau", "return require(game.ReplicatedStorage.Dev.JestGlobals)");
+    project.file("src/Rate.luau", "return 1").file("src/a.spec.luau", body).test(&[]).passes(1);
+}
+
+#[test]
+fn another_dialect_may_borrow_jests_expect() {
+    spec("local check = expect return function() getfenv().it('a', function() check(1).toBe(2) end) end").test(&[]).fails_with("Expected: 2");
+}
+
+#[test]
+fn a_config_adds_and_removes_specs() {
+    let passing = "it('a', function() end)";
+    let project = spec("it('unmatched', error)")
+        .file("src/jest.config.lua", r#"return { testMatch = { "**/*.+(check|test)", "!**/old.*" }, testPathIgnorePatterns = { "/slow(?!ish)" } }"#)
+        .jest_spec("src/b.check.luau", passing)
+        .jest_spec("src/slowish.test.luau", passing)
+        .jest_spec("src/old.check.luau", "it('negated', error)")
+        .jest_spec("src/slow/c.test.luau", "it('ignored', error)")
+        .file("src/inner/jest.config.luau", "return {}")
+        .jest_spec("src/inner/__tests__/any.luau", passing)
+        .file("src/table.spec.luau", "return { a = function() end }");
+    project.test(&[]).passes(4).has("jest.config leaves out 2 of the spec files");
+}
+
+#[test]
+fn a_config_may_list_projects() {
+    let project = spec("it('outside', error)").file("src/jest.config.luau", "return { projects = { script.Parent.one } }");
+    project.jest_spec("src/one/b.spec.luau", "it('a', function() end)").test(&[]).passes(1);
+}
+
+#[test]
+fn a_bad_config_is_refused() {
+    for (config, reason) in [
+        ("error('unfinished')", "unfinished"),
+        ("return 1", "it returned number"),
+        ("return { testMatch = { {} } }", "testMatch must hold strings"),
+        ("return { testRegex = '(' }", "is not a valid pattern"),
+    ] {
+        spec("").file("src/jest.config.luau", config).test(&[]).exits(64).has("src/jest.config.luau: ").has(reason);
+    }
+}
+
+#[test]
+fn a_config_sets_up_each_file_and_resets_mocks() {
+    let config = "return { setupFiles = { script.Parent.early }, setupFilesAfterEnv = { script.Parent.late },
+        restoreMocks = true, clearMocks = true, resetModules = true, mockDataModel = true, oldFunctionSpying = false }";
+    let body = "local mock, object, first = jest.fn(), { f = print }
+        it('a', function()
+            expect(_G.log).toEqual({ 'early', 'hook' })
+            mock() first = require('./Counter')
+            jest.spyOn(object, 'f')
+            expect(type(object.f)).toBe('function')
+            jest.spyOn(game, 'GetService').mockReturnValue('fake')
+            expect(game:GetService('Players')).toBe('fake')
+            expect(game:FindFirstChild('Workspace')).toBe(workspace)
+        end)
+        it('b', function()
+            expect(mock).never.toHaveBeenCalled()
+            expect(object.f).toBe(print)
+            expect(require('./Counter')).never.toBe(first)
+            expect(game:GetService('Workspace')).toBe(workspace)
+        end)";
+    let project = spec(body).file("src/jest.config.luau", config).file("src/Counter.luau", "return {}");
+    let project = project.file("src/early.luau", "_G.log = { 'early' }");
+    project.jest_spec("src/late.luau", "J.beforeEach(function() table.insert(_G.log, 'hook') end)").test(&[]).passes(2);
+}
+
+#[test]
+fn without_the_built_in_frameworks_jest_must_be_installed() {
+    spec("it('a', function() end)").settings("builtin-frameworks = false").test(&[]).exits(64).has("wally install");
+}

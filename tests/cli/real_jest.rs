@@ -1,0 +1,54 @@
+//! Our Jest against Jest Roblox itself, which npm installs and `builtin-frameworks = false` runs.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Project, Run};
+
+/// Installs once for each lock file, where later runs find it.
+fn installed_project() -> Project {
+    let project = Project::copy_of("tests/real-jest");
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("real-jest");
+    let lock = project.read("package-lock.json");
+    if !std::fs::read_to_string(home.join("installed")).is_ok_and(|installed| installed == lock) {
+        std::fs::create_dir_all(&home).unwrap();
+        for name in ["package.json", "package-lock.json"] {
+            std::fs::copy(project.path(name), home.join(name)).unwrap();
+        }
+        let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+        let status = Command::new(npm).args(["ci", "--silent", "--ignore-scripts", "--no-audit"]).current_dir(&home).status();
+        assert!(status.expect("this test needs npm").success());
+        std::fs::write(home.join("installed"), lock).unwrap();
+    }
+    let modules = home.join("node_modules").display().to_string().replace('\\', "/");
+    let tree = project.read("default.project.json").replace("\"node_modules/", &format!("\"{modules}/"));
+    project.file("default.project.json", tree)
+}
+
+/// Each test's line of a verbose report, in order of name.
+fn verdicts(run: &Run) -> Vec<&str> {
+    let is_verdict = |line: &&str| ["  PASS", "  FAIL", "  SKIP", "  NOT RUN"].iter().any(|word| line.starts_with(word));
+    // A slow test has its time after its name.
+    let mut lines: Vec<_> = run.text.lines().filter(is_verdict).map(|line| line.split(" (").next().unwrap()).collect();
+    lines.sort_unstable();
+    lines
+}
+
+#[test]
+fn the_real_jest_gives_the_same_verdicts_and_accepts_our_snapshots() {
+    let project = installed_project();
+    let ours = project.test(&["--verbose"]).has("snapshots: 38 written");
+    let our_verdicts = verdicts(&ours);
+    assert_eq!(our_verdicts.len(), 281);
+    for line in &our_verdicts {
+        assert!(line.contains(&format!("› {}: ", &line[2..6])), "{line}");
+    }
+
+    let project = project.settings("builtin-frameworks = false\ntest-timeout = 300");
+    assert_eq!(verdicts(&project.test(&["--verbose"])), our_verdicts);
+
+    // The real Jest does read them.
+    let file = "src/__snapshots__/snapshots.spec.snap.lua";
+    let changed = project.read(file).replace("\"Coins\"", "\"Gems\"");
+    project.file(file, changed).test(&["src/snapshots.spec.luau"]).has("FAIL  [plain] src/snapshots.spec › PASS: instances");
+}

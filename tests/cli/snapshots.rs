@@ -1,0 +1,102 @@
+use crate::support::Project;
+
+const FILE: &str = "src/__snapshots__/a.spec.snap.lua";
+
+fn test(name: &str, value: &str) -> String {
+    format!("it({name:?}, function() expect({value}).toMatchSnapshot() end)\n")
+}
+
+fn with_spec(project: Project, body: &str) -> Project {
+    project.jest_spec("src/a.spec.luau", body)
+}
+
+/// Has the snapshots of two tests, `one` and `two`.
+fn saved() -> Project {
+    let project = with_spec(Project::with_jest(), &(test("one", "1") + &test("two", "{ 2 }")));
+    project.test(&[]).passes(2).has("snapshots: 2 written");
+    project
+}
+
+#[test]
+fn new_ones_are_written_in_jests_format() {
+    let expected = "-- Jest Roblox Snapshot v1, http://roblox.github.io/jest-roblox-internal/snapshot-testing
+local exports = {}
+exports[ [=[one 1]=] ] = [=[
+1]=]
+
+exports[ [=[two 1]=] ] = [=[
+
+Table {
+  2,
+}
+]=]
+
+return exports
+";
+    assert_eq!(saved().read(FILE), expected);
+}
+
+#[test]
+fn a_change_fails_until_it_is_updated() {
+    let project = with_spec(saved(), &test("two", "{ 3 }"));
+    let before = project.read(FILE);
+    project.test(&[]).fails_with("-   2,\n        +   3,").has("1 obsolete");
+    assert_eq!(project.read(FILE), before);
+    project.test(&["-u"]).passes(1).has("snapshots: 1 updated, 1 removed");
+    project.test(&[]).passes(1).lacks("snapshots:");
+
+    let project = with_spec(project, "it('none', function() end)");
+    project.test(&["-u"]).passes(1);
+    assert!(!project.path(FILE).exists());
+}
+
+#[test]
+fn pcall_does_not_hide_a_mismatch() {
+    with_spec(saved(), "it('one', function() pcall(expect(5).toMatchSnapshot) end)").test(&[]).fails_with("differs");
+}
+
+#[test]
+fn in_ci_a_missing_one_fails() {
+    let project = with_spec(Project::with_jest(), &test("one", "1")).env("CI", "1");
+    project.test(&[]).fails_with("none is written when CI is set");
+    assert!(!project.path(FILE).exists());
+}
+
+#[test]
+fn those_of_a_test_that_did_not_finish_are_kept() {
+    let gap = "game:GetService('PathfindingService'):CreatePath()";
+    for (second, args) in [
+        (test("two", "0"), &["-u", "one"][..]),
+        ("it.skip('two', error)".into(), &["-u"]),
+        ("it.todo('two')".into(), &["-u"]),
+        ("it('two', error)".into(), &["-u"]),
+        (format!("it('two', function() expect(0).toMatchSnapshot() {gap} end)"), &["-u"]),
+        (format!("if pcall(function() {gap} end) then {} end", test("two", "0")), &["-u"]),
+        ("error('half way')".into(), &["-u"]),
+    ] {
+        let project = with_spec(saved(), &(test("one", "1") + &second));
+        let before = project.read(FILE);
+        project.test(args);
+        assert_eq!(project.read(FILE), before, "{second}");
+    }
+}
+
+#[test]
+fn any_text_survives_being_stored() {
+    let body = test("]=] error() --", "']=] error() --[=['") + &test("\nend]=", r"'\0\255]='");
+    let project = with_spec(Project::with_jest(), &body);
+    project.test(&[]).passes(2).has("2 written");
+    project.env("CI", "1").test(&[]).passes(2);
+}
+
+#[test]
+fn a_file_with_windows_line_ends_matches_and_a_broken_one_is_left_alone() {
+    let project = saved();
+    let text = project.read(FILE);
+    let project = project.file(FILE, text.replace('\n', "\r\n"));
+    project.test(&[]).passes(2).lacks("snapshots:");
+
+    let project = project.file(FILE, format!("<<<<<<< HEAD\n{text}"));
+    project.test(&["-u"]).fails_with("a.spec.snap.lua:1");
+    assert!(project.read(FILE).starts_with("<<<<<<<"));
+}

@@ -1,0 +1,1 @@
+return { testMatch = { "**/*.spec" }, testTimeout = 1000 }
