@@ -75,9 +75,6 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 		table.insert(current, use)
 
 		local function failing(details: string): any
-			if context.dontThrow then
-				(context :: any).dontThrow()
-			end
 			return { pass = false, message = `expect(received).{matcher}()\n\nSnapshot name: {key}\n\n{details}` }
 		end
 		if properties and not Comparison.equals(received, properties, { Comparison.iterableEquality, Comparison.subsetEquality }) then

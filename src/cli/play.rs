@@ -46,7 +46,7 @@ impl Play {
             settings.rojo_project = ProjectChoice::File(default);
         }
         let plan = plan::make(&settings, &Filter::new(&[], &current, &settings.root))?;
-        if plan.place.is_none() {
+        if !plan.template.has_game {
             return Err(Problem::new(
                 "there is no game to play",
                 "run this in a Rojo project, or give --rojo-project or --place",

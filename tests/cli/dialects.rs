@@ -12,7 +12,8 @@ fn inline_tests_run_once_each_and_not_for_modules_that_require_them() {
         t.before_all(function() log ..= 'A' end) t.before_each(function() log ..= 'b' end) t.after_each(function() log ..= 'a' end)
         t.test('one', function() end) t.test('two', function() assert(log == 'Abab' and t.is_running()) end)
     end)";
-    let project = Project::empty().file("Add.luau", format!("{LUTEST}{add}")).file("Log.luau", format!("{LUTEST}{log}"));
+    let project =
+        Project::empty().file("Add.luau", format!("{LUTEST}{add}")).file("Log.luau", format!("{LUTEST}{log}"));
     project.test(&["-v"]).ends(0, "PASS  3 passed, 0 failed, 2 skipped").has("[plain] Log › hooks › two");
 }
 
@@ -47,7 +48,8 @@ fn lutes_asserts_hold_or_fail() {
 
 #[test]
 fn a_script_passes_by_running_to_its_end() {
-    let project = Project::empty().settings("script-tests = [\"checks/*.luau\"]").file("checks/a.luau", "task.wait(60)");
+    let project =
+        Project::empty().settings("script-tests = [\"checks/*.luau\"]").file("checks/a.luau", "task.wait(60)");
     project.test(&[]).passes(1);
     let project = project.file("checks/a.luau", "\nassert(game, 'no game')");
     project.test(&[]).fails_with("checks/a.luau:2");

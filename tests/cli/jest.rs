@@ -30,7 +30,10 @@ fn each_way_to_fail_says_why() {
         ("describe('a', function() error('broken') end) it('b', function() end)", "broken"),
         ("describe('a', function() end)", "declares no tests"),
         ("local broken = = 1", "src/a.spec.luau:2"),
-        ("it('a', function() jest.useFakeTimers() local function again() task.delay(1, again) end again() jest.runAllTimers() end)", "for ever"),
+        (
+            "it('a', function() jest.useFakeTimers() local function again() task.delay(1, again) end again() jest.runAllTimers() end)",
+            "for ever",
+        ),
     ] {
         spec(body).test(&[]).fails_with(reason);
     }
@@ -41,7 +44,10 @@ fn an_error_in_a_module_is_shown_where_it_was_raised() {
     let project = spec("require(script.Parent.A) it('a', function() end)").file("src/A.luau", "return require('./B')");
     let project = project.file("src/B.luau", "\nerror('deep')");
     project.test(&[]).fails_with("> 2 | error('deep')");
-    project.file("src/B.luau", "return require('./A')").test(&[]).fails_with("Shared.A -> ReplicatedStorage.Shared.B -> ");
+    project
+        .file("src/B.luau", "return require('./A')")
+        .test(&[])
+        .fails_with("Shared.A -> ReplicatedStorage.Shared.B -> ");
 }
 
 #[test]
@@ -60,7 +66,8 @@ fn nothing_hides_a_gap() {
 
 #[test]
 fn a_focus_stays_in_its_file_and_fails_in_ci() {
-    let project = spec("it.only('a', function() end) it('b', error)").jest_spec("src/b.spec.luau", "it('c', function() end)");
+    let project =
+        spec("it.only('a', function() end) it('b', error)").jest_spec("src/b.spec.luau", "it('c', function() end)");
     project.test(&[]).ends(0, "PASS  2 passed, 0 failed, 1 skipped");
     project.env("CI", "true").test(&[]).exits(1).has("a focus was left in");
 }
@@ -93,7 +100,9 @@ fn jest_may_be_reached_through_a_helper() {
 
 #[test]
 fn another_dialect_may_borrow_jests_expect() {
-    spec("local check = expect return function() getfenv().it('a', function() check(1).toBe(2) end) end").test(&[]).fails_with("Expected: 2");
+    spec("local check = expect return function() getfenv().it('a', function() check(1).toBe(2) end) end")
+        .test(&[])
+        .fails_with("Expected: 2");
 }
 
 #[test]
@@ -113,7 +122,8 @@ fn a_config_adds_and_removes_specs() {
 
 #[test]
 fn a_config_may_list_projects() {
-    let project = spec("it('outside', error)").file("src/jest.config.luau", "return { projects = { script.Parent.one } }");
+    let project =
+        spec("it('outside', error)").file("src/jest.config.luau", "return { projects = { script.Parent.one } }");
     project.jest_spec("src/one/b.spec.luau", "it('a', function() end)").test(&[]).passes(1);
 }
 

@@ -3,8 +3,8 @@
 mod actors;
 mod bad_input;
 mod boot;
-mod discovery;
 mod dialects;
+mod discovery;
 mod engine;
 mod examples;
 mod gaps;

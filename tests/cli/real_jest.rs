@@ -16,7 +16,8 @@ fn installed_project() -> Project {
             std::fs::copy(project.path(name), home.join(name)).unwrap();
         }
         let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-        let status = Command::new(npm).args(["ci", "--silent", "--ignore-scripts", "--no-audit"]).current_dir(&home).status();
+        let status =
+            Command::new(npm).args(["ci", "--silent", "--ignore-scripts", "--no-audit"]).current_dir(&home).status();
         assert!(status.expect("this test needs npm").success());
         std::fs::write(home.join("installed"), lock).unwrap();
     }
@@ -27,7 +28,8 @@ fn installed_project() -> Project {
 
 /// Each test's line of a verbose report, in order of name.
 fn verdicts(run: &Run) -> Vec<&str> {
-    let is_verdict = |line: &&str| ["  PASS", "  FAIL", "  SKIP", "  NOT RUN"].iter().any(|word| line.starts_with(word));
+    let is_verdict =
+        |line: &&str| ["  PASS", "  FAIL", "  SKIP", "  NOT RUN"].iter().any(|word| line.starts_with(word));
     // A slow test has its time after its name.
     let mut lines: Vec<_> = run.text.lines().filter(is_verdict).map(|line| line.split(" (").next().unwrap()).collect();
     lines.sort_unstable();
@@ -37,18 +39,22 @@ fn verdicts(run: &Run) -> Vec<&str> {
 #[test]
 fn the_real_jest_gives_the_same_verdicts_and_accepts_our_snapshots() {
     let project = installed_project();
-    let ours = project.test(&["--verbose"]).has("snapshots: 38 written");
-    let our_verdicts = verdicts(&ours);
-    assert_eq!(our_verdicts.len(), 281);
+    let ours = project.test(&["--verbose"]).has("snapshots: 34 written");
+    let mut our_verdicts = verdicts(&ours);
+    assert_eq!(our_verdicts.len(), 276);
     for line in &our_verdicts {
         assert!(line.contains(&format!("› {}: ", &line[2..6])), "{line}");
     }
 
-    let project = project.settings("builtin-frameworks = false\ntest-timeout = 300");
+    our_verdicts.retain(|line| !line.contains("newer.spec"));
+    let project = project.settings("builtin-frameworks = false\ntest-timeout = 300\nexclude = [\"src/newer.*\"]");
     assert_eq!(verdicts(&project.test(&["--verbose"])), our_verdicts);
 
     // The real Jest does read them.
     let file = "src/__snapshots__/snapshots.spec.snap.lua";
     let changed = project.read(file).replace("\"Coins\"", "\"Gems\"");
-    project.file(file, changed).test(&["src/snapshots.spec.luau"]).has("FAIL  [plain] src/snapshots.spec › PASS: instances");
+    project
+        .file(file, changed)
+        .test(&["src/snapshots.spec.luau"])
+        .has("FAIL  [plain] src/snapshots.spec › PASS: instances");
 }

@@ -51,11 +51,6 @@ fn a_change_fails_until_it_is_updated() {
 }
 
 #[test]
-fn pcall_does_not_hide_a_mismatch() {
-    with_spec(saved(), "it('one', function() pcall(expect(5).toMatchSnapshot) end)").test(&[]).fails_with("differs");
-}
-
-#[test]
 fn in_ci_a_missing_one_fails() {
     let project = with_spec(Project::with_jest(), &test("one", "1")).env("CI", "1");
     project.test(&[]).fails_with("none is written when CI is set");

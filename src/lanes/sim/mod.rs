@@ -5,9 +5,9 @@ mod e2e;
 mod host;
 mod job;
 mod leftovers;
+mod modules;
 pub mod play;
 mod steering;
-mod modules;
 mod verdicts;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

@@ -69,7 +69,13 @@ impl Libraries for NoLibraries {
 }
 
 pub fn read(settings: &Settings, template: &Arc<Template>, module: &ModuleId, shown: &str) -> Result<Config, Problem> {
-    let options = Options { template: template.clone(), seed: settings.seed, epoch: 0.0, defers_signals: None, is_studio: settings.is_studio };
+    let options = Options {
+        template: template.clone(),
+        seed: settings.seed,
+        epoch: 0.0,
+        defers_signals: None,
+        is_studio: settings.is_studio,
+    };
     let engine = Engine::new(MEMORY_LIMIT, Rc::new(NoLibraries), Cancellation::default());
     let written = engine.and_then(|engine| engine.with_world(options, |scope| Ok(run(settings, scope, module)))?);
     written.and_then(Config::from).map_err(|message| {

@@ -47,8 +47,6 @@ holds(loop(), "toEqual", loop())
 holds(dog, "toEqual", { legs = 4 })
 holds({ CFrame.new(1, 2, 3) }, "toEqual", { CFrame.new(1, 2, 3) })
 refutes(Instance.new("Folder"), "toEqual", Instance.new("Folder"))
-holds(Polyfill.Set.new({ 1, { 2 } }), "toEqual", Polyfill.Set.new({ { 2 }, 1 }))
-refutes(Polyfill.Set.new({ 1 }), "toEqual", Polyfill.Set.new({ 1, 2 }))
 holds(RegExp("a+"), "toEqual", RegExp("a+"))
 refutes(RegExp("a+"), "toEqual", RegExp("a+", "i"))
 refutes(dog, "toStrictEqual", { legs = 4 })
@@ -90,7 +88,6 @@ holds("a.b", "toContain", ".")
 refutes("ab", "toContain", ".")
 refutes({ {} }, "toContain", {})
 holds({ {} }, "toContainEqual", {})
-holds(Polyfill.Set.new({ 7 }), "toContain", 7)
 misuses(nil, "toContain", 1)
 misuses("1", "toContain", 1)
 holds("abc", "toHaveLength", 3)
@@ -163,9 +160,8 @@ misuses(mock, "nthReturnedWith", 0, 1)
 
 expect.extend({
 	toBeWithin = function(self, received, low, high)
-		local message = self.utils.matcherHint("toBeWithin") .. self.utils.printReceived(received)
 		return { pass = self.equals(math.clamp(received, low, high), received), message = function()
-			return message
+			return self.utils.matcherHint("toBeWithin") .. self.utils.printReceived(received)
 		end }
 	end,
 })

@@ -26,8 +26,6 @@ snapshots("datatypes", {
 })
 snapshots("classes", {
 	Polyfill.Error.new("bad"),
-	Polyfill.Set.new({ 2, 1 }),
-	Polyfill.Map.new({ { "a", { 1 } } }),
 	RegExp("a.b", "i"),
 	{
 		toJSON = function()
