@@ -125,7 +125,7 @@ fn natural_order(key: &[u8]) -> Vec<u8> {
 
 /// A long string, as Jest writes it, if one can hold these bytes. Luau drops a line break at its start.
 fn literal(bytes: &[u8], start: &str) -> String {
-    let is_safe = |text: &&str| !text.contains(['\r', '\0']) && !(start.is_empty() && text.starts_with('\n'));
+    let is_safe = |text: &&str| !(text.contains(['\r', '\0']) || start.is_empty() && text.starts_with('\n'));
     let Some(text) = str::from_utf8(bytes).ok().filter(is_safe) else { return quote(bytes) };
     let mut level = "=".to_owned();
     while format!("{text}]").contains(&format!("]{level}]")) {

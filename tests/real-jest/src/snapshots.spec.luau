@@ -15,7 +15,7 @@ end
 local loop = {}
 loop.self = loop
 snapshots("leaves", { 0 / 0, -math.huge, 1e100, true, 'a "b" \\ c\r\nd', "]]", print, Polyfill.Symbol("x") })
-snapshots("tables", { {}, { 1, { 2 } }, { 1, extra = 2 }, { [10] = 1, [9] = 2, [true] = 3, b = 4 }, loop })
+snapshots("tables", { {}, { 1, { 2 } }, { [1] = 1, extra = 2 }, { [10] = 1, [9] = 2, [true] = 3, b = 4 }, loop })
 snapshots("datatypes", {
 	Vector3.new(1, 2.5, 3),
 	CFrame.new(1, 2, 3),
