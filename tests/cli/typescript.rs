@@ -360,3 +360,9 @@ fn a_build_that_fails_or_builds_nothing_is_refused() {
     run.refuses("failed (exit").has("\nerror TS2304");
     unbuilt_in("").settings("build = 'echo'").test(&[]).refuses("`echo` ran and left it so");
 }
+
+#[test]
+fn a_luau_library_that_is_only_published_with_the_compiler_runs_from_its_sources() {
+    let project = Project::game().file("tsconfig.json", tsconfig("")).file("src/index.d.ts", "export {};");
+    project.file("src/a.spec.luau", PASSING).test(&[]).passes(1);
+}

@@ -28,7 +28,8 @@ pub(super) struct Compilations(Vec<Compilation>);
 impl Compilations {
     /// Also replaces the survey's scripts in each source and output folder with those that a build makes.
     pub fn find(settings: &Settings, survey: &mut Survey) -> Result<Self, Problem> {
-        let compilations = Compilation::group(tsconfig::read_all(settings, &survey.tsconfigs, &survey.projects)?);
+        let mut compilations = Compilation::group(tsconfig::read_all(settings, &survey.tsconfigs, &survey.projects)?);
+        compilations.retain(|compilation| !is_luau_library(settings, compilation, &survey.projects));
         for compilation in &compilations {
             survey.scripts.retain(|script| !compilation.holds(script));
         }
@@ -84,6 +85,16 @@ impl Compilations {
         }
         Ok(sources)
     }
+}
+
+/// A Luau library may have a `tsconfig.json` only to publish itself to npm. Its projects mount its sources.
+fn is_luau_library(settings: &Settings, compilation: &Compilation, projects: &[PathBuf]) -> bool {
+    let is_source = |mount: &PathBuf| compilation.config().roots.contains(mount);
+    let mounts_sources = |file: &PathBuf| {
+        ProjectFile::read(settings, file).is_ok_and(|project| project.mounted_paths(settings, file).iter().any(is_source))
+    };
+    !compilation.scripts().any(|file| file.is_compiled && is_spec(settings, &file.output))
+        && projects.iter().any(mounts_sources)
 }
 
 /// What builds the `mounts` that lie outside the project's root, where the survey does not look.
