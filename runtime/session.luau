@@ -75,7 +75,8 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 			Loading.set(loading)
 			local failure, exported = Failure.attempt(loader.loadSpec, spec.module)
 			Loading.set(nil)
-			local dialect = loading.dialect or if spec.form == "inline" then nil else recognise(loader.dialects, exported)
+			local dialect = loading.dialect
+				or if spec.form == "inline" then nil else recognise(loader.dialects, exported)
 			if loading.needsJest or position > 1 and not failure and dialect and not dialect.nests then
 				table.insert(if loading.needsJest then outcome.jestStrays else outcome.strays, position)
 				return nil
@@ -117,9 +118,11 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 	Loading.set(nil)
 
 	for _, file in job.setupFiles do
-		if not sharedStep(Collector.within(firstSite, file.path), function(): Host.Failure?
-			return (Failure.attempt(loader.loadSetup, file.module))
-		end) then
+		if
+			not sharedStep(Collector.within(firstSite, file.path), function(): Host.Failure?
+				return (Failure.attempt(loader.loadSetup, file.module))
+			end)
+		then
 			return outcome
 		end
 	end
