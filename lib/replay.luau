@@ -21,7 +21,13 @@ function Replay.newSuite(site: Collector.Site): Dialect.Suite
 end
 
 --- `titles` lead from the spec to the test, and `messages` are the framework's, with their tracebacks.
-function Replay.add(suite: Dialect.Suite, spec: Collector.Site, titles: { string }, status: Host.Status, messages: { string })
+function Replay.add(
+	suite: Dialect.Suite,
+	spec: Collector.Site,
+	titles: { string },
+	status: Host.Status,
+	messages: { string }
+)
 	local site = spec
 	for _, title in titles do
 		site = Collector.within(site, title)

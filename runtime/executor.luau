@@ -92,7 +92,10 @@ local function runBlock(suite: Suite, options: Options, block: Node, outer: Surr
 			return Collector.isTest(node) and options.isSelected(node) and not options.isSkipped(node)
 		end)
 	local around = {
-		failures = joined(outer.failures, if runsHooks then runSharedHooks(suite, options, block, "beforeAll") else nil),
+		failures = joined(
+			outer.failures,
+			if runsHooks then runSharedHooks(suite, options, block, "beforeAll") else nil
+		),
 		before = joined(outer.before, block.hooks.beforeEach),
 		after = joined(block.hooks.afterEach, outer.after),
 	}

@@ -54,7 +54,9 @@ local function printLeaf(value: any, kind: string, config: Config): string?
 		return nil
 	elseif kind == "function" then
 		local name = debug.info(value :: () -> (), "n")
-		return if config.printFunctionName then `[Function {if name == "" then "anonymous" else name}]` else "[Function]"
+		return if config.printFunctionName
+			then `[Function {if name == "" then "anonymous" else name}]`
+			else "[Function]"
 	elseif kind == "error" then
 		return `[{value}]`
 	elseif kind == "regexp" then
@@ -127,7 +129,14 @@ function Printer.entries(
 	return Printer.join(entries, config, indentation)
 end
 
-local function printWithPlugin(plugin: any, value: any, config: Config, indentation: string, depth: number, refs: { any }): string
+local function printWithPlugin(
+	plugin: any,
+	value: any,
+	config: Config,
+	indentation: string,
+	depth: number,
+	refs: { any }
+): string
 	local text
 	local serialize: any = plugin.serialize
 	if serialize ~= nil then
@@ -146,7 +155,14 @@ local function printWithPlugin(plugin: any, value: any, config: Config, indentat
 	return text
 end
 
-local function printTable(value: any, kind: string, config: Config, indentation: string, depth: number, refs: { any }): string
+local function printTable(
+	value: any,
+	kind: string,
+	config: Config,
+	indentation: string,
+	depth: number,
+	refs: { any }
+): string
 	if kind == "set" then
 		return `Set \{{Printer.items(value._array, config, indentation, depth, refs)}}`
 	elseif kind == "map" then
@@ -160,7 +176,14 @@ local function printTable(value: any, kind: string, config: Config, indentation:
 end
 
 --- `refs` are the tables that `value` is inside.
-function Printer.serialize(value: any, config: Config, indentation: string, depth: number, refs: { any }, isConverted: boolean?): string
+function Printer.serialize(
+	value: any,
+	config: Config,
+	indentation: string,
+	depth: number,
+	refs: { any },
+	isConverted: boolean?
+): string
 	for _, plugin in config.plugins do
 		if plugin.test(value) then
 			return printWithPlugin(plugin, value, config, indentation, depth, refs)

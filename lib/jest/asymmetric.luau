@@ -152,7 +152,13 @@ Asymmetric.plugin = table.freeze({
 	test = function(value: any): boolean
 		return getmetatable(value) == Matcher
 	end,
-	serialize = function(matcher: any, config: Printer.Config, indentation: string, depth: number, refs: { any }): string
+	serialize = function(
+		matcher: any,
+		config: Printer.Config,
+		indentation: string,
+		depth: number,
+		refs: { any }
+	): string
 		local name, sample = matcher.name, matcher.sample
 		if matcher.text or sample == nil then
 			return matcher:toAsymmetricMatcher()

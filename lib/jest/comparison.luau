@@ -25,7 +25,9 @@ function Comparison.equals(first: any, second: any, testers: { Tester }?): boole
 	return Equality.equals(first, second, function(left: any, right: any): boolean?
 		local hasTable = type(left) == "table" or type(right) == "table"
 		if hasTable and Comparison.isAsymmetric(left) ~= Comparison.isAsymmetric(right) then
-			return not not if Comparison.isAsymmetric(left) then left:asymmetricMatch(right) else right:asymmetricMatch(left)
+			return not not if Comparison.isAsymmetric(left)
+				then left:asymmetricMatch(right)
+				else right:asymmetricMatch(left)
 		end
 		if testers then
 			for _, tester in testers do

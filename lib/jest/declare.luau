@@ -86,7 +86,12 @@ function Declare.new(suite: Dialect.Suite, timeouts: { [Callback]: number }): { 
 			local outer, name = block, nameOf(descriptor)
 			local site = Collector.within(outer.site, name)
 			noteFocus(site, modifier)
-			block = Collector.addBlock(outer, site, name, if outer.modifier == "skip" then "skip" else modifier or outer.modifier)
+			block = Collector.addBlock(
+				outer,
+				site,
+				name,
+				if outer.modifier == "skip" then "skip" else modifier or outer.modifier
+			)
 			if Invoke.isPromise(body()) then
 				error("describe cannot return a promise: tests must be declared at once", 3)
 			elseif next(block.hooks) and not Collector.any(block, Collector.isTest) then

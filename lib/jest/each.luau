@@ -37,34 +37,38 @@ local FORMATS: { [string]: (any) -> string } = {
 
 local function formatTitle(title: string, row: { any }, position: number): string
 	local used = 0
-	return (string.gsub(title, "%%(.)", function(letter: string): string
-		if letter == "%" or letter == "#" then
-			return if letter == "#" then tostring(position) else "%"
-		elseif not FORMATS[letter] or used == #row then
-			return `%{letter}`
-		end
-		used += 1
-		return FORMATS[letter](row[used])
-	end))
+	return (
+		string.gsub(title, "%%(.)", function(letter: string): string
+			if letter == "%" or letter == "#" then
+				return if letter == "#" then tostring(position) else "%"
+			elseif not FORMATS[letter] or used == #row then
+				return `%{letter}`
+			end
+			used += 1
+			return FORMATS[letter](row[used])
+		end)
+	)
 end
 
 --- Fills in `$name` and `$name.path`. A path ends at the last key that exists.
 local function interpolate(title: string, row: any, position: number): string
 	local numbered = string.gsub(formatTitle(title, {}, position), "%$#", tostring(position))
-	return (string.gsub(numbered, "%$[%w_][%w_.]*", function(written: string): string
+	return (
+		string.gsub(numbered, "%$[%w_][%w_.]*", function(written: string): string
 			local name, path = string.match(written, "([%w_]+)(.*)")
-		local value = row[name]
-		if value == nil then
-			return written
-		end
-		for key in string.gmatch(path or "", "[^.]+") do
-			if type(value) ~= "table" or value[key] == nil then
-				break
+			local value = row[name]
+			if value == nil then
+				return written
 			end
-			value = value[key]
-		end
-		return if type(value) == "string" then value else pretty(value)
-	end))
+			for key in string.gmatch(path or "", "[^.]+") do
+				if type(value) ~= "table" or value[key] == nil then
+					break
+				end
+				value = value[key]
+			end
+			return if type(value) == "string" then value else pretty(value)
+		end)
+	)
 end
 
 local function all(rows: { any }, predicate: (any) -> boolean): boolean

@@ -30,7 +30,9 @@ end
 --- For `resolves` and `rejects`: gives a promise that the matcher decides.
 local function matchSettled(subject: Subject, name: string, ...: any): any
 	local arguments, isRejects = table.pack(...), subject.promise == "rejects"
-	local promise = if isRejects and type(subject.received) == "function" then (subject.received :: any)() else subject.received
+	local promise = if isRejects and type(subject.received) == "function"
+		then (subject.received :: any)()
+		else subject.received
 	Messages.demand(Invoke.isPromise(promise), "received", "be a promise", promise)
 	-- Made now, while the test's own line is on the stack.
 	local failure = Messages.newError("")
@@ -45,8 +47,11 @@ local function matchSettled(subject: Subject, name: string, ...: any): any
 		return if hasPassed then nil else error(raised, 0)
 	end
 	local function onOther(value: any)
-		local outcome = if isRejects then "resolved instead of rejected\nResolved" else "rejected instead of resolved\nRejected"
-		failure.message = `{headline(name, subject, 0)}\n\nReceived promise {outcome} to value: {Messages.stringify(value)}`
+		local outcome = if isRejects
+			then "resolved instead of rejected\nResolved"
+			else "rejected instead of resolved\nRejected"
+		failure.message =
+			`{headline(name, subject, 0)}\n\nReceived promise {outcome} to value: {Messages.stringify(value)}`
 		error(failure)
 	end
 	return if isRejects then promise:andThen(onOther, onWanted) else promise:andThen(onWanted, onOther)
@@ -58,7 +63,8 @@ function Expectation.__index(expectation: { Subject }, name: string): any
 	local subject = rawget(expectation, 1) :: Subject
 	if name == "never" and not subject.isNot or (name == "resolves" or name == "rejects") and subject.promise == "" then
 		local changed = table.clone(subject)
-		changed.isNot, changed.promise = subject.isNot or name == "never", if name == "never" then subject.promise else name
+		changed.isNot, changed.promise =
+			subject.isNot or name == "never", if name == "never" then subject.promise else name
 		return setmetatable({ changed }, Expectation)
 	end
 	local matcher = subject.matchers[name]
@@ -112,7 +118,12 @@ local function new(snapshots: Snapshots.Snapshots): any
 			end
 			local result = custom(context, subject.received, ...)
 			if type(result) ~= "table" or type(result.pass) ~= "boolean" then
-				error(`a matcher must return \{ pass = boolean, message = ... }, but {name} returned {Messages.stringify(result)}`, 3)
+				error(
+					`a matcher must return \{ pass = boolean, message = ... }, but {name} returned {Messages.stringify(
+						result
+					)}`,
+					3
+				)
 			end
 			state.assertionCalls += 1
 			if result.pass == subject.isNot then
@@ -138,7 +149,10 @@ local function new(snapshots: Snapshots.Snapshots): any
 			local function test(other: any): any
 				return custom(newContext(isInverse, ""), other, table.unpack(arguments, 1, arguments.n)).pass
 			end
-			return Asymmetric.new({ name = title, test = test, text = `{title}<{table.concat(shown, ", ")}>` }, isInverse)
+			return Asymmetric.new(
+				{ name = title, test = test, text = `{title}<{table.concat(shown, ", ")}>` },
+				isInverse
+			)
 		end
 	end
 
@@ -175,7 +189,8 @@ local function new(snapshots: Snapshots.Snapshots): any
 	function expect.extractExpectedAssertionsErrors(): { any }
 		local miscounts, calls, wanted = {}, state.assertionCalls, state.expectedAssertionsNumber
 		local function add(failure: any, expected: string)
-			failure.message = `Expected {expected} to be called but received {Messages.pluralize("assertion call", calls)}.`
+			failure.message =
+				`Expected {expected} to be called but received {Messages.pluralize("assertion call", calls)}.`
 			table.insert(miscounts, { error = failure, actual = tostring(calls), expected = expected })
 		end
 		if wanted and wanted ~= calls then
@@ -198,7 +213,10 @@ local function new(snapshots: Snapshots.Snapshots): any
 			if extra ~= nil then
 				error("Expect takes at most one argument.", 2)
 			end
-			return setmetatable({ { received = received, isNot = false, promise = "", matchers = matchers } }, Expectation)
+			return setmetatable(
+				{ { received = received, isNot = false, promise = "", matchers = matchers } },
+				Expectation
+			)
 		end,
 	})
 end

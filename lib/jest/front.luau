@@ -98,7 +98,9 @@ local function takeOver(loader: Session.Loader, spec: Job.Spec)
 		local serializers = config.snapshotSerializers or {}
 		for position = #serializers, 1, -1 do
 			local serializer = serializers[position]
-			expect.addSnapshotSerializer(if type(serializer) == "table" then serializer else object.modules.run(serializer))
+			expect.addSnapshotSerializer(
+				if type(serializer) == "table" then serializer else object.modules.run(serializer)
+			)
 		end
 		snapshots.load()
 		return object.modules.run(module)

@@ -59,7 +59,9 @@ function Messages.matcherHint(name: string, received: string?, expected: string?
 	local chain = (if options.promise and options.promise ~= "" then `.{options.promise}` else "")
 		.. (if options.isNot then ".never" else "")
 		.. (if string.find(name, ".", 1, true) then name else `.{name}`)
-	local second = if expected ~= "" and options.secondArgument and options.secondArgument ~= ""
+	local second = if expected ~= ""
+			and options.secondArgument
+			and options.secondArgument ~= ""
 		then `, {options.secondArgument}`
 		else ""
 	local comment = if options.comment and options.comment ~= "" then ` -- {options.comment}` else ""
@@ -116,7 +118,12 @@ function Messages.getLabelPrinter(...: string): (string) -> string
 end
 
 --- Both values on a line each. If either needs more, the report adds a diff.
-function Messages.printDiffOrStringify(expected: any, received: any, expectedLabel: string?, receivedLabel: string?): string
+function Messages.printDiffOrStringify(
+	expected: any,
+	received: any,
+	expectedLabel: string?,
+	receivedLabel: string?
+): string
 	local shownExpected, shownReceived = stringify(expected), stringify(received)
 	local text = `{expectedLabel or "Expected"}: {shownExpected}\n{receivedLabel or "Received"}: {shownReceived}`
 	local fullExpected, fullReceived = Printer.print(expected, PLUGINS), Printer.print(received, PLUGINS)

@@ -93,7 +93,8 @@ function Mocks.new(): Mocks
 	local callCount = 0
 
 	local function recordOf(mock: any): Record
-		records[mock] = records[mock] or { calls = {}, contexts = {}, instances = {}, invocationCallOrder = {}, results = {} }
+		records[mock] = records[mock]
+			or { calls = {}, contexts = {}, instances = {}, invocationCallOrder = {}, results = {} }
 		return records[mock]
 	end
 
@@ -156,7 +157,10 @@ function Mocks.new(): Mocks
 		if spies[object][key] then
 			return spies[object][key]
 		elseif not Kinds.isCallable(original) then
-			error(`Cannot spy the {key} property because it is not a function or callable table; {typeof(original)} given instead`, 3)
+			error(
+				`Cannot spy the {key} property because it is not a function or callable table; {typeof(original)} given instead`,
+				3
+			)
 		end
 		local metatable = if type(original) == "table" then getmetatable(original) else nil
 		local mock, forward

@@ -125,7 +125,9 @@ local function new(config: { [string]: any }): Object
 		retryTimes = function(times: number, given: any)
 			local options = given or {}
 			local delay, isImmediate = (options.waitBeforeRetry or 0) / 1000, options.retryImmediately == true
-			retries = if times >= 1 then { times = times // 1, delay = delay, isImmediate = isImmediate } else nil
+			retries = if times >= 1
+				then { times = math.floor(times), delay = delay, isImmediate = isImmediate }
+				else nil
 		end,
 	}
 	for name, action in chained do
@@ -135,8 +137,12 @@ local function new(config: { [string]: any }): Object
 		end
 	end
 
-	local resets: { [string]: () -> () } =
-		{ resetModules = modules.reset, clearMocks = mocks.clearAll, resetMocks = mocks.resetAll, restoreMocks = mocks.restoreAll }
+	local resets: { [string]: () -> () } = {
+		resetModules = modules.reset,
+		clearMocks = mocks.clearAll,
+		resetMocks = mocks.resetAll,
+		restoreMocks = mocks.restoreAll,
+	}
 
 	return {
 		jest = jest,

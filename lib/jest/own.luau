@@ -8,7 +8,8 @@ local Loading = require("../../runtime/loading")
 local Modules = require("../../runtime/modules")
 local Replay = require("../replay")
 
-local STATUSES: { [string]: Host.Status } = { passed = "passed", pending = "skipped", skipped = "skipped", todo = "skipped" }
+local STATUSES: { [string]: Host.Status } =
+	{ passed = "passed", pending = "skipped", skipped = "skipped", todo = "skipped" }
 
 local dialect: Dialect.Dialect = { name = "jest", nests = false, newSuite = Replay.newSuite }
 
@@ -26,7 +27,8 @@ local function newLoad(copy: Host.Module?, spec: Job.Spec): (Host.Module) -> ()
 	return function(module: Host.Module)
 		local suite = Loading.claim(dialect)
 		-- Jest loads specs with a function that Studio has only behind a flag.
-		local modules = Modules.new({ debug = setmetatable({ loadmodule = Host.get().loadChunk }, { __index = debug }) })
+		local modules =
+			Modules.new({ debug = setmetatable({ loadmodule = Host.get().loadChunk }, { __index = debug }) })
 		local Jest = Replay.requireCopy("Jest", copy, modules.requireActual)
 
 		local root = (spec.jestConfig or module).Parent

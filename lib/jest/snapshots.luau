@@ -29,7 +29,9 @@ export type Snapshots = {
 --- `received`, with each property matcher in place of the value that it matched.
 local function overlay(received: any, properties: any): any
 	if type(received) ~= "table" or type(properties) ~= "table" or Comparison.isAsymmetric(properties) then
-		return if typeof(received) == "Instance" and Comparison.isSubset(properties) and not Comparison.isAsymmetric(properties)
+		return if typeof(received) == "Instance"
+				and Comparison.isSubset(properties)
+				and not Comparison.isAsymmetric(properties)
 			then received
 			else properties
 	end
@@ -56,7 +58,11 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 
 	local function serialize(value: any): string
 		local plugins = require("./serializers/all")
-		local options = { escapeRegex = true, printFunctionName = false, plugins = table.move(plugins, 1, #plugins, #serializers + 1, table.clone(serializers)) }
+		local options = {
+			escapeRegex = true,
+			printFunctionName = false,
+			plugins = table.move(plugins, 1, #plugins, #serializers + 1, table.clone(serializers)),
+		}
 		for name, setting in config.snapshotFormat or {} do
 			(options :: any)[name] = setting
 		end
@@ -77,8 +83,13 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 		local function failing(details: string): any
 			return { pass = false, message = `expect(received).{matcher}()\n\nSnapshot name: {key}\n\n{details}` }
 		end
-		if properties and not Comparison.equals(received, properties, { Comparison.iterableEquality, Comparison.subsetEquality }) then
-			return failing(Messages.printDiffOrStringify(properties, Comparison.trim(received, properties), "Expected properties"))
+		if
+			properties
+			and not Comparison.equals(received, properties, { Comparison.iterableEquality, Comparison.subsetEquality })
+		then
+			return failing(
+				Messages.printDiffOrStringify(properties, Comparison.trim(received, properties), "Expected properties")
+			)
 		end
 
 		local text, expected = serialize(if properties then overlay(received, properties) else received), stored[key]
@@ -86,7 +97,9 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 			use.taken = { key = key, text = text, fullName = fullName }
 			return { pass = true }
 		elseif not expected then
-			return failing(`There is no such snapshot, and none is written when CI is set; -u writes it.\n\nReceived: {unwrap(text)}`)
+			return failing(
+				`There is no such snapshot, and none is written when CI is set; -u writes it.\n\nReceived: {unwrap(text)}`
+			)
 		end
 		local result = failing("The value differs from its snapshot; -u replaces the snapshot.")
 		Failure.noteTexts(result.message, unwrap(expected), unwrap(text))
@@ -114,7 +127,11 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 			local hasReturned
 			hasReturned, raised = pcall(received)
 			if hasReturned then
-				error(Messages.newError("expect(received).toThrowErrorMatchingSnapshot()\n\nReceived function did not throw"))
+				error(
+					Messages.newError(
+						"expect(received).toThrowErrorMatchingSnapshot()\n\nReceived function did not throw"
+					)
+				)
 			end
 		end
 		return match(context, "toThrowErrorMatchingSnapshot", Thrown.messageOf(raised) or tostring(raised), nil, hint)

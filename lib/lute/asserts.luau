@@ -24,19 +24,23 @@ end
 local CHECKS: { [string]: Check } = {}
 
 function CHECKS.eq(left: any, right: any, message: string?)
-	return equals(left, right), function(negation: string): string
-		local claim = `expected {brief(left)} {negation}to equal {brief(right)}`
-		if negation == "" then
-			Failure.noteComparison(message or claim, right, left)
-		end
-		return claim
-	end, message
+	return equals(left, right),
+		function(negation: string): string
+			local claim = `expected {brief(left)} {negation}to equal {brief(right)}`
+			if negation == "" then
+				Failure.noteComparison(message or claim, right, left)
+			end
+			return claim
+		end,
+		message
 end
 
 function CHECKS.that(value: any, message: string?)
-	return not not value, function(negation: string): string
-		return `expected {brief(value)} {negation}to be truthy`
-	end, message
+	return not not value,
+		function(negation: string): string
+			return `expected {brief(value)} {negation}to be truthy`
+		end,
+		message
 end
 
 local function outcome(hasReturned: boolean, raised: any): string
@@ -45,9 +49,11 @@ end
 
 function CHECKS.throws(callback: any, ...: any)
 	local hasReturned, raised = pcall(callback, ...)
-	return not hasReturned, function(negation: string): string
-		return `expected the function {negation}to throw, but {outcome(hasReturned, raised)}`
-	end, nil
+	return not hasReturned,
+		function(negation: string): string
+			return `expected the function {negation}to throw, but {outcome(hasReturned, raised)}`
+		end,
+		nil
 end
 
 function CHECKS.throwsWith(expected: any, callback: any, ...: any)
@@ -55,9 +61,11 @@ function CHECKS.throwsWith(expected: any, callback: any, ...: any)
 	local isMatch = if type(expected) == "string"
 		then expected == "" or string.sub(tostring(raised), -#expected) == expected
 		else equals(raised, expected)
-	return not hasReturned and isMatch, function(negation: string): string
-		return `expected the function {negation}to throw {brief(expected)}, but {outcome(hasReturned, raised)}`
-	end, nil
+	return not hasReturned and isMatch,
+		function(negation: string): string
+			return `expected the function {negation}to throw {brief(expected)}, but {outcome(hasReturned, raised)}`
+		end,
+		nil
 end
 
 function CHECKS.strContains(text: string, part: string, times: number?, message: string?)
@@ -65,9 +73,11 @@ function CHECKS.strContains(text: string, part: string, times: number?, message:
 		error("the number of times must be above 0", 3)
 	end
 	local holds = if times then #string.split(text, part) == times + 1 else string.find(text, part, 1, true) ~= nil
-	return holds, function(negation: string): string
-		return `expected {brief(text)} {negation}to contain {brief(part)}{if times then ` {times} times` else ""}`
-	end, message
+	return holds,
+		function(negation: string): string
+			return `expected {brief(text)} {negation}to contain {brief(part)}{if times then ` {times} times` else ""}`
+		end,
+		message
 end
 
 local function asserting(isNegated: boolean): { [string]: any }

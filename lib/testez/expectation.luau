@@ -92,7 +92,10 @@ function metatable.__index(chain: Chain, name: string): any
 	end
 	local value = rawget(chain :: any, "value")
 	if name == "never" then
-		return setmetatable({ value = value, isNegated = not chain.isNegated, extensions = chain.extensions }, metatable)
+		return setmetatable(
+			{ value = value, isNegated = not chain.isNegated, extensions = chain.extensions },
+			metatable
+		)
 	end
 	if name == "extend" then
 		return function(_: any, extensions: Extensions): Chain

@@ -150,7 +150,11 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 					error(`Duplicate it block found: {innerSite.fullName}`, 2)
 				end
 				testNames[phrase] = true
-				modify(Collector.addTest(block, innerSite, tostring(phrase), callable(callback, "it")), innerSite, modifier)
+				modify(
+					Collector.addTest(block, innerSite, tostring(phrase), callable(callback, "it")),
+					innerSite,
+					modifier
+				)
 			end
 		end
 

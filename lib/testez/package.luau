@@ -35,7 +35,11 @@ local function getModules(_: any, root: any): { Module }
 	return found
 end
 
-local function createPlan(modules: { Module }, testNamePattern: string?, extraEnvironment: { [string]: any }?): Plan.Plan
+local function createPlan(
+	modules: { Module },
+	testNamePattern: string?,
+	extraEnvironment: { [string]: any }?
+): Plan.Plan
 	table.sort(modules, function(left: Module, right: Module): boolean
 		return left.pathStringForSorting < right.pathStringForSorting
 	end)

@@ -20,7 +20,8 @@ local Results = { visitAllNodes = Plan.visitAllNodes }
 local RESULTS = table.freeze({ __index = Results })
 
 function Results.new(plan: Plan.Plan): Results
-	local results = { successCount = 0, failureCount = 0, skippedCount = 0, planNode = plan, children = {}, errors = {} }
+	local results =
+		{ successCount = 0, failureCount = 0, skippedCount = 0, planNode = plan, children = {}, errors = {} }
 	return setmetatable(results, RESULTS) :: any
 end
 

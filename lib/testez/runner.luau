@@ -24,7 +24,8 @@ local function execute(plan: Plan.Plan): (Steps, Steps)
 		end,
 		isSkipped = function(test: Collector.Node): boolean
 			local spacedName = string.gsub(test.site.fullName, " › ", " ")
-			return (suite.isSkipped :: any)(test, #suite.focuses > 0) or pattern ~= nil and not string.find(spacedName, pattern)
+			return (suite.isSkipped :: any)(test, #suite.focuses > 0)
+				or pattern ~= nil and not string.find(spacedName, pattern)
 		end,
 		begin = function(_: number, fullName: string, isShared: boolean)
 			local steps = if isShared then shared else tests

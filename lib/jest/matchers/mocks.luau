@@ -78,10 +78,11 @@ local function counting(subject: Subject, aspect: Aspect, expected: number?): (b
 	for _, entry in entries do
 		count += if aspect.valueOf(entry) then 1 else 0
 	end
-	return if expected then count == expected else count > 0, function(never: string): string
-		return `Expected number of {aspect.noun}: {never}{expected or ">= 1"}\n`
-			.. `Received number of {aspect.noun}: {count}\n\n{list(entries, aspect)}`
-	end
+	return if expected then count == expected else count > 0,
+		function(never: string): string
+			return `Expected number of {aspect.noun}: {never}{expected or ">= 1"}\n`
+				.. `Received number of {aspect.noun}: {count}\n\n{list(entries, aspect)}`
+		end
 end
 
 --- Whether any of the entries from `first` to `last` has the wanted values.
@@ -90,11 +91,18 @@ local function finding(entries: { any }, aspect: Aspect, first: number, last: nu
 	for position = math.max(first, 1), math.min(last, #entries) do
 		isFound = isFound or isEqual(aspect.valueOf(entries[position]), wanted, aspect)
 	end
-	return isFound, function(never: string): string
-		local only = if first == last and entries[first] and never == "" then aspect.valueOf(entries[first]) else nil
-		local details = if only then Messages.printDiffOrStringify(wanted, only) else `Expected: {never}{show(wanted)}`
-		return `{details}\n\n{list(entries, aspect)}`
-	end
+	return isFound,
+		function(never: string): string
+			local only = if first == last
+					and entries[first]
+					and never == ""
+				then aspect.valueOf(entries[first])
+				else nil
+			local details = if only
+				then Messages.printDiffOrStringify(wanted, only)
+				else `Expected: {never}{show(wanted)}`
+			return `{details}\n\n{list(entries, aspect)}`
+		end
 end
 
 local Matchers: { [string]: Values.Check } = {}

@@ -20,7 +20,9 @@ local function toError(raised: any): any
 	elseif type(raised) == "string" then
 		return Messages.newError(string.match(raised, "%S+:%d+:%s(.*)") or raised)
 	end
-	return Messages.newError(if type(raised) == "table" then Printer.format(raised, { min = true, maxDepth = 10 }) else tostring(raised))
+	return Messages.newError(
+		if type(raised) == "table" then Printer.format(raised, { min = true, maxDepth = 10 }) else tostring(raised)
+	)
 end
 
 local function catch(subject: Values.Subject): any
@@ -42,7 +44,12 @@ local function judge(thrown: any, expected: any): (string, any)
 	elseif type(expected) == "string" then
 		return "substring", thrown and string.find(text, expected, 1, true)
 	end
-	Messages.demand(type(expected) == "table", "expected", "be a string or regular expression or class or error", expected)
+	Messages.demand(
+		type(expected) == "table",
+		"expected",
+		"be a string or regular expression or class or error",
+		expected
+	)
 	if Comparison.isAsymmetric(expected) then
 		return "asymmetric matcher", thrown and expected:asymmetricMatch(thrown)
 	elseif Kinds.hasMethod(expected, "test") and Kinds.hasMethod(expected, "exec") then
@@ -56,11 +63,12 @@ end
 local function toThrow(subject: Values.Subject, expected: any): (boolean, Values.Explain)
 	local thrown = catch(subject)
 	local label, holds = judge(thrown, expected)
-	return not not holds, function(never: string): string
-		local shown = if label == "message" then expected.message else expected
-		local wanted = if expected == nil then "" else `Expected {label}: {never}{Messages.stringify(shown)}\n`
-		return wanted .. if thrown then `Received message: {thrown.message}` else "Received function never threw"
-	end
+	return not not holds,
+		function(never: string): string
+			local shown = if label == "message" then expected.message else expected
+			local wanted = if expected == nil then "" else `Expected {label}: {never}{Messages.stringify(shown)}\n`
+			return wanted .. if thrown then `Received message: {thrown.message}` else "Received function never threw"
+		end
 end
 
 Thrown.matchers = table.freeze({ toThrow = toThrow, toThrowError = toThrow }) :: { [string]: Values.Check }

@@ -46,9 +46,10 @@ end
 
 local function matchingSubset(received: any, subset: any, testers: { (any, any) -> boolean? }): (boolean, Explain)
 	demand(type(subset) == "table", "expected", "be a table", subset)
-	return Comparison.equals(received, subset, testers), function(never: string): string
-		return comparing(subset, Comparison.trim(received, subset))(never)
-	end
+	return Comparison.equals(received, subset, testers),
+		function(never: string): string
+			return comparing(subset, Comparison.trim(received, subset))(never)
+		end
 end
 
 function Matchers.toMatchObject(subject: Subject, subset: any)
@@ -65,9 +66,10 @@ local function addPredicate(names: { string }, predicate: (any) -> boolean)
 	for _, name in names do
 		Matchers[name] = function(subject: Subject, expected: any)
 			Messages.ensureNoExpected(expected)
-			return predicate(subject.received), function(): string
-				return `Received: {stringify(subject.received)}`
-			end
+			return predicate(subject.received),
+				function(): string
+					return `Received: {stringify(subject.received)}`
+				end
 		end
 	end
 end
@@ -91,9 +93,10 @@ end)
 local function addOrdering(name: string, operator: string, holds: (number, number) -> boolean)
 	Matchers[name] = function(subject: Subject, bound: any)
 		Messages.ensureNumbers(subject.received, bound)
-		return holds(subject.received, bound), function(never: string): string
-			return `Expected: {never}{operator} {bound}\nReceived: {subject.received}`
-		end
+		return holds(subject.received, bound),
+			function(never: string): string
+				return `Expected: {never}{operator} {bound}\nReceived: {subject.received}`
+			end
 	end
 end
 
@@ -113,16 +116,18 @@ end)
 function Matchers.toBeCloseTo(subject: Subject, expected: any, precision: number?)
 	Messages.ensureNumbers(subject.received, expected)
 	local digits = precision or 2
-	return Asymmetric.isClose(subject.received, expected, digits), function(never: string): string
-		return `Expected: {never}within {10 ^ -digits / 2} of {expected}\nReceived: {subject.received}`
-	end
+	return Asymmetric.isClose(subject.received, expected, digits),
+		function(never: string): string
+			return `Expected: {never}within {10 ^ -digits / 2} of {expected}\nReceived: {subject.received}`
+		end
 end
 
 function Matchers.toBeInstanceOf(subject: Subject, class: any)
 	demand(type(class) == "table", "expected", "be a prototype class", class)
-	return Kinds.isInstanceOf(subject.received, class), function(never: string): string
-		return `Expected class: {never}{class}\nReceived: {stringify(subject.received)}`
-	end
+	return Kinds.isInstanceOf(subject.received, class),
+		function(never: string): string
+			return `Expected class: {never}{class}\nReceived: {stringify(subject.received)}`
+		end
 end
 
 --- The items of an array or a Set, the entries of a Map, or the characters of a string.
@@ -158,9 +163,10 @@ function Matchers.toHaveLength(subject: Subject, expected: any)
 	length = Kinds.field(received, "length") or length
 	demand(type(length) == "number", "received", "be an array or a string, or have a length field", received)
 	Messages.ensureExpectedIsNonNegativeInteger(expected)
-	return length == expected, function(never: string): string
-		return `Expected length: {never}{expected}\nReceived length: {length}\nReceived: {stringify(received)}`
-	end
+	return length == expected,
+		function(never: string): string
+			return `Expected length: {never}{expected}\nReceived length: {length}\nReceived: {stringify(received)}`
+		end
 end
 
 --- From `a.b[1]` to its keys.
@@ -177,23 +183,34 @@ end
 
 function Matchers.toHaveProperty(subject: Subject, path: any, expected: any)
 	demand(subject.received ~= nil, "received", "not be nil", nil)
-	demand(type(path) == "string" or type(path) == "table" and #path > 0, "expected", "be a path: a string or an array", path)
+	demand(
+		type(path) == "string" or type(path) == "table" and #path > 0,
+		"expected",
+		"be a path: a string or an array",
+		path
+	)
 	local value = subject.received
 	for _, key in if type(path) == "string" then splitPath(path) else path do
 		local exists, inner = Comparison.read(value, key)
 		value = if exists then inner else nil
 	end
 	local holds = if expected == nil then value ~= nil else Comparison.equals(value, expected, DEEP)
-	return holds, function(never: string): string
-		return if expected == nil
-			then showing("path", path, subject.received)(never)
-			else `Path: {stringify(path)}\n{comparing(expected, value)(never)}`
-	end
+	return holds,
+		function(never: string): string
+			return if expected == nil
+				then showing("path", path, subject.received)(never)
+				else `Path: {stringify(path)}\n{comparing(expected, value)(never)}`
+		end
 end
 
 function Matchers.toMatch(subject: Subject, pattern: any)
 	demand(type(subject.received) == "string", "received", "be a string", subject.received)
-	demand(type(pattern) == "string" or Kinds.of(pattern) == "regexp", "expected", "be a string or regular expression", pattern)
+	demand(
+		type(pattern) == "string" or Kinds.of(pattern) == "regexp",
+		"expected",
+		"be a string or regular expression",
+		pattern
+	)
 	return Asymmetric.matches(subject.received, pattern), showing("pattern", pattern, subject.received)
 end
 

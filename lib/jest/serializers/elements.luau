@@ -52,7 +52,14 @@ local function flatten(children: any, into: { any }): { any }
 	return into
 end
 
-local function printProps(props: any, isElement: boolean, config: Printer.Config, indentation: string, depth: number, refs: { any }): string
+local function printProps(
+	props: any,
+	isElement: boolean,
+	config: Printer.Config,
+	indentation: string,
+	depth: number,
+	refs: { any }
+): string
 	local keys, inner, text = {}, indentation .. config.indent, ""
 	for key in props do
 		keys[#keys + 1] = if isElement and key == "children" then nil else key
@@ -64,26 +71,34 @@ local function printProps(props: any, isElement: boolean, config: Printer.Config
 		local value = Printer.serialize(props[key], config, inner, depth, refs)
 		if type(props[key]) ~= "string" then
 			local isLong = string.find(value, "\n", 1, true)
-			value = `\{{if isLong then config.spacingOuter .. inner .. value .. config.spacingOuter .. indentation else value}}`
+			value = `\{{if isLong
+				then config.spacingOuter .. inner .. value .. config.spacingOuter .. indentation
+				else value}}`
 		end
-		local label = if type(key) == "table" then key.name or Printer.serialize(key, config, inner, depth, refs) else key
+		local label = if type(key) == "table"
+			then key.name or Printer.serialize(key, config, inner, depth, refs)
+			else key
 		text ..= `{config.spacingInner}{indentation}{label}={value}`
 	end
 	return text
 end
 
-local function serialize(element: any, config: Printer.Config, indentation: string, depth: number, refs: { any }): string
+local function serialize(
+	element: any,
+	config: Printer.Config,
+	indentation: string,
+	depth: number,
+	refs: { any }
+): string
 	local isElement, name, inner = tagOf(element) == ELEMENT, typeName(element.type), indentation .. config.indent
 	if depth >= config.maxDepth then
 		return `<{name} … />`
 	end
 	local props, children = printProps(element.props or {}, isElement, config, inner, depth + 1, refs), ""
 	for _, child in flatten(if isElement then element.props.children else element.children, {}) do
-		children ..= config.spacingOuter
-			.. inner
-			.. if type(child) == "string"
-				then (string.gsub(child, "[<>]", { ["<"] = "&lt;", [">"] = "&gt;" }))
-				else Printer.serialize(child, config, inner, depth + 1, refs)
+		children ..= config.spacingOuter .. inner .. if type(child) == "string"
+			then (string.gsub(child, "[<>]", { ["<"] = "&lt;", [">"] = "&gt;" }))
+			else Printer.serialize(child, config, inner, depth + 1, refs)
 	end
 	local edge = config.spacingOuter .. indentation
 	local opening = `<{name}{props}{if props == "" then "" else edge}`

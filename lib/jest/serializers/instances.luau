@@ -20,7 +20,13 @@ local function byName(left: any, right: any): boolean
 	return left.Name < right.Name
 end
 
-local function serialize(instance: any, config: Printer.Config, indentation: string, outerDepth: number, refs: { any }): string
+local function serialize(
+	instance: any,
+	config: Printer.Config,
+	indentation: string,
+	outerDepth: number,
+	refs: { any }
+): string
 	local depth, entries = outerDepth + 1, {}
 	if depth >= config.maxDepth then
 		return `"{instance.Name}" [{instance.ClassName}]`

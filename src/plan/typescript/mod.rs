@@ -91,7 +91,8 @@ impl Compilations {
 fn is_luau_library(settings: &Settings, compilation: &Compilation, projects: &[PathBuf]) -> bool {
     let is_source = |mount: &PathBuf| compilation.config().roots.contains(mount);
     let mounts_sources = |file: &PathBuf| {
-        ProjectFile::read(settings, file).is_ok_and(|project| project.mounted_paths(settings, file).iter().any(is_source))
+        ProjectFile::read(settings, file)
+            .is_ok_and(|project| project.mounted_paths(settings, file).iter().any(is_source))
     };
     !compilation.scripts().any(|file| file.is_compiled && is_spec(settings, &file.output))
         && projects.iter().any(mounts_sources)

@@ -160,9 +160,12 @@ misuses(mock, "nthReturnedWith", 0, 1)
 
 expect.extend({
 	toBeWithin = function(self, received, low, high)
-		return { pass = self.equals(math.clamp(received, low, high), received), message = function()
-			return self.utils.matcherHint("toBeWithin") .. self.utils.printReceived(received)
-		end }
+		return {
+			pass = self.equals(math.clamp(received, low, high), received),
+			message = function()
+				return self.utils.matcherHint("toBeWithin") .. self.utils.printReceived(received)
+			end,
+		}
 	end,
 })
 holds(2, "toBeWithin", 1, 3)

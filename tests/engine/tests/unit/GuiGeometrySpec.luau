@@ -53,13 +53,17 @@ return {
 			cells[index] = frame(panel, 1, 1)
 		end
 		expect(box(cells[4])).toEqual({ 0, 105, 100, 100 })
-		expect({ grid.AbsoluteCellCount, grid.AbsoluteContentSize }).toEqual({ Vector2.new(3, 2), Vector2.new(310, 205) })
+		expect({ grid.AbsoluteCellCount, grid.AbsoluteContentSize }).toEqual({
+			Vector2.new(3, 2),
+			Vector2.new(310, 205),
+		})
 		grid.FillDirectionMaxCells, grid.StartCorner = 2, "TopRight"
 		expect(box(cells[3])).toEqual({ 105, 105, 100, 100 })
 	end,
 
 	["a scrolling frame shifts its children"] = function()
-		local window = make("ScrollingFrame", { Size = UDim2.fromOffset(100, 100), CanvasSize = UDim2.fromOffset(0, 300) })
+		local window =
+			make("ScrollingFrame", { Size = UDim2.fromOffset(100, 100), CanvasSize = UDim2.fromOffset(0, 300) })
 		window.CanvasPosition = Vector2.new(0, 50)
 		expect(box(frame(window, 10, 10))).toEqual({ 0, -50, 10, 10 })
 		expect(window.AbsoluteWindowSize).toBe(Vector2.new(100 - window.ScrollBarThickness, 100))

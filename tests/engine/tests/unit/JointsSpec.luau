@@ -56,7 +56,8 @@ return Support.inScenes({
 	end,
 
 	["the root is chosen by mass, priority and size"] = function(scene)
-		local small, large = part(scene, 0, 0, 0, LOOSE), part(scene, 9, 0, 0, { Anchored = false, Size = Vector3.one * 4 })
+		local small, large =
+			part(scene, 0, 0, 0, LOOSE), part(scene, 9, 0, 0, { Anchored = false, Size = Vector3.one * 4 })
 		join("WeldConstraint", small, large)
 		expect(small.AssemblyRootPart).toBe(large)
 		near(small.AssemblyCenterOfMass, Vector3.new(8, 0, 0))

@@ -12,13 +12,15 @@ end
 return Support.inScenes({
 	["each shape has its own surface and volume"] = function(scene)
 		local root = math.sqrt(0.5)
-		for shape, case in {
-			Block = { 1, Vector3.yAxis, 8 },
-			Ball = { root, Vector3.new(0.5, root, 0.5), math.pi * 4 / 3 },
-			Cylinder = { math.sqrt(0.75), Vector3.new(0, math.sqrt(0.75), 0.5), math.pi * 2 },
-			Wedge = { 0.5, Vector3.new(0, root, -root), 4 },
-			CornerWedge = { -0.5, Vector3.new(0, root, root), 8 / 3 },
-		} do
+		for shape, case in
+			{
+				Block = { 1, Vector3.yAxis, 8 },
+				Ball = { root, Vector3.new(0.5, root, 0.5), math.pi * 4 / 3 },
+				Cylinder = { math.sqrt(0.75), Vector3.new(0, math.sqrt(0.75), 0.5), math.pi * 2 },
+				Wedge = { 0.5, Vector3.new(0, root, -root), 4 },
+				CornerWedge = { -0.5, Vector3.new(0, root, root), 8 / 3 },
+			}
+		do
 			local solid = part(scene, 0, 0, 0, { Shape = shape })
 			local hit = workspace:Raycast(Vector3.new(0.5, 2000, 0.5), DOWN)
 			near(hit.Position.Y, case[1])
@@ -32,7 +34,12 @@ return Support.inScenes({
 		part(scene, 0, 0, 0)
 		local wall = part(scene, 10, 0, 0)
 		local hit = workspace:Raycast(Vector3.zero, EAST)
-		expect({ typeof(hit), hit.Instance, hit.Distance, hit.Normal }).toEqual({ "RaycastResult", wall, 9, -Vector3.xAxis })
+		expect({ typeof(hit), hit.Instance, hit.Distance, hit.Normal }).toEqual({
+			"RaycastResult",
+			wall,
+			9,
+			-Vector3.xAxis,
+		})
 		expect(workspace:Raycast(Vector3.zero, Vector3.zero)).toBe(nil)
 	end,
 
@@ -47,7 +54,8 @@ return Support.inScenes({
 			local nearest, count = nil, 0
 			for _, other in scene:GetChildren() do
 				if other.Position.Y == 0 then
-					nearest, count = if nearest and nearest.Position.X < other.Position.X then nearest else other, count + 1
+					nearest, count =
+						if nearest and nearest.Position.X < other.Position.X then nearest else other, count + 1
 				end
 			end
 			expect(firstHit()).toBe(nearest)
@@ -77,11 +85,13 @@ return Support.inScenes({
 	["a small shape lands exactly on a large floor"] = function(scene)
 		part(scene, 0, -8, 0, { Size = Vector3.new(2048, 16, 2048) })
 		local start, down = Vector3.new(301, 900, -77), Vector3.new(0, -1000, 0)
-		for _, hit in {
-			workspace:Spherecast(start, 1, down),
-			workspace:Blockcast(CFrame.new(start), Vector3.one * 2, down),
-			workspace:Shapecast(part(scene, start.X, start.Y, start.Z, { Shape = "Cylinder" }), down),
-		} do
+		for _, hit in
+			{
+				workspace:Spherecast(start, 1, down),
+				workspace:Blockcast(CFrame.new(start), Vector3.one * 2, down),
+				workspace:Shapecast(part(scene, start.X, start.Y, start.Z, { Shape = "Cylinder" }), down),
+			}
+		do
 			near(hit.Distance, 899)
 			near(hit.Normal, Vector3.yAxis)
 			assert((hit.Position - start * Vector3.new(1, 0, 1)).Magnitude < 1.5, tostring(hit.Position))
@@ -105,8 +115,18 @@ return Support.inScenes({
 
 	["the older queries"] = function(scene)
 		local first, second, ray = part(scene, 5, 0, 0), part(scene, 10, 0, 0), Ray.new(Vector3.zero, EAST)
-		expect({ workspace:FindPartOnRay(ray, first) }).toEqual({ second, Vector3.xAxis * 9, -Vector3.xAxis, Enum.Material.Plastic })
-		expect({ workspace:FindPartOnRayWithIgnoreList(ray, { scene }) }).toEqual({ nil, EAST, Vector3.zero, Enum.Material.Air })
+		expect({ workspace:FindPartOnRay(ray, first) }).toEqual({
+			second,
+			Vector3.xAxis * 9,
+			-Vector3.xAxis,
+			Enum.Material.Plastic,
+		})
+		expect({ workspace:FindPartOnRayWithIgnoreList(ray, { scene }) }).toEqual({
+			nil,
+			EAST,
+			Vector3.zero,
+			Enum.Material.Air,
+		})
 		local region = Region3.new(-Vector3.one, Vector3.one * 20)
 		expect(workspace:FindPartsInRegion3WithWhiteList(region, { second })).toEqual({ second })
 		expect(workspace:IsRegion3Empty(region, scene)).toBe(true)
@@ -137,7 +157,10 @@ return Support.inScenes({
 		point = camera:WorldToScreenPoint(Vector3.new(5, 5, 0))
 		near(point.Y, 270 - game:GetService("GuiService"):GetGuiInset().Y)
 		near(camera:ScreenPointToRay(point.X, point.Y).Direction, Vector3.new(5, 5, -10).Unit)
-		near(make("Camera", { CFrame = CFrame.identity }):WorldToViewportPoint(-Vector3.zAxis), Vector3.new(0.5, 0.5, 1))
+		near(
+			make("Camera", { CFrame = CFrame.identity }):WorldToViewportPoint(-Vector3.zAxis),
+			Vector3.new(0.5, 0.5, 1)
+		)
 		camera.FieldOfView = 500
 		expect(camera.FieldOfView).toBe(120)
 	end,

@@ -19,7 +19,13 @@ return {
 
 	["one clock drives them all"] = function()
 		local function read()
-			return { os.clock(), tick(), time(), DateTime.now().UnixTimestampMillis / 1000, workspace:GetServerTimeNow() }
+			return {
+				os.clock(),
+				tick(),
+				time(),
+				DateTime.now().UnixTimestampMillis / 1000,
+				workspace:GetServerTimeNow(),
+			}
 		end
 		local before = read()
 		expect(task.wait(120)).toBeCloseTo(120, 0.02)

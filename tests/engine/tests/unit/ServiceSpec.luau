@@ -29,7 +29,10 @@ return {
 		LogService:ClearOutput()
 		LogService:Warn("{{{who}}} {unknown}", { who = workspace })
 		local entry = LogService:GetLogHistory()[1]
-		expect({ entry.message, entry.messageType }).toEqual({ "{Workspace} {unknown}", Enum.MessageType.MessageWarning })
+		expect({ entry.message, entry.messageType }).toEqual({
+			"{Workspace} {unknown}",
+			Enum.MessageType.MessageWarning,
+		})
 		local _, raised = pcall(LogService.Error, LogService, "code {code}", { code = 7 })
 		expect({ tostring(raised), raised.context.code }).toEqual({ "code 7", 7 })
 	end,

@@ -13,7 +13,8 @@ return {
 		local root = make("Folder")
 		local left, right = make("Folder", { Parent = root }), make("Folder", { Parent = root })
 		local item = make("Folder", { Parent = left })
-		local onRoot, leaving, arriving = record(root.DescendantAdded), record(left.DescendantRemoving), record(right.ChildAdded)
+		local onRoot, leaving, arriving =
+			record(root.DescendantAdded), record(left.DescendantRemoving), record(right.ChildAdded)
 		item.Parent = right
 		task.wait()
 		expect({ onRoot, leaving, arriving }).toEqual({ {}, { item }, { item } })
@@ -70,7 +71,8 @@ return {
 
 	["tags are tracked as instances enter and leave the game"] = function()
 		local tags = game:GetService("CollectionService")
-		local added, removed = record(tags:GetInstanceAddedSignal("Lava")), record(tags:GetInstanceRemovedSignal("Lava"))
+		local added, removed =
+			record(tags:GetInstanceAddedSignal("Lava")), record(tags:GetInstanceRemovedSignal("Lava"))
 		local first = record(tags.TagAdded)
 		local holder = make("Folder")
 		local pool = make("Part", { Parent = holder })

@@ -50,16 +50,13 @@ return {
 		expect({ humanoid.Health, #died }).toEqual({ 0, 0 })
 	end,
 	["classes/SpawnLocation: a character stands on its spawn, behind a ForceField"] = function()
-		local spawn = make(
-			"SpawnLocation",
-			{
-				Anchored = true,
-				Size = Vector3.new(6, 2, 6),
-				Position = Vector3.new(50, 9, 0),
-				Duration = 2,
-				Parent = workspace,
-			}
-		)
+		local spawn = make("SpawnLocation", {
+			Anchored = true,
+			Size = Vector3.new(6, 2, 6),
+			Position = Vector3.new(50, 9, 0),
+			Duration = 2,
+			Parent = workspace,
+		})
 		local character = network.join().player.Character
 		spawn:Destroy()
 		expect(character.HumanoidRootPart.Position).toBe(Vector3.new(50, 13, 0))
