@@ -3,8 +3,13 @@
 
 local Cloud = require("./cloud")
 local Host = require("../runtime/host")
+local Marketplace = require("./marketplace")
+local Servers = require("./servers")
 
 local world = { dataStores = Cloud.dataStores, memoryStores = Cloud.memoryStores, messaging = Cloud.messaging }
+
+world.marketplace = Marketplace
+world.server = Servers.add
 
 --- Starts the game's Scripts, and the LocalScripts of each client that has joined or joins later.
 function world.boot()

@@ -3,6 +3,7 @@
 
 --- A server or a client.
 export type Realm = number
+export type ItemKind = "product" | "pass" | "asset"
 type Key = string | number
 
 export type Simulator = {
@@ -27,6 +28,16 @@ export type Simulator = {
 	writeSaved: (name: string, key: Key, scope: string?, isOrdered: boolean?, value: any) -> (),
 	boot: (server: Realm) -> (),
 	shutdown: (server: Realm) -> (),
+	addServer: () -> Realm,
+	crash: (server: Realm) -> (),
+	describeItem: (kind: ItemKind, id: number, info: { [string]: any }) -> (),
+	givePass: (userId: number, id: number) -> (),
+	--- What the player is being asked to buy, if anything.
+	openPrompt: (player: any) -> (ItemKind?, number),
+	--- With a kind and an id, that prompt opens first. Gives a product's `PurchaseId`.
+	answerPrompt: (player: any, isAccepted: boolean, kind: ItemKind?, id: number?) -> string?,
+	unresolvedReceipts: (userId: number) -> { string },
+	loseNextGrant: () -> (),
 }
 
 return table.freeze({})

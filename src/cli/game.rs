@@ -24,7 +24,7 @@ pub struct GameFlags {
     #[arg(long, value_name = "SECONDS", env = "PERILUNE_TEST_TIMEOUT", value_parser = seconds)]
     test_timeout: Option<Seconds>,
 
-    /// Decides math.random, Random.new() and GUIDs [default: 0]
+    /// Decides math.random, Random.new(), GUIDs and latencies [default: 0]
     #[arg(long, value_name = "N", env = "PERILUNE_SEED")]
     seed: Option<u64>,
 

@@ -1,7 +1,7 @@
 //! `perilune test`.
 
 use std::io::Write;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
 use std::time::Instant;
 
@@ -33,6 +33,10 @@ pub struct Test {
 
     #[command(flatten)]
     game: GameFlags,
+
+    /// Run under N seeds, counting up from --seed, and stop at the first that fails
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroU32,
 
     /// How many spec files run at once [default: one for each core]
     #[arg(long, value_name = "N", env = "PERILUNE_WORKERS")]
@@ -81,7 +85,9 @@ impl Test {
             }
             plan => plan?,
         };
-        let outcome = run::run(&settings, &plan, !filter.is_empty(), started, &cancellation, &mut emit);
+        let outcome = run::repeat(&settings, self.repeat, &mut emit, |settings, emit| {
+            run::run(settings, &plan, !filter.is_empty(), started, &cancellation, emit)
+        });
         // The process is about to end, and freeing a large place would only delay that.
         std::mem::forget(plan);
         Ok(outcome.into())

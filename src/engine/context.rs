@@ -4,8 +4,10 @@ use crate::vm::{Lua, Thread};
 
 /// A label that the world's driver puts on threads, to learn later whose work something was.
 pub type Origin = u32;
-/// A position among the world's realms. The first is the server that the world starts with.
+/// A position among the world's realms.
 pub type RealmId = u16;
+/// The server that the world starts with.
+pub(super) const FIRST_SERVER: RealmId = 0;
 
 /// How many bits `script` and `origin` each have.
 const LABEL_BITS: u32 = 21;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::context::{Context, RealmId};
+use super::context::{Context, FIRST_SERVER, RealmId};
 use super::journal::Happening;
 use super::payload::{self, Payload};
 use super::threads::Ending;
@@ -25,7 +25,7 @@ enum State {
 #[derive(Clone, Default)]
 pub struct Reply(Rc<RefCell<State>>);
 
-/// The calls that a client still has to answer.
+/// The calls that a realm still has to answer.
 #[derive(Default)]
 struct Owed(Vec<Reply>);
 
@@ -59,9 +59,9 @@ impl Reply {
         }
     }
 
-    /// Makes the call fail if `client` leaves before answering.
-    pub fn expect_from(&self, client: &Scope) {
-        let owed = client.realm.states.get::<Owed>();
+    /// Makes the call fail if `answerer` closes first.
+    pub fn expect_from(&self, answerer: &Scope) {
+        let owed = answerer.realm.states.get::<Owed>();
         let owed = &mut owed.borrow_mut().0;
         if owed.len() == owed.capacity() {
             owed.retain(|reply| !matches!(*reply.0.borrow(), State::Over));
@@ -71,10 +71,11 @@ impl Reply {
     }
 }
 
-pub fn fail_all_owed(client: &Scope) {
-    let message = format!("{} left the game before it answered", client.realm_name());
-    for reply in client.realm.states.get::<Owed>().take().0 {
-        reply.give(client, error(&message));
+/// `fate` is what became of the realm, such as "crashed".
+pub fn fail_all_owed(closed: &Scope, fate: &str) {
+    let message = format!("{} {fate} before it answered", closed.realm_name());
+    for reply in closed.realm.states.get::<Owed>().take().0 {
+        reply.give(closed, error(&message));
     }
 }
 
@@ -83,10 +84,11 @@ impl Scope<'_> {
     /// arguments after it. Values pass both ways as they are.
     pub fn run_in(&self, realm: RealmId, first: i32) -> Result<Ret> {
         let (target, reply) = (self.in_realm(realm), Reply::default());
-        if target.is_client() {
+        if realm != FIRST_SERVER {
             target.catch_up();
             if target.realm.phase.get() == Phase::Closed {
-                return fail(format!("{} has left the game", target.realm_name()));
+                let fate = if target.is_client() { "left the game" } else { "stopped" };
+                return fail(format!("{} has {fate}", target.realm_name()));
             }
             reply.expect_from(&target);
         }

@@ -11,7 +11,7 @@ use rand_pcg::Pcg32;
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
-use super::context::{Context, RealmId};
+use super::context::{Context, FIRST_SERVER, RealmId};
 use super::globals::Environments;
 use super::journal::Entry;
 use super::modules::Libraries;
@@ -82,7 +82,7 @@ pub(super) enum Phase {
     Running,
     /// A server that is waiting for its `BindToClose` functions.
     Closing,
-    /// A server that has shut down, or a client that has left.
+    /// A server that has shut down or crashed, or a client that has left.
     Closed,
 }
 
@@ -105,7 +105,7 @@ pub struct World {
     pub(super) shared: Rc<Shared>,
     pub(super) template: Arc<Template>,
     pub(super) realms: RefCell<Vec<Rc<Realm>>>,
-    /// The realms in which frames happen: all but the clients that have left.
+    /// The realms in which frames happen: the first server, and every other that has not closed.
     pub(super) live_realms: RefCell<Vec<RealmId>>,
     /// For each run of a Script, whether it has been stopped.
     pub(super) stopped_runs: RefCell<Vec<bool>>,
@@ -127,8 +127,8 @@ impl World {
         let Options { template, seed, epoch, defers_signals, is_studio } = options;
         Self {
             shared,
-            realms: RefCell::new(vec![Realm::new(0, Tree::new(template.clone()), None)]),
-            live_realms: RefCell::new(vec![0]),
+            realms: RefCell::new(vec![Realm::new(FIRST_SERVER, Tree::new(template.clone()), None)]),
+            live_realms: RefCell::new(vec![FIRST_SERVER]),
             stopped_runs: RefCell::default(),
             is_studio,
             clock: Clock::new(epoch),
@@ -148,7 +148,8 @@ impl World {
     /// Adds a realm. `uplink` is given the new realm's id, and makes it a client by returning a link.
     pub(super) fn add_realm(&self, tree: Tree, uplink: impl FnOnce(RealmId) -> Option<Rc<Link>>) -> Result<RealmId> {
         let mut realms = self.realms.borrow_mut();
-        let id = RealmId::try_from(realms.len()).map_err(|_| Error::Message("too many clients have joined".into()))?;
+        let id = RealmId::try_from(realms.len())
+            .map_err(|_| Error::Message("there are too many servers and clients".into()))?;
         realms.push(Realm::new(id, tree, uplink(id)));
         self.live_realms.borrow_mut().push(id);
         Ok(id)
@@ -214,9 +215,10 @@ impl<'a> Scope<'a> {
         self.realm.uplink.as_ref().map(|link| link.player)
     }
 
-    /// `server`, or for a client, its player's name.
+    /// Such as `server`, `server 2` or `client Ada`.
     pub fn realm_name(&self) -> String {
-        self.local_player().map_or("server".into(), |player| format!("client {}", self.server().name_of(player)))
+        self.local_player()
+            .map_or_else(|| self.server_name(), |player| format!("client {}", self.server().name_of(player)))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
 mod play;
+mod repeat;
 mod snapshots;
 mod workers;
 
@@ -13,6 +14,7 @@ use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
 pub use play::play;
+pub use repeat::repeat;
 use workers::Finished;
 
 pub fn run(
@@ -21,10 +23,10 @@ pub fn run(
     is_filtered: bool,
     started: Instant,
     cancellation: &Cancellation,
-    emit: &mut dyn FnMut(&Event),
+    emit: &mut dyn FnMut(Event),
 ) -> Outcome {
     let files = plan.jobs.iter().map(|job| job.members.len()).sum();
-    emit(&Event::Started { files, notes: plan.notes.clone() });
+    emit(Event::Started { files, notes: plan.notes.clone() });
     let stage = Stage::new(settings, plan, cancellation);
     let mut results = Results {
         settings,
@@ -84,7 +86,7 @@ pub fn run(
         }
         _ => Outcome::Passed,
     };
-    (results.emit)(&Event::Finished(Summary {
+    (results.emit)(Event::Finished(Summary {
         counts,
         outcome,
         seed: settings.seed,
@@ -108,7 +110,7 @@ struct Results<'a> {
     settings: &'a Settings,
     plan: &'a Plan,
     snapshots: snapshots::Tally,
-    emit: &'a mut dyn FnMut(&Event),
+    emit: &'a mut dyn FnMut(Event),
     counts: Counts,
     waiting: BTreeMap<usize, Vec<(usize, FileResult)>>,
     next_job: usize,
@@ -124,7 +126,7 @@ impl Results<'_> {
             snapshots::save(self.settings, &self.plan.specs[*spec], file, &mut self.snapshots);
             self.counts.add(file);
             self.unmatched_words.retain(|word| !file.tests.iter().any(|test| test.full_name.contains(word)));
-            (self.emit)(&Event::Progressed(self.counts));
+            (self.emit)(Event::Progressed(self.counts));
         }
         self.waiting.insert(finished.job, finished.outcome.files);
         self.send_ready();
@@ -144,7 +146,7 @@ impl Results<'_> {
     fn send_ready(&mut self) {
         while let Some(mut files) = self.waiting.remove(&self.next_job) {
             files.sort_by_key(|(spec, _)| *spec);
-            files.into_iter().for_each(|(_, file)| (self.emit)(&Event::File(file)));
+            files.into_iter().for_each(|(_, file)| (self.emit)(Event::File(file)));
             self.next_job += 1;
         }
     }

@@ -16,6 +16,13 @@ fn testez() {
 }
 
 #[test]
+fn shop() {
+    let project = Project::copy_of("examples/shop");
+    project.test(&["--repeat", "20"]).passes(4).lacks("WARN");
+    project.run_in("", &["play", "--players", "3"]).ends(0, "PASS  0 errors, 0 endless waits, 0 gaps");
+}
+
+#[test]
 fn duel() {
     let project = Project::copy_of("examples/duel");
     project.test(&[]).passes(4).lacks("WARN");

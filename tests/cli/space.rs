@@ -64,6 +64,45 @@ fn what_physics_has_not_touched_is_known() {
 }
 
 #[test]
+fn a_part_that_would_have_fallen_out_of_the_world_needs_the_engine() {
+    let floor = "local floor = make('Part', workspace, { Anchored = true, Position = Vector3.yAxis * -20 })";
+    for (body, member) in [
+        ("task.wait(2.5) print(part.Parent)", "Part.Parent"),
+        ("task.wait(2.5) print(model.Parent)", "Model.Parent"),
+        ("task.wait(2.5) model:FindFirstChild('Part')", "Part.Parent"),
+        ("task.wait(2.5) part:IsDescendantOf(game)", "Part.Parent"),
+        ("part.Position = Vector3.yAxis * -600 task.wait() print(part.Parent)", "Part.Parent"),
+        ("part.AssemblyLinearVelocity = Vector3.yAxis * -1000 task.wait(0.5) print(part.Parent)", "Part.Parent"),
+        (&format!("{floor} part.CanCollide = false task.wait(9) print(part.Parent)"), "Part.Parent"),
+        (&format!("{floor} part.Velocity = Vector3.xAxis * 90 task.wait(9) print(part.Parent)"), "Part.Parent"),
+    ] {
+        run(body).exits(4).has(&format!("needs the engine: {member}"));
+    }
+    for body in [
+        "task.wait(2)",
+        "part.Anchored = true task.wait(9) part.Anchored = false task.wait(2)",
+        "task.wait(1) part.Anchored = true task.wait(9)",
+        "for _ = 1, 9 do task.wait(1) part.CFrame, part.Velocity = CFrame.identity, Vector3.zero end task.wait()",
+        &format!("{floor} task.wait(9)"),
+        &format!("{HELD} task.wait(9)"),
+    ] {
+        run(&format!("{body} assert(part.Parent == model and model.Parent == workspace)")).passes(1);
+    }
+}
+
+#[test]
+fn a_client_may_not_change_collision_groups_or_network_owners() {
+    for (call, error) in [
+        ("game:GetService('PhysicsService'):RegisterCollisionGroup('A')", "can only be changed on the server"),
+        ("workspace:CollisionGroupSetCollidable('Default', 'Default', false)", "can only be changed on the server"),
+        ("part:SetNetworkOwner(nil)", "can only be used on the server"),
+        ("part:SetNetworkOwnershipAuto()", "can only be used on the server"),
+    ] {
+        run(&format!("{call} require('@perilune').network.client(function() {call} end)")).fails_with(error);
+    }
+}
+
+#[test]
 fn a_mesh_needs_the_engine_only_where_its_shape_could_matter() {
     let mesh = |y: i32| format!("local mesh = make('MeshPart', model, {{ Position = Vector3.yAxis * {y} }})");
     run(&format!("{} assert(cast().Instance == part)", mesh(-20))).passes(1);

@@ -2,6 +2,7 @@
 
 mod placement;
 mod scripts;
+mod servers;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -25,6 +26,7 @@ struct Closers(Vec<(Ref, Context)>);
 
 pub fn bind(api: &mut Api) {
     scripts::bind(api);
+    servers::bind(api);
     api.class("DataModel")
         .events(&["Loaded"])
         .method("IsLoaded", |scope, _| scope.ret(scope.realm.phase.get() != Phase::Loading))
@@ -87,9 +89,9 @@ impl Scope<'_> {
 
         let closers = self.realm.states.get::<Closers>().take().0;
         let (realm, running, on_closed) =
-            (self.realm.clone(), Rc::new(Cell::new(closers.len())), Cell::new(Some(on_closed)));
+            (self.realm.id, Rc::new(Cell::new(closers.len())), Cell::new(Some(on_closed)));
         let close = Rc::new(move |scope: &Scope| {
-            realm.phase.set(Phase::Closed);
+            scope.in_realm(realm).close_server("shut down");
             on_closed.take().into_iter().for_each(|on_closed| on_closed(scope));
         });
         if closers.is_empty() {

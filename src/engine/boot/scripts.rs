@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::placement::should_run;
-use crate::engine::context::{Context, MAX_LABEL};
+use crate::engine::context::{Context, FIRST_SERVER, MAX_LABEL};
 use crate::engine::modules::ModuleId;
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
@@ -29,11 +29,12 @@ pub fn bind(api: &mut Api) {
 }
 
 impl Scope<'_> {
-    /// Whether the Script, the game or the client that a thread belongs to has stopped.
+    /// Whether the Script, the game or the realm that a thread belongs to has stopped. The driver
+    /// runs in the first server, and outlives the game there.
     #[inline]
     pub(in crate::engine) fn has_stopped(&self, context: Context) -> bool {
         let realm = &self.world.realms.borrow()[usize::from(context.realm)];
-        realm.phase.get() == Phase::Closed && (context.is_boot || realm.uplink.is_some())
+        realm.phase.get() == Phase::Closed && (context.is_boot || context.realm != FIRST_SERVER)
             || context.script != 0 && self.world.stopped_runs.borrow()[context.script as usize - 1]
     }
 }

@@ -10,7 +10,7 @@ fn reading(read: fn(&Clock) -> f64) -> impl Fn(&Lua) -> Result<Ret> {
 
 pub fn install(lua: &Lua, globals: i32) {
     lua.set_function(globals, "tick", reading(Clock::unix_time));
-    lua.set_function(globals, "time", reading(Clock::game_time));
+    lua.set_function(globals, "time", |lua| lua.ret(Scope::of(lua)?.uptime()));
     lua.set_function(globals, "elapsedTime", reading(Clock::process_time));
     lua.set_function(globals, "ElapsedTime", reading(Clock::process_time));
 

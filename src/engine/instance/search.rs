@@ -1,6 +1,7 @@
 //! Finding children, descendants and ancestors.
 
 use crate::engine::reflection::Api;
+use crate::engine::services::space::check_not_fallen;
 use crate::engine::tree::{Instance, Node, Tree};
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
@@ -33,16 +34,20 @@ pub fn bind(api: &mut Api) {
             find_above(scope, scope.parent_of(this), scope.arg(2)?, IS_A)
         })
         .method("GetActor", |scope, this| find_above(scope, Some(this), b"Actor", IS_A))
-        .method("IsDescendantOf", |scope, this| scope.ret(is_below(scope, this, scope.instance_arg(2)?)))
-        .method("IsAncestorOf", |scope, this| scope.ret(is_below(scope, scope.instance_arg(2)?, this)));
+        .method("IsDescendantOf", |scope, this| scope.ret(is_below(scope, this, scope.instance_arg(2)?)?))
+        .method("IsAncestorOf", |scope, this| scope.ret(is_below(scope, scope.instance_arg(2)?, this)?));
 }
 
 fn children(scope: &Scope, this: Instance) -> Result<Ret> {
     scope.ret(scope.tree().node(this).children().collect::<Vec<_>>())
 }
 
-fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> bool {
-    instance != ancestor && scope.is_inside(instance, ancestor)
+fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> Result<bool> {
+    let is_below = instance != ancestor && scope.is_inside(instance, ancestor);
+    if is_below {
+        check_not_fallen(scope, instance)?;
+    }
+    Ok(is_below)
 }
 
 fn find_child(scope: &Scope, this: Instance, recursive: bool, test: Test) -> Result<Ret> {
@@ -59,12 +64,13 @@ fn find_below(
     recursive: bool,
     among_children: impl Fn(&Tree, Instance) -> Option<Instance>,
 ) -> Result<Ret> {
-    let tree = scope.tree();
-    scope.ret(if recursive {
-        tree.subtree(this).find_map(|parent| among_children(&tree, parent))
+    let found = if recursive {
+        scope.tree().subtree(this).find_map(|parent| among_children(&scope.tree(), parent))
     } else {
-        among_children(&tree, this)
-    })
+        among_children(&scope.tree(), this)
+    };
+    found.map_or(Ok(()), |found| check_not_fallen(scope, found))?;
+    scope.ret(found)
 }
 
 fn find_above(scope: &Scope, start: Option<Instance>, wanted: &[u8], test: Test) -> Result<Ret> {

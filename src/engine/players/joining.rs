@@ -8,6 +8,7 @@ use crate::engine::context::RealmId;
 use crate::engine::reflection::{Api, Class, EnumItem};
 use crate::engine::reply;
 use crate::engine::scheduler::Queue;
+use crate::engine::services::marketplace;
 use crate::engine::tree::Instance;
 use crate::engine::world::{Phase, Scope};
 use crate::vm::{Result, fail};
@@ -56,6 +57,7 @@ impl Scope<'_> {
         let player = self.new_player(arrival)?;
         let client = self.in_realm(self.connect_client(player)?);
         client.make_camera()?;
+        marketplace::welcome(self, player)?;
         self.move_instance(player, self.find_service("Players"));
         self.run_deferred();
         client.catch_up();
@@ -150,6 +152,6 @@ pub fn removing(scope: &Scope, player: Instance) {
     if let Some(link) = link {
         _ = character::unload(scope, player);
         let client = link.client;
-        scope.defer(move |scope| reply::fail_all_owed(&scope.in_realm(client)));
+        scope.defer(move |scope| reply::fail_all_owed(&scope.in_realm(client), "left the game"));
     }
 }

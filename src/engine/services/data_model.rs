@@ -27,7 +27,6 @@ pub fn bind(api: &mut Api) {
         .stored("PlaceVersion", 0.0)
         .stored("CreatorId", 0.0)
         .stored("CreatorType", EnumItem::of("CreatorType", "User"))
-        .stored("JobId", "")
         .stored("PrivateServerId", "")
         .stored("PrivateServerOwnerId", 0.0);
 }
@@ -55,6 +54,13 @@ fn get_service(scope: &Scope, _: Instance) -> Result<Ret> {
 impl Scope<'_> {
     pub(in crate::engine) fn find_service(&self, class: &str) -> Option<Instance> {
         self.tree().child_of_class(Instance::GAME, class)
+    }
+
+    /// Makes here each service that another realm has made, so that a handle to it works here too.
+    pub(in crate::engine) fn make_known_services(&self) {
+        let mut known: Vec<_> = self.world.states.get::<ServiceIds>().borrow().0.keys().copied().collect();
+        known.sort_unstable();
+        known.into_iter().for_each(|class| _ = self.service(Class::of(class)));
     }
 
     pub(in crate::engine) fn service(&self, class: &'static Class) -> Instance {

@@ -12,7 +12,7 @@ mod debris;
 mod derived;
 mod encoding_service;
 mod gui_geometry;
-mod http_service;
+pub mod http_service;
 pub mod json;
 mod later;
 mod limits;
@@ -30,7 +30,7 @@ mod stored;
 mod tween;
 mod workspace;
 
-pub use cloud::CLOUD_CONTROLS;
+pub use cloud::{CLOUD_CONTROLS, marketplace};
 
 use super::reflection::Api;
 

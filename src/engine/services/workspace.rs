@@ -5,7 +5,7 @@ use crate::engine::reflection::Api;
 pub fn bind(api: &mut Api) {
     api.class("Workspace")
         .method("GetServerTimeNow", |scope, _| scope.ret(scope.world.clock.unix_time()))
-        .getter("DistributedGameTime", &[], |scope, _| Ok(scope.world.clock.game_time()))
+        .getter("DistributedGameTime", &[], |scope, _| Ok(scope.uptime()))
         .getter("Terrain", &[], |scope, this| {
             let tree = scope.tree();
             Ok(tree.node(this).children().find(|&child| tree.node(child).class.name == "Terrain"))

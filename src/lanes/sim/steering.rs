@@ -27,6 +27,8 @@ const FUNCTIONS: &[(&str, Body)] = &[
     ("raiseHandlerError", raise_handler_error),
     ("boot", |scope| scope.ret(realm(scope)?.boot()?)),
     ("shutdown", |scope| realm(scope)?.await_shutdown()),
+    ("addServer", |scope| scope.ret(scope.add_server()?)),
+    ("crash", |scope| scope.ret(realm(scope)?.crash()?)),
 ];
 
 #[derive(Default)]

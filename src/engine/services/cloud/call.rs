@@ -100,9 +100,13 @@ impl Call {
     /// Takes a step of a call that has yielded, and wakes the caller if that was the last. A server
     /// that has stopped takes no more steps.
     pub fn resume(&self, scope: &Scope, step: impl Step) {
-        if !scope.has_stopped(Context { script: 0, ..self.context }) {
+        if !self.has_lost_server(scope) {
             self.take_step(scope, step);
         }
+    }
+
+    fn has_lost_server(&self, scope: &Scope) -> bool {
+        scope.has_stopped(Context { script: 0, ..self.context })
     }
 
     fn take_step(&self, scope: &Scope, step: impl Step) {
@@ -126,6 +130,10 @@ impl Call {
         serve: impl FnOnce(&Scope) -> Result<T> + 'static,
         receive: impl FnOnce(&Scope, &Call, T) -> Result<Ret> + 'static,
     ) -> Result<Ret> {
+        // A thread that crashes its own server runs on until it yields, but sends nothing.
+        if self.has_lost_server(scope) {
+            return Ok(Ret::Yield);
+        }
         let added = faults::added_seconds(scope, &self.target) / 2.0;
         let [there, back] = [(); 2].map(|()| added + draw(scope, self.target.service.latency()));
         let arrive = move |scope: &Scope, call: &Call| {

@@ -1,4 +1,4 @@
-//! The services that a game's servers share: data stores, memory stores and messaging.
+//! The services that a game's servers share: data stores, memory stores, messaging and purchases.
 //!
 //! What Roblox's side would hold is a state of the world. What a server holds, such as its budgets,
 //! caches and subscriptions, is a state of its realm. A [`call::Call`] travels between the two.
@@ -6,6 +6,7 @@
 mod call;
 mod data_store;
 mod faults;
+pub mod marketplace;
 mod memory_store;
 mod messaging;
 mod meter;
@@ -18,17 +19,24 @@ use crate::vm::{Result, Ret};
 
 type Control = fn(&Scope) -> Result<Ret>;
 
-/// For the world's driver: ordering faults, and going straight to what is saved.
+/// For the world's driver: ordering faults, going straight to what is saved, and buying.
 pub const CLOUD_CONTROLS: &[(&str, Control)] = &[
     ("slowCalls", faults::slow),
     ("failCalls", faults::fail_calls),
     ("liftFault", faults::lift),
     ("readSaved", data_store::inspection::read),
     ("writeSaved", data_store::inspection::write),
+    ("describeItem", marketplace::describe),
+    ("givePass", marketplace::give_pass),
+    ("openPrompt", marketplace::open_prompt),
+    ("answerPrompt", marketplace::answer_prompt),
+    ("unresolvedReceipts", marketplace::unresolved),
+    ("loseNextGrant", marketplace::lose_next_grant),
 ];
 
 pub fn bind(api: &mut Api) {
     data_store::bind(api);
+    marketplace::bind(api);
     memory_store::bind(api);
     messaging::bind(api);
 }

@@ -142,6 +142,9 @@ fn groups(scope: &Scope, this: Instance) -> Groups {
 }
 
 fn edit<T>(scope: &Scope, this: Instance, change: impl FnOnce(&mut Groups) -> Result<T>) -> Result<T> {
+    if scope.is_client() {
+        return fail("Collision groups can only be changed on the server");
+    }
     let mut groups = groups(scope, this);
     let result = change(&mut groups)?;
     scope.store_quietly(world_of(scope, this), "CollisionGroupData", groups.to_bytes().into());

@@ -86,6 +86,8 @@ pub struct Drift {
     states: FxHashMap<Instance, Lost>,
     /// Those in `states` that are in the workspace, in an unknown place.
     astray: BTreeSet<Instance>,
+    /// The frame in which each part last came loose from a known place. For the place's own, that is 0.
+    released: FxHashMap<Instance, u64>,
 }
 
 impl Drift {
@@ -156,8 +158,24 @@ impl Scene {
         }
         let Self { links, drift, frame, .. } = self;
         judge(tree, links, changed.into_iter(), |part, is_loose| {
-            drift.set(part, if is_loose { EVERYTHING } else { drift.lost(tree, *frame, part) });
+            let lost = drift.lost(tree, *frame, part);
+            if is_loose && lost & POSITION == 0 {
+                drift.released.insert(part, *frame);
+            }
+            drift.set(part, if is_loose { EVERYTHING } else { lost });
         });
+    }
+
+    /// How many frames have passed since a part's place was last known.
+    pub fn frames_adrift(&self, tree: &Tree, part: Instance) -> Option<u64> {
+        let released = || self.drift.released.get(&part).copied().unwrap_or(0);
+        (self.lost(tree, part) & POSITION != 0).then(|| self.frame - released())
+    }
+
+    pub fn is_loose(&self, tree: &Tree, part: Instance) -> bool {
+        let mut verdict = false;
+        judge(tree, &self.links, std::iter::once(part), |_, is_loose| verdict = is_loose);
+        verdict
     }
 }
 

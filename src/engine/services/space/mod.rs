@@ -8,6 +8,7 @@ mod camera;
 mod casts;
 mod collision_groups;
 mod drift;
+mod falling;
 mod filter;
 mod index;
 mod joints;
@@ -24,6 +25,7 @@ mod solid;
 
 pub use camera::{TOP_BAR, VIEWPORT};
 pub use drift::{check_placed, regain_pose};
+pub use falling::check_not_fallen;
 pub use placing::carry_to;
 pub use scene::{PlaceSpace, revision, step_physics};
 
@@ -35,6 +37,7 @@ pub fn bind(api: &mut Api) {
     casts::bind(api);
     collision_groups::bind(api);
     drift::bind(api);
+    falling::bind(api);
     joints::bind(api);
     mass::bind(api);
     overlaps::bind(api);

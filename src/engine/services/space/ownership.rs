@@ -38,7 +38,9 @@ pub fn bind(api: &mut Api) {
 
 fn obstacle(scope: &Scope, part: Instance) -> Option<&'static str> {
     let root = assembly_of(scope, part).root;
-    if !scope.tree().is_in_workspace(part) {
+    if scope.is_client() {
+        Some("Network ownership can only be used on the server")
+    } else if !scope.tree().is_in_workspace(part) {
         Some("Network ownership is only for a part that is in the workspace")
     } else if scope.tree().is_anchored(root) {
         Some("Network ownership is not for a part that is anchored, or welded to one that is")
