@@ -49,7 +49,7 @@ return {
 		local client, server = joinNewServer(3)
 		task.wait(5)
 		marketplace.buyProduct(client, HUNDRED_COINS)
-		task.wait(0.25)
+		task.wait(0.2)
 		server.crash()
 		expectCoinsOnReturn(3, 150)
 	end,
