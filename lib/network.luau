@@ -49,6 +49,11 @@ function network.player(): any
 	return simulator.player(simulator.firstClient())
 end
 
+--- The first client, as `join` would give it. It joins if there is none.
+function network.firstClient(): Realms.Client
+	return Realms.handleTo(Host.simulator().firstClient())
+end
+
 --- Adds a client.
 function network.join(options: Realms.JoinOptions?): Realms.Client
 	return Realms.join(Host.simulator().server(), options)

@@ -21,4 +21,13 @@ local function check(caller: string, options: any, rules: Rules): { [string]: an
 	return given
 end
 
-return table.freeze({ check = check })
+local function ofType(expected: string): Rule
+	return {
+		expected = `a {expected}`,
+		accepts = function(value: any): boolean
+			return type(value) == expected
+		end,
+	}
+end
+
+return table.freeze({ check = check, ofType = ofType })

@@ -1,6 +1,7 @@
 --!strict
 --- Running code as a server or a client, and the handle to a client. `network` and `world` share these.
 
+local Acting = require("./acting")
 local Host = require("../runtime/host")
 local Options = require("./options")
 local Simulator = require("../runtime/simulator")
@@ -13,6 +14,18 @@ export type Client = {
 	--- Runs a function as this client, and returns its results.
 	run: <A..., R...>(callback: (A...) -> R..., A...) -> R...,
 	leave: () -> (),
+	--- Its character's root part begins, or ceases, to touch a part.
+	touch: (part: any) -> (),
+	endTouch: (part: any) -> (),
+	--- Uses a `ProximityPrompt`, and holds it for as long as that takes.
+	trigger: (prompt: any) -> (),
+	--- Clicks a `GuiButton` or a `ClickDetector`.
+	click: (target: any) -> (),
+	--- These take a `KeyCode`, or a mouse button's `UserInputType`. `press` holds it for a frame.
+	press: (key: any) -> (),
+	keyDown: (key: any) -> (),
+	keyUp: (key: any) -> (),
+	chat: (message: string) -> (),
 }
 
 local JOIN_OPTIONS: Options.Rules = {
@@ -43,17 +56,22 @@ function Realms.run(realm: Simulator.Realm, callback: any, ...: any): ...any
 	return table.unpack(results, 1, results.n)
 end
 
-function Realms.join(server: Simulator.Realm, options: JoinOptions?): Client
-	local simulator, chosen = Host.simulator(), Options.check("join", options, JOIN_OPTIONS)
-	local client = simulator.join(server, chosen.name, chosen.userId)
+function Realms.handleTo(client: Simulator.Realm): Client
+	local simulator = Host.simulator()
 	local function run(callback: any, ...: any): ...any
 		return Realms.run(client, callback, ...)
 	end
 	local function leave()
 		simulator.leave(client)
 	end
-	local handle: Client = { player = simulator.player(client), run = run :: any, leave = leave }
+	local handle: any = { player = simulator.player(client), run = run, leave = leave }
+	Acting.addTo(handle, run)
 	return handle
+end
+
+function Realms.join(server: Simulator.Realm, options: JoinOptions?): Client
+	local chosen = Options.check("join", options, JOIN_OPTIONS)
+	return Realms.handleTo(Host.simulator().join(server, chosen.name, chosen.userId))
 end
 
 return table.freeze(Realms)

@@ -5,6 +5,7 @@ local Cloud = require("./cloud")
 local Host = require("../runtime/host")
 local Marketplace = require("./marketplace")
 local Servers = require("./servers")
+local Platform = require("./platform")
 
 local world = { dataStores = Cloud.dataStores, memoryStores = Cloud.memoryStores, messaging = Cloud.messaging }
 
@@ -22,5 +23,10 @@ function world.shutdown()
 	local simulator = Host.simulator()
 	simulator.shutdown(simulator.server())
 end
+
+world.touch, world.endTouch = Platform.touch, Platform.endTouch
+world.user, world.badge, world.filterWords = Platform.user, Platform.badge, Platform.filterWords
+world.teleports, world.http = Platform.teleports, Platform.http
+world.standIn, world.fire = Platform.standIn, Platform.fire
 
 return table.freeze(world)

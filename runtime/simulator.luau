@@ -16,6 +16,20 @@ export type Simulator = {
 	leave: (client: Realm) -> (),
 	--- Calls a function in a realm, and gives its results or raises its error.
 	run: (realm: Realm, callback: (...any) -> ...any, ...any) -> ...any,
+	touch: (first: any, second: any, isBeginning: boolean) -> (),
+	--- These five act as the running client. `usePrompt` gives the prompt's `HoldDuration`.
+	usePrompt: (prompt: any, event: string) -> number,
+	clickDetector: (detector: any) -> (),
+	clickButton: (button: any) -> (),
+	setKey: (key: any, isDown: boolean) -> (),
+	chat: (message: string) -> (),
+	describeUser: (userId: number, badges: any, friends: any, groups: any, policy: any, teleportData: any) -> (),
+	describeBadge: (badgeId: number, name: string, description: string, icon: number, isEnabled: boolean) -> (),
+	filterWords: (words: { string }) -> (),
+	allowTeleports: (log: any, failure: any) -> (),
+	answerHttp: (url: string, respond: (request: any, wantsOnlyBody: boolean) -> any) -> (),
+	standIn: (member: string, callback: any) -> (),
+	fire: (instance: any, event: string, ...any) -> (),
 	spy: (remote: any) -> { any },
 	setConditions: (latency: number, jitter: number, loss: number) -> (),
 	--- Raises the next error from a handler of a remote that the running test fired, if there is one.

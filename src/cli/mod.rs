@@ -26,6 +26,8 @@ struct Cli {
 enum Command {
     Test(test::Test),
     Play(play::Play),
+    /// List what is simulated, what only succeeds, and what needs the engine
+    Engine,
 }
 
 /// Runs the command line, and gives the exit code.
@@ -34,6 +36,10 @@ pub fn main() -> i32 {
     let exit = match Cli::try_parse() {
         Ok(Cli { command: Command::Test(test) }) => test.run().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::Play(play) }) => play.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Engine }) => {
+            _ = write!(anstream::stdout(), "{}", crate::engine::manual());
+            Exit::Success
+        }
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

@@ -56,7 +56,11 @@ pub enum Happening {
         traceback: String,
         is_lasting: bool,
     },
-    /// A script listens for something that the simulator never fires.
+    /// The driver had an event fired that would otherwise never fire.
+    Requested {
+        member: String,
+    },
+    /// A script listens for something that the simulator never fires by itself.
     NeverFires {
         member: String,
     },

@@ -92,6 +92,15 @@ impl Scope<'_> {
             }
             reply.expect_from(&target);
         }
+        self.answer_from(realm, &reply, || self.push_args_from(first) - 1)
+    }
+
+    /// Ends a native call with what a function returns or raises. `push_call` is as for [`Self::call_guarded`].
+    pub(super) fn answer_with(&self, push_call: impl FnOnce() -> i32) -> Result<Ret> {
+        self.answer_from(self.realm.id, &Reply::default(), push_call)
+    }
+
+    fn answer_from(&self, realm: RealmId, reply: &Reply, push_call: impl FnOnce() -> i32) -> Result<Ret> {
         let answer = reply.clone();
         let on_end = move |scope: &Scope, ending| {
             let hold = |index| Payload::Reference(Rc::new(scope.hold(index)));
@@ -108,7 +117,7 @@ impl Scope<'_> {
             };
             answer.give(scope, outcome);
         };
-        self.call_guarded(Context { realm, ..Context::current(self) }, || self.push_args_from(first) - 1, on_end);
+        self.call_guarded(Context { realm, ..Context::current(self) }, push_call, on_end);
         reply.take(self, || self.yielding_thread())
     }
 }

@@ -255,6 +255,7 @@ fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<St
     let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
     Ok(match scope.class_of(instance).member(name.as_bytes()) {
         Some(Member::Event(event)) => match &event.binding {
+            Some(binding) if binding.is_on_request => Some(scope.member_name(instance, name)),
             Some(binding) => binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance)).map(|()| None)?,
             None => Some(scope.member_name(instance, name)),
         },
@@ -279,11 +280,22 @@ fn connect(lua: &Lua, mode: Mode) -> Result<Ret> {
     lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), mode))
 }
 
+/// Whether the event fires on request, and there is or will be a player to set it off.
+fn may_be_requested(scope: &Scope, instance: Instance, topic: &Topic) -> bool {
+    let Topic::Event(name) = topic else { return false };
+    let Some(Member::Event(event)) = scope.class_of(instance).member(name.as_bytes()) else { return false };
+    event.binding.is_some_and(|binding| binding.is_on_request)
+        && (scope.is_networked() || Context::current(scope).is_boot)
+}
+
 fn wait(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let (instance, topic) = this_signal(&scope)?;
     if let Some(member) = prepare(&scope, instance, &topic)? {
-        return Err(scope.gap(member));
+        if !may_be_requested(&scope, instance, &topic) {
+            return Err(scope.gap(member));
+        }
+        scope.record(Happening::NeverFires { member });
     }
     let awaited = topic.clone();
     let thread = scope.park(move |scope| format!("{}.{} to fire", scope.full_name(instance), awaited.name()))?;

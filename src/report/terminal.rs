@@ -1,6 +1,7 @@
 //! The report that people read.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Display, Write};
 use std::time::Duration;
 
@@ -15,17 +16,20 @@ const INDENT: &str = "        ";
 const SLOW: Duration = Duration::from_secs(1);
 /// Of a flood of output, only this many last lines are shown, unless the report is verbose.
 const MAX_PRINTED_LINES: usize = 100;
+const MAX_COSTLY_MEMBERS: usize = 5;
 
 pub struct Terminal {
     /// Whether to list every test, with what it printed.
     pub(super) is_verbose: bool,
     pub(super) text: String,
     gaps: BTreeSet<String>,
+    /// How many tests each member has left not run.
+    costs: BTreeMap<String, usize>,
 }
 
 impl Terminal {
     pub fn new(is_verbose: bool) -> Self {
-        Self { is_verbose, text: String::new(), gaps: BTreeSet::new() }
+        Self { is_verbose, text: String::new(), gaps: BTreeSet::new(), costs: BTreeMap::new() }
     }
 
     /// The text to show for an event, which is often none.
@@ -89,6 +93,7 @@ impl Terminal {
                     plain_line(&gap.member),
                     place.unwrap_or_default()
                 ));
+                *self.costs.entry(gap.member.clone()).or_default() += 1;
                 self.gaps.extend(gap.location.is_some().then(|| gap.member.clone()));
                 if !self.is_verbose {
                     return;
@@ -114,7 +119,19 @@ impl Terminal {
         }
     }
 
+    fn costliest_members(&mut self) {
+        let mut costs = Vec::from_iter(std::mem::take(&mut self.costs));
+        costs.sort_by_key(|(_, count)| Reverse(*count));
+        if !costs.is_empty() {
+            self.line("\nThe members that left most tests not run:");
+        }
+        for (member, count) in costs.iter().take(MAX_COSTLY_MEMBERS) {
+            self.line(format_args!("{count:>7}  {}", plain_line(member)));
+        }
+    }
+
     fn summary(&mut self, Summary { counts, outcome, seed, duration, notes }: &Summary) {
+        self.costliest_members();
         if !self.gaps.is_empty() {
             let members: Vec<_> = self.gaps.iter().map(|member| format!("\"{}\"", plain_line(member))).collect();
             self.line(

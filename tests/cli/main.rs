@@ -1,5 +1,6 @@
 //! Every test runs the real binary on a small project.
 
+mod acting;
 mod actors;
 mod bad_input;
 mod boot;

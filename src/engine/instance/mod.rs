@@ -19,6 +19,7 @@ pub use property::enum_item;
 use super::context::Context;
 use super::journal::Happening;
 use super::reflection::{Access, Api, Class, Member, Method};
+use super::services::seen_only;
 use super::signal::Topic;
 use super::tree::Instance;
 use super::world::Scope;
@@ -118,7 +119,14 @@ impl Scope<'_> {
     fn invoke(&self, method: &Method, instance: Instance) -> Result<Ret> {
         self.check_access(method.access, "call", method.name)?;
         self.check_parallel_call(instance, method.name)?;
-        method.binding.ok_or_else(|| self.gap(self.member_name(instance, method.name)))?(self, instance)
+        method.binding.map_or_else(|| self.invoke_unsimulated(method, instance), |body| body(self, instance))
+    }
+
+    #[cold]
+    fn invoke_unsimulated(&self, method: &Method, instance: Instance) -> Result<Ret> {
+        self.stand_in(instance, method.name, self.arg_count())
+            .or_else(|| seen_only::call(self, method.owner, method.name))
+            .unwrap_or_else(|| Err(self.gap(self.member_name(instance, method.name))))
     }
 }
 
@@ -129,6 +137,11 @@ pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Res
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             scope.check_access(property.read, "read", property.name)?;
             scope.check_parallel_read(instance, property.name)?;
+            if !property.is_simulated()
+                && let Some(answer) = scope.stand_in(instance, property.name, 1)
+            {
+                return answer;
+            }
             lua.ret(scope.read_guarded(instance, property)?)
         }
         Some(Member::Method(method)) => {

@@ -44,7 +44,6 @@ pub fn bind(api: &mut Api) {
         .stored("ReplicationFocus", Value::Nil)
         .method("GetMouse", |scope, this| scope.ret(scope.mouse().filter(|_| scope.local_player() == Some(this))))
         .method("GetNetworkPing", |scope, _| scope.ret(scope.conditions().latency * 2.0))
-        .method("GetJoinData", |scope, _| scope.ret(Vec::<Value>::new()))
         .method("DistanceFromCharacter", |scope, this| {
             let point: Vec3 = scope.arg(2)?;
             let head = scope.character_of(this).and_then(|character| scope.part_named(character, "Head"));
@@ -122,7 +121,7 @@ impl Scope<'_> {
         self.children_of_class(self.find_service("Players"), "Player")
     }
 
-    fn player_with_id(&self, user_id: f64) -> Option<Instance> {
+    pub(super) fn player_with_id(&self, user_id: f64) -> Option<Instance> {
         self.players().into_iter().find(|&player| self.get(player, "UserId").ok() == Some(user_id))
     }
 

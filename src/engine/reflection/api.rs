@@ -25,6 +25,8 @@ pub struct PropertyBinding {
     pub set: Option<Setter>,
     /// For a stored property that has no default in the database.
     pub default: Option<Value>,
+    /// Whether the database's default is not to be trusted, so that the property is a gap.
+    pub is_unknowable: bool,
     /// The stored properties that `get` reads. When one changes, so may this.
     pub sources: Vec<&'static str>,
     /// Runs before a script reads it, and may refuse.
@@ -40,6 +42,8 @@ pub struct PropertyBinding {
 pub struct EventBinding {
     /// Runs before each listener is added, and may refuse it.
     pub on_listen: Option<Hook>,
+    /// Whether it fires only when the driver asks, where Roblox would fire it unasked.
+    pub is_on_request: bool,
 }
 
 #[derive(Default)]
@@ -85,8 +89,13 @@ impl ClassApi {
         self
     }
 
+    pub fn events_on_request(&mut self, names: &[&'static str]) -> &mut Self {
+        self.events.extend(names.iter().map(|&name| (name, EventBinding { on_listen: None, is_on_request: true })));
+        self
+    }
+
     pub fn event_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
-        self.events.insert(name, EventBinding { on_listen: Some(on_listen) });
+        self.events.insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: false });
         self
     }
 
@@ -115,6 +124,11 @@ impl ClassApi {
         set: impl Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
         self.properties.entry(name).or_default().set = Some(Box::new(set));
+        self
+    }
+
+    pub fn unknowable(&mut self, name: &'static str) -> &mut Self {
+        self.properties.entry(name).or_default().is_unknowable = true;
         self
     }
 

@@ -234,7 +234,8 @@ impl Class {
             .and_then(|binding| binding.default.clone())
             .or_else(|| variant::to_value(stored_default?, Some(&declared)))
             .or_else(|| is_plain_reference.then_some(Value::Nil));
-        let is_stored = binding.is_none_or(|binding| binding.get.is_none()) && (is_saved || default.is_some());
+        let is_stored = binding.is_none_or(|binding| binding.get.is_none() && !binding.is_unknowable)
+            && (is_saved || default.is_some());
         Property { name, key: ustr(name), declared, read, write, default, is_stored, binding, dependents: Vec::new() }
     }
 }

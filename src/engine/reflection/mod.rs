@@ -8,12 +8,14 @@ mod api;
 mod class;
 mod enums;
 mod listing;
+mod manual;
 mod member;
 
 pub use api::{Api, ClassApi, PropertyBinding};
 pub use class::{Class, Replication};
 pub use enums::{Enum, EnumItem};
 pub use listing::has_thread_safety_tag;
+pub use manual::manual;
 pub use member::{Access, Member, Method, Property, Type};
 
 fn database() -> &'static rbx_reflection::ReflectionDatabase<'static> {

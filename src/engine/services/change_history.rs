@@ -12,16 +12,15 @@ use crate::vm::{Nil, Result, Ret, fail};
 struct Recording(Option<String>);
 
 pub fn bind(api: &mut Api) {
-    api.class("ChangeHistoryService")
-        .method("SetWaypoint", |scope, _| scope.arg::<&[u8]>(2).and_then(|_| scope.ret(())))
-        .method("TryBeginRecording", begin)
-        .method("FinishRecording", finish)
-        .method("IsRecordingInProgress", |scope, _| {
+    api.class("ChangeHistoryService").method("TryBeginRecording", begin).method("FinishRecording", finish).method(
+        "IsRecordingInProgress",
+        |scope, _| {
             let (recording, wanted) = (scope.realm.states.get::<Recording>(), scope.opt::<String>(2)?);
             scope.ret(
                 recording.borrow().0.as_ref().is_some_and(|current| wanted.is_none_or(|wanted| wanted == *current)),
             )
-        });
+        },
+    );
 }
 
 fn begin(scope: &Scope, _: Instance) -> Result<Ret> {

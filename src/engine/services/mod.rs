@@ -13,6 +13,7 @@ mod derived;
 mod encoding_service;
 mod gui_geometry;
 pub mod http_service;
+mod input;
 pub mod json;
 mod later;
 mod limits;
@@ -20,19 +21,31 @@ pub mod log_service;
 pub mod migrated;
 mod pages;
 mod part;
+mod platform;
 mod playback;
 mod query;
 mod ranges;
 pub mod run_service;
+pub mod seen_only;
 mod shared_table_registry;
 pub mod space;
+mod stand_ins;
 mod stored;
 mod tween;
+mod unknowable;
 mod workspace;
 
 pub use cloud::{CLOUD_CONTROLS, marketplace};
 
 use super::reflection::Api;
+use super::world::Scope;
+use crate::vm::{Result, Ret};
+
+/// Something that a world's driver can ask for, and its name.
+type Control = (&'static str, fn(&Scope) -> Result<Ret>);
+
+/// The controls with which a driver plays the player and the platform.
+pub const ACTING_CONTROLS: [&[Control]; 3] = [input::CONTROLS, platform::CONTROLS, stand_ins::CONTROLS];
 
 pub fn bind(api: &mut Api) {
     actor::bind(api);
@@ -47,10 +60,12 @@ pub fn bind(api: &mut Api) {
     encoding_service::bind(api);
     gui_geometry::bind(api);
     http_service::bind(api);
+    input::bind(api);
     limits::bind(api);
     log_service::bind(api);
     pages::bind(api);
     part::bind(api);
+    platform::bind(api);
     playback::bind(api);
     ranges::bind(api);
     query::bind(api);
@@ -58,5 +73,6 @@ pub fn bind(api: &mut Api) {
     shared_table_registry::bind(api);
     tween::bind(api);
     space::bind(api);
+    unknowable::bind(api);
     workspace::bind(api);
 }

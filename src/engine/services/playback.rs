@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use crate::engine::clock::{FRAME, Ticks};
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
+use crate::engine::value::Value;
 use crate::engine::world::Scope;
-use crate::vm::Result;
+use crate::vm::{Result, Ret};
 
 #[derive(Clone, Copy, Default)]
 struct Playback {
@@ -17,26 +18,69 @@ struct Playback {
     has_advanced: bool,
 }
 
+/// The `TimePosition` that a script last gave a sound, which is where `Play` starts.
+struct Cue(Value);
+
 #[derive(Default)]
 struct Playbacks(FxHashMap<Instance, Playback>);
 
 pub fn bind(api: &mut Api) {
     for class in ["Sound", "VideoFrame"] {
         api.class(class)
-            .guard("Playing", |scope, this| {
-                let may_have_ended = has_run_on(scope, this) && !scope.get::<bool>(this, "Looped")?;
-                gap_if(may_have_ended, scope, this, "Playing")
-            })
+            .guard("Playing", check_playing)
             .setter("Playing", |scope, this, value| {
                 restart(scope, this, has_advanced(scope, this));
                 scope.store_named(this, "Playing", value)
             })
             .guard("TimePosition", |scope, this| gap_if(has_advanced(scope, this), scope, this, "TimePosition"))
             .setter("TimePosition", |scope, this, value| {
-                restart(scope, this, false);
-                scope.store_named(this, "TimePosition", value)
+                scope.attach(this, Cue(value.clone()));
+                seek(scope, this, value)
             });
     }
+    api.class("Sound")
+        .events(&["Played", "Paused", "Resumed", "Stopped"])
+        .getter("IsPlaying", &[], is_playing)
+        .getter("IsPaused", &[], |scope, this| Ok(!is_playing(scope, this)?))
+        .unannounced(&["IsPlaying", "IsPaused"])
+        .method("Play", |scope, this| {
+            seek(scope, this, scope.find_attached::<Cue>(this).map_or(0.0.into(), |cue| cue.0.clone()))?;
+            switch(scope, this, true, "Played")
+        })
+        .method("Stop", |scope, this| {
+            seek(scope, this, 0.0.into())?;
+            switch(scope, this, false, "Stopped")
+        })
+        .method("Pause", |scope, this| switch(scope, this, false, "Paused"))
+        .method("Resume", |scope, this| switch(scope, this, true, "Resumed"));
+}
+
+fn is_playing(scope: &Scope, this: Instance) -> Result<bool> {
+    check_playing(scope, this)?;
+    scope.get(this, "Playing")
+}
+
+fn check_playing(scope: &Scope, this: Instance) -> Result<()> {
+    let may_have_ended = has_run_on(scope, this) && !scope.get::<bool>(this, "Looped")?;
+    gap_if(may_have_ended, scope, this, "Playing")
+}
+
+fn seek(scope: &Scope, this: Instance, position: Value) -> Result<()> {
+    restart(scope, this, false);
+    scope.store_named(this, "TimePosition", position)
+}
+
+/// What a server does to a sound is heard on its clients too.
+fn switch(scope: &Scope, this: Instance, plays: bool, event: &'static str) -> Result<Ret> {
+    scope.write_named(this, "Playing", plays)?;
+    let id = scope.read_named(this, "SoundId")?;
+    let announce = move |scope: &Scope| scope.fire_event(this, event, &[id.clone().into()]);
+    if scope.is_client() {
+        announce(scope)
+    } else {
+        scope.here_and_across(announce)
+    }
+    scope.ret(())
 }
 
 fn frame(scope: &Scope) -> Ticks {

@@ -10,8 +10,6 @@ pub fn bind(api: &mut Api) {
             let tree = scope.tree();
             Ok(tree.node(this).children().find(|&child| tree.node(child).class.name == "Terrain"))
         })
-        .method("GetRealPhysicsFPS", |scope, _| scope.ret(60))
-        .method("GetPhysicsThrottling", |scope, _| scope.ret(100))
         .method("PGSIsEnabled", |scope, _| scope.ret(true))
         .stored("FilteringEnabled", true);
 }

@@ -1,6 +1,6 @@
 //! The `Simulator` of `runtime/simulator.luau`: what `network` and `world` ask of the engine.
 
-use crate::engine::{Arrival, CLOUD_CONTROLS, Conditions, Context, Happening, Origin, RealmId, Scope};
+use crate::engine::{ACTING_CONTROLS, Arrival, CLOUD_CONTROLS, Conditions, Context, Happening, Origin, RealmId, Scope};
 use crate::vm::{Error, Lua, Result, Ret, fail};
 
 type Body = fn(&Scope) -> Result<Ret>;
@@ -42,7 +42,7 @@ struct Progress {
 /// Pushes the table of functions.
 pub fn push(lua: &Lua) {
     let table = lua.push_table(0, FUNCTIONS.len());
-    for &(name, body) in FUNCTIONS.iter().chain(CLOUD_CONTROLS) {
+    for &(name, body) in FUNCTIONS.iter().chain(CLOUD_CONTROLS).chain(ACTING_CONTROLS.into_iter().flatten()) {
         lua.set_function(table, name, move |lua| {
             steer(&Scope::of(lua)?, body).map_err(|error| {
                 // The caller is a line of `lib/`, which would mean nothing in the message.

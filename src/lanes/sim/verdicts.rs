@@ -35,6 +35,8 @@ struct Findings {
     /// A gap here that also covers every later test.
     lasting_gap: Option<Gap>,
     never_fires: Vec<String>,
+    /// Those of them that it had fired itself.
+    requested: FxHashSet<String>,
 }
 
 pub struct Judge<'a> {
@@ -111,7 +113,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
                 Verdict::NotRun(gap)
             }
             (None, _) if has_failed => {
-                name_silent_events(&mut failures, found.never_fires.iter().chain(&shared_never_fires));
+                let silent = found.never_fires.iter().chain(&shared_never_fires);
+                name_silent_events(&mut failures, silent.filter(|member| !found.requested.contains(*member)));
                 if let Some(failure) = failures.first_mut() {
                     failure.hints.extend(found.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
                 }
@@ -152,9 +155,9 @@ fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item 
     let members: indexmap::IndexSet<&str> = members.map(String::as_str).collect();
     if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
         let members = Vec::from_iter(members).join(", ");
-        failure
-            .hints
-            .push(format!("code here listens to {members}, which the simulator never fires; this may pass in Roblox"));
+        failure.hints.push(format!(
+            "code here listens to {members}, which the simulator never fires by itself; this may pass in Roblox"
+        ));
     }
 }
 
@@ -210,6 +213,7 @@ impl<'a> Judge<'a> {
                     }
                 }
                 Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
+                Happening::Requested { member } => _ = findings[during].requested.insert(member.clone()),
                 Happening::Dropped { what, traceback } => {
                     let sender = self.locator.failure("", traceback).location;
                     let place = sender.map(|at| format!(" (sent at {}:{})", at.file, at.line));

@@ -1,0 +1,38 @@
+//! A message typed into the chat bar. Channels need the engine.
+
+use super::{acting_player, finish};
+use crate::engine::reflection::Api;
+use crate::engine::tree::Instance;
+use crate::engine::value::Text;
+use crate::engine::world::Scope;
+use crate::vm::{Result, Ret};
+
+pub fn bind(api: &mut Api) {
+    api.class("Player").events_on_request(&["Chatted"]);
+    api.class("TextChatCommand").events_on_request(&["Triggered"]);
+    api.class("TextSource").stored("UserId", 0.0);
+}
+
+pub fn say(scope: &Scope) -> Result<Ret> {
+    let (player, message) = (acting_player(scope)?, scope.arg::<Text>(1)?);
+    let user_id = scope.read_named(player, "UserId")?;
+    let command = command_for(scope, &message);
+    scope.here_and_across(move |scope| match command {
+        Some(command) => {
+            let source = scope.create_with("TextSource", &[("UserId", user_id.clone())]).ok();
+            scope.fire_requested(command, "Triggered", &[source.into(), message.clone().into()]);
+        }
+        None => scope.fire_requested(player, "Chatted", &[message.clone().into()]),
+    });
+    finish(scope)
+}
+
+fn command_for(scope: &Scope, message: &[u8]) -> Option<Instance> {
+    let (word, tree) = (message.split(|&byte| byte == b' ').next().filter(|word| !word.is_empty())?, scope.tree());
+    let has_alias = |command, alias| tree.held::<Text>(command, alias).is_some_and(|alias| *alias == *word);
+    tree.subtree(scope.find_service("TextChatService")?).find(|&it| {
+        tree.node(it).class.name == "TextChatCommand"
+            && tree.flag(it, "Enabled")
+            && (has_alias(it, "PrimaryAlias") || has_alias(it, "SecondaryAlias"))
+    })
+}

@@ -1,0 +1,101 @@
+//! `HttpService`'s requests, which go to the driver's functions and never to a network.
+
+use std::rc::Rc;
+
+use super::dictionary;
+use crate::engine::datatypes::enum_arg;
+use crate::engine::payload::{self, Payload};
+use crate::engine::reflection::Api;
+use crate::engine::value::{Text, Value};
+use crate::engine::world::Scope;
+use crate::vm::{Kind, Ref, Result, Ret, fail};
+
+const METHODS: [&str; 8] = ["GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS", "TRACE", "PATCH"];
+
+/// A URL, or a prefix and `*`, with the function that answers it. The newest is last.
+#[derive(Default)]
+struct Routes(Vec<(Text, Rc<Ref>)>);
+
+struct Request {
+    url: Text,
+    method: String,
+    headers: Vec<(Text, Payload)>,
+    body: Option<Text>,
+}
+
+pub fn bind(api: &mut Api) {
+    api.class("HttpService")
+        .method("RequestAsync", |scope, _| {
+            scope.expect(2, Kind::Table)?;
+            let Some(url) = scope.field(2, "Url") else { return fail("RequestAsync: Url must be a string") };
+            let (method, body) = (scope.field(2, "Method").unwrap_or_else(|| "GET".into()), scope.field(2, "Body"));
+            send(scope, Request { url, method, body, headers: headers(scope, scope.push_field(2, "Headers"))? }, false)
+        })
+        .method("GetAsync", |scope, _| {
+            send(
+                scope,
+                Request { url: scope.arg(2)?, method: "GET".into(), headers: headers(scope, 4)?, body: None },
+                true,
+            )
+        })
+        .method("PostAsync", |scope, _| {
+            let mut headers = headers(scope, 6)?;
+            headers.push(("Content-Type".into(), content_type(scope)?.into()));
+            send(scope, Request { url: scope.arg(2)?, method: "POST".into(), headers, body: Some(scope.arg(3)?) }, true)
+        });
+}
+
+fn content_type(scope: &Scope) -> Result<&'static str> {
+    let is_given = scope.opt::<Value>(4)?.is_some();
+    Ok(match if is_given { enum_arg(scope, 4, "HttpContentType")?.name() } else { "" } {
+        "ApplicationXml" => "application/xml",
+        "ApplicationUrlEncoded" => "application/x-www-form-urlencoded",
+        "TextPlain" => "text/plain",
+        "TextXml" => "text/xml",
+        _ => "application/json",
+    })
+}
+
+fn headers(scope: &Scope, index: i32) -> Result<Vec<(Text, Payload)>> {
+    let is_text = |(_, value): &(Text, Payload)| matches!(value, Payload::Value(Value::Text(_)));
+    match (index <= scope.top()).then(|| payload::copy(scope, index)).transpose()? {
+        None | Some(Payload::Value(Value::Nil)) => Ok(Vec::new()),
+        Some(Payload::Array(items)) if items.is_empty() => Ok(Vec::new()),
+        Some(Payload::Dictionary(entries)) if entries.iter().all(is_text) => Ok(entries),
+        _ => fail("headers must be a dictionary of strings"),
+    }
+}
+
+fn send(scope: &Scope, Request { url, method, headers, body }: Request, wants_only_body: bool) -> Result<Ret> {
+    if scope.is_client() {
+        return fail("Http requests can only be executed by game server");
+    }
+    let matches = |pattern: &[u8]| pattern.strip_suffix(b"*").map_or(*pattern == *url, |start| url.starts_with(start));
+    let route = scope.world.states.get::<Routes>().borrow().0.iter().rfind(|(pattern, _)| matches(pattern)).cloned();
+    let Some((_, responder)) = route else { return fail("Http requests are not enabled. Enable via game settings") };
+    if !url.starts_with(b"http://") && !url.starts_with(b"https://") {
+        return fail(format!("{url} must use http or https"));
+    }
+    if !METHODS.contains(&&*method) {
+        return fail(format!("{method} is not an HTTP method"));
+    }
+    if body.is_some() && matches!(&*method, "GET" | "HEAD") {
+        return fail(format!("a {method} request cannot have a body"));
+    }
+    let request = dictionary([
+        ("Url", url.into()),
+        ("Method", method.as_str().into()),
+        ("Headers", Payload::Dictionary(headers)),
+        ("Body", body.into()),
+    ]);
+    scope.answer_with(|| {
+        scope.push(&*responder);
+        payload::push_all(scope, &[request, wants_only_body.into()])
+    })
+}
+
+pub fn add_route(scope: &Scope) -> Result<Ret> {
+    scope.expect(2, Kind::Function)?;
+    scope.world.states.get::<Routes>().borrow_mut().0.push((scope.arg(1)?, Rc::new(scope.hold(2))));
+    scope.ret(())
+}

@@ -1,0 +1,62 @@
+//! What happens when a test has not played the player or the platform, and the manual of members.
+
+use std::fs;
+
+use crate::support::Project;
+
+const LISTEN: &str = "local part = Instance.new('Part', workspace) part.Touched:Connect(print)";
+
+#[test]
+fn an_event_that_fires_on_request_is_named_only_if_the_test_never_asked() {
+    Project::with_test(&format!("{LISTEN} error('no coin')"))
+        .test(&[])
+        .fails_with("Part.Touched, which the simulator never fires");
+    Project::with_test(&format!("{LISTEN} require('@perilune').network.join().touch(part) error('no coin')"))
+        .test(&[])
+        .fails_with("no coin")
+        .lacks("never fires");
+}
+
+#[test]
+fn what_the_test_has_not_described_needs_the_engine() {
+    let player = "require('@perilune').network.player()";
+    for (body, member) in [
+        ("Instance.new('Part').Touched:Wait()".into(), "Part.Touched"),
+        ("game:GetService('BadgeService'):UserHasBadgeAsync(156, 1)".into(), "BadgeService.UserHasBadgeAsync"),
+        (format!("game:GetService('PolicyService'):GetPolicyInfoForPlayerAsync({player})"), "PolicyService.GetPolicy"),
+        ("game:GetService('TextService'):FilterStringAsync('a', 1)".into(), "TextService.FilterStringAsync"),
+        (format!("game:GetService('TeleportService'):TeleportAsync(1, {{ {player} }})"), "TeleportService.Teleport"),
+        ("print(game:GetService('Players').MaxPlayers)".into(), "Players.MaxPlayers"),
+        ("print(Instance.new('UnionOperation').TriangleCount)".into(), "UnionOperation.TriangleCount"),
+        ("workspace:GetRealPhysicsFPS()".into(), "Workspace.GetRealPhysicsFPS"),
+        (format!("local it = {player}.Character.Humanoid it.Sit = true it:GetState()"), "Humanoid.GetState"),
+        (
+            "require('@perilune').world.standIn('Part.ReceiveAge', print)() print(Instance.new('Part').ReceiveAge)"
+                .into(),
+            "Part.ReceiveAge",
+        ),
+    ] {
+        Project::with_test(&body).test(&[]).exits(4).has(&format!("needs the engine: {member}"));
+    }
+}
+
+#[test]
+fn a_run_lists_the_members_that_cost_most() {
+    let spec = "local function fits() return Instance.new('TextLabel').TextFits end
+        return { a = function() return Instance.new('Part').ReceiveAge end, b = fits, c = fits }";
+    Project::game()
+        .file("src/a.spec.luau", spec)
+        .test(&[])
+        .exits(4)
+        .has("most tests not run:\n      2  TextLabel.TextFits\n      1  Part.ReceiveAge\n");
+}
+
+#[test]
+fn the_manual_of_members_is_up_to_date() {
+    let printed = Project::empty().run_in("", &["engine"]).exits(0).has("| `ParticleEmitter` |").text;
+    let saved = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/engine.md")).unwrap();
+    assert!(
+        printed.lines().eq(saved.lines()),
+        "docs/engine.md is out of date: run `cargo run engine > docs/engine.md`"
+    );
+}
