@@ -15,14 +15,7 @@ export type Failure = {
 }
 export type Location = { scope: string?, ordered: boolean? }
 
-local function ofType(expected: string): Options.Rule
-	return {
-		expected = `a {expected}`,
-		accepts = function(value: any)
-			return type(value) == expected
-		end,
-	}
-end
+local ofType = Options.ofType
 
 local FILTER: Options.Rules = {
 	name = ofType("string"),

@@ -4,8 +4,8 @@
 local Cloud = require("./cloud")
 local Host = require("../runtime/host")
 local Marketplace = require("./marketplace")
-local Servers = require("./servers")
 local Platform = require("./platform")
+local Servers = require("./servers")
 
 local world = { dataStores = Cloud.dataStores, memoryStores = Cloud.memoryStores, messaging = Cloud.messaging }
 

@@ -56,6 +56,12 @@ impl Scope<'_> {
         class.ok_or_else(|| Error::Message("this Instance does not exist on this side of the network".into()))
     }
 
+    /// Every realm has every service, even one that only another realm has asked for so far.
+    #[inline]
+    fn receiver_class(&self, instance: Instance) -> Result<&'static Class> {
+        self.present_class(instance).or_else(|error| self.adopt_service(instance).ok_or(error))
+    }
+
     pub(super) fn instance_arg(&self, index: i32) -> Result<Instance> {
         self.present(self.arg(index)?)
     }
@@ -133,7 +139,7 @@ impl Scope<'_> {
 pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let key: &[u8] = lua.arg(2)?;
-    match scope.present_class(instance)?.member(key) {
+    match scope.receiver_class(instance)?.member(key) {
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             scope.check_access(property.read, "read", property.name)?;
             scope.check_parallel_read(instance, property.name)?;
@@ -182,7 +188,7 @@ fn method_value(lua: &Lua, method: &'static Method) -> Ref {
 
 pub fn call_method(lua: &Lua, instance: Instance) -> Result<Ret> {
     let scope = Scope::of(lua)?;
-    let class = scope.present_class(instance)?;
+    let class = scope.receiver_class(instance)?;
     let method = lua.with_method_name(|name| match class.member(name) {
         Some(Member::Method(method)) => Ok(method),
         _ => Err(scope.not_a_member(instance, name)),
@@ -194,7 +200,7 @@ pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let key: &[u8] = lua.arg(2)?;
     scope.check_phase("write", str::from_utf8(key).unwrap_or_default(), || false)?;
-    match scope.present_class(instance)?.member(key) {
+    match scope.receiver_class(instance)?.member(key) {
         Some(Member::Property(property)) if property.read != Access::Nobody => {
             property::assign(&scope, instance, property, 3)?
         }

@@ -55,6 +55,8 @@ impl Enum {
     }
 
     pub fn item_named(self, name: &[u8]) -> Option<EnumItem> {
+        // Roblox has renamed this item, and its documentation still uses the old name.
+        let name = if name == b"Unknown" && self.name() == "KeyCode" { b"None" } else { name };
         let position = self.table().iter().position(|(_, candidate)| candidate.as_bytes() == name)?;
         Some(EnumItem { owner: self, position: position as u16 })
     }

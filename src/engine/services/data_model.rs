@@ -63,6 +63,13 @@ impl Scope<'_> {
         known.into_iter().for_each(|class| _ = self.service(Class::of(class)));
     }
 
+    /// Makes this realm's copy of a service that another realm made on demand, if that is what the id is.
+    #[cold]
+    pub(in crate::engine) fn adopt_service(&self, id: Instance) -> Option<&'static Class> {
+        let name = *self.world.states.get::<ServiceIds>().borrow().0.iter().find(|(_, it)| **it == id)?.0;
+        Some(Class::of(name)).filter(|&class| self.service(class) == id)
+    }
+
     pub(in crate::engine) fn service(&self, class: &'static Class) -> Instance {
         self.find_service(class.name).unwrap_or_else(|| {
             let ids = self.world.states.get::<ServiceIds>();

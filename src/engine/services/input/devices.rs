@@ -24,7 +24,7 @@ struct Held(Vec<(EnumItem, Instance)>);
 
 pub fn bind(api: &mut Api) {
     api.class("InputObject")
-        .stored("KeyCode", EnumItem::of("KeyCode", "Unknown"))
+        .stored("KeyCode", EnumItem::of("KeyCode", "None"))
         .stored("UserInputType", EnumItem::of("UserInputType", "None"))
         .stored("UserInputState", EnumItem::of("UserInputState", "None"));
     let service = api.class("UserInputService");
@@ -84,14 +84,14 @@ pub fn type_of(key: EnumItem) -> EnumItem {
 }
 
 pub fn input_object(scope: &Scope, key: EnumItem, state: &str) -> Result<Instance> {
-    let code = if key.owner.name() == "KeyCode" { key } else { EnumItem::of("KeyCode", "Unknown") };
+    let code = if key.owner.name() == "KeyCode" { key } else { EnumItem::of("KeyCode", "None") };
     let state = EnumItem::of("UserInputState", state);
     let properties = [("KeyCode", code), ("UserInputType", type_of(key)), ("UserInputState", state)];
     scope.create_with("InputObject", &properties.map(|(name, item)| (name, item.into())))
 }
 
 fn is_pressable(key: &EnumItem) -> bool {
-    let is_of_other_device = ["Button", "DPad", "Thumbstick", "Mouse", "Touch", "Trackpad", "Unknown"]
+    let is_of_other_device = ["Button", "DPad", "Thumbstick", "Mouse", "Touch", "Trackpad", "None"]
         .iter()
         .any(|prefix| key.name().starts_with(prefix));
     match key.owner.name() {

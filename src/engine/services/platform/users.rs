@@ -93,7 +93,8 @@ pub fn describe(scope: &Scope) -> Result<Ret> {
         user.groups.clear();
         scope.for_each(4, |group, held| {
             let (rank, role) = (scope.field(held, "rank"), scope.field::<Text>(held, "role"));
-            let (group, rank, role) = (scope.arg(group)?, rank.unwrap_or(1.0), role.unwrap_or_else(|| "Member".into()));
+            let group = scope.read(group).ok_or_else(|| scope.bad_argument(4, "a table whose keys are group ids"))?;
+            let (rank, role) = (rank.unwrap_or(1.0), role.unwrap_or_else(|| "Member".into()));
             user.groups.push(Membership { group, rank, role });
             Ok(())
         })?;

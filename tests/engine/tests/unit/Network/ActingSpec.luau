@@ -58,7 +58,9 @@ return {
 			return record(button.Activated), (record(button.MouseButton1Down))
 		end)
 		client.click(button)
-		expect(activated[1].UserInputType).toBe(Enum.UserInputType.MouseButton1)
+		client.run(function()
+			expect(activated[1].UserInputType).toBe(Enum.UserInputType.MouseButton1)
+		end)
 		expect(pressed).toEqual({ 50 })
 		button.Visible = false
 		raises("not visible", client.click, button)
