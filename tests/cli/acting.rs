@@ -29,7 +29,9 @@ fn what_the_test_has_not_described_needs_the_engine() {
         ("print(game:GetService('Players').MaxPlayers)".into(), "Players.MaxPlayers"),
         ("print(Instance.new('UnionOperation').TriangleCount)".into(), "UnionOperation.TriangleCount"),
         ("workspace:GetRealPhysicsFPS()".into(), "Workspace.GetRealPhysicsFPS"),
-        (format!("local it = {player}.Character.Humanoid it.Sit = true it:GetState()"), "Humanoid.GetState"),
+        ("Instance.new('Explosion', workspace) task.wait(1)".into(), "Explosion.Hit"),
+("local it = Instance.new('AudioPlayer') it.AutoPlay = true print(it.TimePosition)".into(), "AudioPlayer.TimePosition"),
+("local it = Instance.new('ScrollingFrame', workspace) it.CanvasPosition += Vector2.one print(it.CanvasPosition)".into(), "ScrollingFrame.CanvasPosition"),
         (
             "require('@perilune').world.standIn('Part.ReceiveAge', print)() print(Instance.new('Part').ReceiveAge)"
                 .into(),

@@ -4,6 +4,7 @@ use super::{tags, waiting};
 use crate::engine::payload::Payload;
 use crate::engine::reflection::Api;
 use crate::engine::replication::{self, Change};
+use crate::engine::services::explosion;
 use crate::engine::signal::Topic;
 use crate::engine::tree::{Instance, Lock};
 use crate::engine::value::Text;
@@ -82,6 +83,7 @@ impl Scope<'_> {
         waiting::child_arrived(self, instance);
         boot::reconsider(self, instance);
         players::after_move(self, instance, old);
+        explosion::after_move(self, instance);
     }
 
     fn relink(&self, instance: Instance, parent: Option<Instance>, lock: Lock) {

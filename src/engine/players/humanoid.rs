@@ -55,9 +55,7 @@ pub fn bind(api: &mut Api) {
             scope.ret(())
         })
         .method("GetState", |scope, this| match state(scope, this) {
-            "Running" if !is_in_workspace(scope, this) || is_off_its_feet(scope, this) => {
-                Err(scope.gap("Humanoid.GetState"))
-            }
+            "Running" if !is_in_workspace(scope, this) => Err(scope.gap("Humanoid.GetState")),
             state => scope.ret(EnumItem::of(STATE, state)),
         })
         .method("ChangeState", change_state)
@@ -78,10 +76,6 @@ fn root_part(scope: &Scope, humanoid: Instance) -> Option<Instance> {
 
 fn is_in_workspace(scope: &Scope, humanoid: Instance) -> bool {
     scope.find_service("Workspace").is_some_and(|workspace| scope.is_inside(humanoid, workspace))
-}
-
-fn is_off_its_feet(scope: &Scope, humanoid: Instance) -> bool {
-    ["Sit", "PlatformStand"].into_iter().any(|name| scope.get(humanoid, name).unwrap_or(false))
 }
 
 fn is_shielded(scope: &Scope, humanoid: Instance) -> bool {

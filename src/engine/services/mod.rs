@@ -11,6 +11,7 @@ mod data_model;
 mod debris;
 mod derived;
 mod encoding_service;
+pub mod explosion;
 mod gui_geometry;
 pub mod http_service;
 mod input;
