@@ -33,8 +33,9 @@ function Replay.add(
 		site = Collector.within(site, title)
 	end
 	local text = string.gsub(table.concat(messages, "\n"), "\27%[[%d;]*m", "")
+	local message = string.gsub(text .. "\n", "\n[^\n]-:%d+%f[\n ][ %w_]*%f[\n]", "")
 	Collector.addTest(suite.root, site, "", function(): Host.Failure?
-		return if status == "failed" then { message = text, traceback = text } else nil
+		return if status == "failed" then { message = message, traceback = text } else nil
 	end, if status == "skipped" then "skip" else nil)
 end
 

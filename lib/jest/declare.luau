@@ -46,16 +46,21 @@ local function withEach(declare: Declaration, isTest: boolean): any
 	})
 end
 
-local function expectingFailure(callback: Callback): Callback
+local function expectingFailure(callback: Callback, state: { [string]: any }): Callback
 	return function(context: any)
+		state.testFailing = true
 		if pcall(Invoke.finish, callback, context, false) then
 			error("Failing test passed even though it was supposed to fail. Remove `.failing` to remove error.", 0)
 		end
 	end
 end
 
---- Gives the functions that fill `suite`. They record any callback's own limit in `timeouts`.
-function Declare.new(suite: Dialect.Suite, timeouts: { [Callback]: number }): { [string]: any }
+--- Gives the functions that fill `suite`. They record any callback's own limit in `timeouts`. `state` is `expect`'s.
+function Declare.new(
+	suite: Dialect.Suite,
+	timeouts: { [Callback]: number },
+	state: { [string]: any }
+): { [string]: any }
 	local block = suite.root
 	local dialect: Dialect.Dialect = {
 		name = "jest",
@@ -113,7 +118,7 @@ function Declare.new(suite: Dialect.Suite, timeouts: { [Callback]: number }): { 
 		local function declaring(isFailing: boolean): any
 			return withEach(function(descriptor: any, callback: any, timeout: number?)
 				requireFunction(callback, "a test that is not test.todo")
-				local body = if isFailing then expectingFailure(callback) else callback
+				local body = if isFailing then expectingFailure(callback, state) else callback
 				addTest(descriptor, toCallback(body, timeout, false), modifier)
 			end, true)
 		end

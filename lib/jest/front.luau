@@ -49,6 +49,7 @@ local function takeOver(loader: Session.Loader, spec: Job.Spec)
 	local expect = Expect.new(snapshots)
 	local state = expect.getState()
 	local context = {}
+	Invoke.takeMisuses()
 
 	local timeouts: { [Collector.Callback]: number } = {}
 	local suite: Dialect.Suite = {
@@ -65,7 +66,7 @@ local function takeOver(loader: Session.Loader, spec: Job.Spec)
 			return failure
 		end,
 		beginTest = function(test: Node)
-			state.currentTestName = Declare.titleOf(test)
+			state.currentTestName, state.testFailing = Declare.titleOf(test), false
 			expect.extractExpectedAssertionsErrors()
 			snapshots.beginTest(test)
 			object.resetForTest()
@@ -75,13 +76,16 @@ local function takeOver(loader: Session.Loader, spec: Job.Spec)
 				table.insert(failures, Failure.from(raised))
 			end
 			state.suppressedErrors = {}
+			for _, misuse in Invoke.takeMisuses() do
+				table.insert(failures, misuse)
+			end
 			for _, miscount in expect.extractExpectedAssertionsErrors() do
 				table.insert(failures, Failure.from(miscount.error))
 			end
 		end,
 	}
 
-	local globals = Declare.new(suite, timeouts)
+	local globals = Declare.new(suite, timeouts, state)
 	globals.jest, globals.expect, globals.expectExtended = object.jest, expect, expect
 	globals.jestSnapshot = snapshots.matchers
 	Globals.provide(globals)

@@ -10,7 +10,16 @@ local Printer = require("../../runtime/printer")
 --- What a callback that has returned is still being waited for, as a hint.
 local awaited: string? = nil
 
+local misuses: { Host.Failure } = {}
+
 local Invoke = {}
+
+--- Gives each call of `done` after a first, once.
+function Invoke.takeMisuses(): { Host.Failure }
+	local taken = misuses
+	misuses = {}
+	return taken
+end
 
 function Invoke.isPromise(value: any): boolean
 	return Kinds.hasMethod(value, "andThen")
@@ -21,9 +30,7 @@ local function newWait(): ((hasFailed: boolean, reason: any) -> (), (hint: strin
 	local waiter: thread? = nil
 	local outcome: { hasFailed: boolean, reason: any }? = nil
 	local function settle(hasFailed: boolean, reason: any)
-		if not outcome or hasFailed and not outcome.hasFailed then
-			outcome = { hasFailed = hasFailed, reason = reason }
-		end
+		outcome = outcome or { hasFailed = hasFailed, reason = reason }
 		if waiter then
 			-- Deferred, so that the code that called `done` runs on to its end first.
 			task.defer(waiter)
@@ -49,7 +56,9 @@ local function callWithDone(callback: Collector.Callback, context: any)
 	local returned = callback(context, function(reason: any)
 		calls += 1
 		if calls > 1 then
-			settle(true, "Expected done to be called once, but it was called multiple times.")
+			-- The test may be over by now, so this fails whichever one is running.
+			local message = "Expected done to be called once, but it was called multiple times."
+			misuses[#misuses + 1] = { message = message, traceback = debug.traceback() }
 		else
 			settle(reason ~= nil and reason ~= false, reason)
 		end
@@ -82,7 +91,11 @@ end
 --- Runs a callback that `Declare` made.
 function Invoke.run(callback: Collector.Callback, context: any, milliseconds: number): Host.Failure?
 	awaited = nil
-	local failure = Failure.ofCall(Host.get().callWithin(milliseconds / 1000, "Jest's timeout", callback, context))
+	local host = Host.get()
+	-- To Jest, a timeout of 0 is none.
+	local failure = if type(milliseconds) == "number" and milliseconds > 0
+		then Failure.ofCall(host.callWithin(milliseconds / 1000, "Jest's timeout", callback, context))
+		else Failure.ofCall(host.call(callback, context))
 	if failure and awaited then
 		failure.hint = awaited
 	end

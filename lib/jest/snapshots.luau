@@ -81,6 +81,8 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 		table.insert(current, use)
 
 		local function failing(details: string): any
+			-- The stored one is in use, and stays as it is.
+			use.taken = if stored[key] then { key = key, text = stored[key], fullName = fullName } else nil
 			return { pass = false, message = `expect(received).{matcher}()\n\nSnapshot name: {key}\n\n{details}` }
 		end
 		if
@@ -93,7 +95,9 @@ local function new(spec: Job.Spec, config: { [string]: any }): Snapshots
 		end
 
 		local text, expected = serialize(if properties then overlay(received, properties) else received), stored[key]
-		if text == expected or spec.writesSnapshots == "all" or spec.writesSnapshots == "new" and not expected then
+		-- A test that is meant to fail has the wrong value.
+		local writes = if context.testFailing then "none" else spec.writesSnapshots
+		if text == expected or writes == "all" or writes == "new" and not expected then
 			use.taken = { key = key, text = text, fullName = fullName }
 			return { pass = true }
 		elseif not expected then

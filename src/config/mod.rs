@@ -11,7 +11,7 @@ use std::time::Duration;
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
-pub use problem::{Problem, read_text};
+pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use root::{find_root, normalize, relative};
 

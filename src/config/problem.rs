@@ -57,3 +57,11 @@ pub fn read_text(path: &Path) -> Result<String, Problem> {
         }
     }
 }
+
+/// Another tool's TOML file, which is called `file` in an error.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(file: &str, text: &str) -> Result<T, Problem> {
+    toml::from_str(text).map_err(|error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        Problem::new(format!("{file}:{line}: {}", error.message()), "correct that line")
+    })
+}

@@ -66,6 +66,13 @@ const FRAMEWORKS: &[Framework] = &[
         },
     },
     Framework {
+        name: "JestSnapshot",
+        packages: &["jest-snapshot"],
+        source: r#"return require("@perilune/jest/globals").get().jestSnapshot"#,
+        has_own_runner: true,
+        is_copy: |module| module.has_children(&["SnapshotResolver", "State", "printSnapshot"]),
+    },
+    Framework {
         name: LUTEST,
         packages: &[LUTEST],
         source: r#"return require("@perilune/lutest")"#,

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::config::{Settings, read_text};
+use crate::config::{Problem, Settings, parse_toml, read_text};
 use crate::place::{Dependencies, LUTEST, NodeId, Place, read_script};
+
+const MANIFEST: &str = "lutest.toml";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -55,9 +57,9 @@ pub(super) fn with_inline_tests<'a>(
     place: Option<&Place>,
     dependencies: &Dependencies,
     scripts: Vec<&'a PathBuf>,
-) -> Vec<&'a PathBuf> {
-    let manifest = read_text(&settings.root.join("lutest.toml")).unwrap_or_default();
-    let manifest: Value = toml::from_str(&manifest).unwrap_or_default();
+) -> Result<Vec<&'a PathBuf>, Problem> {
+    let file = settings.root.join(MANIFEST);
+    let manifest: Value = if file.exists() { parse_toml(MANIFEST, &read_text(&file)?)? } else { Value::Null };
     let paths = manifest["discovery"].as_object().into_iter().flatten().filter_map(|(_, it)| it["require"].as_str());
     let last_names = paths.filter_map(|path| path.rsplit(['.', '/', '@']).next());
     let names: Vec<&str> = last_names.chain(dependencies.aliases_of(LUTEST)).chain([LUTEST, "Lutest"]).collect();
@@ -77,5 +79,5 @@ pub(super) fn with_inline_tests<'a>(
             && code_lines(&source).any(requires_lutest)
             && code_lines(&source).any(declares_test)
     };
-    scripts.into_par_iter().filter(has_tests).collect()
+    Ok(scripts.into_par_iter().filter(has_tests).collect())
 }

@@ -94,7 +94,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     };
 
     let others = survey.scripts.iter().filter(|file| !files.contains(*file) && !settings.leaves_out(file));
-    let inline = form::with_inline_tests(settings, place, &dependencies, others.collect());
+    let inline = form::with_inline_tests(settings, place, &dependencies, others.collect())?;
     specs.extend(inline.into_iter().filter_map(|file| Some(Spec { form: Form::Inline, ..spec_of(file)? })));
     specs.extend(files.iter().filter_map(|file| spec_of(file)));
     jest::apply(settings, &template, &dependencies, &survey.scripts, &spec_of, &mut specs, &mut notes)?;

@@ -80,3 +80,8 @@ fn a_describe_that_makes_assertions_itself_is_not_empty() {
     project.test(&[]).passes(1);
     project.file("src/b.spec.luau", spec("")).test(&[]).exits(1).has("declares no tests");
 }
+
+#[test]
+fn a_broken_lutest_manifest_is_refused() {
+    Project::with_test("").file("lutest.toml", "\n[discovery").test(&[]).exits(64).has("lutest.toml:2");
+}

@@ -132,6 +132,8 @@ fn a_bad_config_is_refused() {
     for (config, reason) in [
         ("error('unfinished')", "unfinished"),
         ("return 1", "it returned number"),
+        ("return { testTimeout = 'x' }", "testTimeout must be a number"),
+        ("return { setupFiles = script }", "setupFiles must be a list of ModuleScripts"),
         ("return { testMatch = { {} } }", "testMatch must hold strings"),
         ("return { testRegex = '(' }", "is not a valid pattern"),
     ] {
@@ -167,4 +169,21 @@ fn a_config_sets_up_each_file_and_resets_mocks() {
 #[test]
 fn without_the_built_in_frameworks_jest_must_be_installed() {
     spec("it('a', function() end)").settings("builtin-frameworks = false").test(&[]).exits(64).has("wally install");
+}
+
+#[test]
+fn a_late_second_done_fails_the_test_that_is_running() {
+    let body = "it('a', function(_, done) done() task.delay(1, done) end) it('b', function() task.wait(9) end, 0)";
+    spec(body).test(&[]).ends(1, "FAILED  1 passed, 1 failed").has("called multiple times").lacks("timeout");
+}
+
+#[test]
+fn an_uncaught_error_from_a_remote_function_fails_the_test() {
+    let body = "it('a', function()
+        local network, remote = require('@perilune').network, Instance.new('RemoteFunction', workspace)
+        remote.OnServerInvoke = function() expect(1).toBe(2) end
+        network.client(function() task.spawn(function() remote:InvokeServer() end) end)
+        task.wait(1)
+    end)";
+    spec(body).test(&[]).fails_with("the handler of a remote");
 }

@@ -95,3 +95,23 @@ fn a_file_with_windows_line_ends_matches_and_a_broken_one_is_left_alone() {
     project.test(&["-u"]).fails_with("a.spec.snap.lua:1");
     assert!(project.read(FILE).starts_with("<<<<<<<"));
 }
+
+#[test]
+fn a_test_that_is_meant_to_fail_keeps_its_snapshot() {
+    let project = with_spec(saved(), &(test("one", "1") + &test("two", "0").replace("it(", "it.failing(")));
+    let before = project.read(FILE);
+    project.test(&["-u"]).passes(2).lacks("snapshots:");
+    assert_eq!(project.read(FILE), before);
+}
+
+#[test]
+fn a_custom_matcher_may_take_snapshots() {
+    let body = "local JestSnapshot = require(game.ReplicatedStorage.Dev.JestSnapshot)
+        expect.extend({ toMatchLength = function(self, value) return JestSnapshot.toMatchSnapshot(self, #value) end })
+        it('a', function() expect('abc').toMatchLength() end)";
+    let project = with_spec(Project::with_jest(), body);
+    let manifest = project.read("wally.toml") + "\nJestSnapshot = \"jsdotlua/jest-snapshot@3.10.0\"";
+    let project = project.file("wally.toml", manifest);
+    project.test(&[]).passes(1);
+    assert!(project.read(FILE).contains("[=[\n3]=]"));
+}

@@ -175,6 +175,8 @@ impl<'a> Judge<'a> {
         let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
         // A game's script may raise the same error every frame.
         let mut seen = FxHashSet::default();
+        // Errors that a RemoteFunction's callback has sent to its invoker, which may not catch them.
+        let mut answered = FxHashSet::default();
         for (position, Entry { context, what }) in self.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
             // The boot of an e2e spec's game counts as part of the first step.
             let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
@@ -191,7 +193,9 @@ impl<'a> Judge<'a> {
                     let ran = steps[..=owner].iter().rposition(|step| step.status != Status::Skipped);
                     let found = &mut findings[ran.filter(|_| context.origin == 0).unwrap_or(owner)];
                     let (errors, place) = match context {
-                        Context { is_remote: true, .. } => (&mut found.handler_errors, "the handler of a remote"),
+                        _ if context.is_remote || answered.contains(message) => {
+                            (&mut found.handler_errors, "the handler of a remote")
+                        }
                         Context { is_boot: true, origin: 0, .. } => {
                             (&mut found.boot_errors, "one of the game's scripts")
                         }
@@ -220,6 +224,9 @@ impl<'a> Judge<'a> {
                     findings[owner].dropped.push(format!("{what}{}", place.unwrap_or_default()));
                 }
                 Happening::Steered => findings[owner].has_steered = true,
+                Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
+                    _ = answered.insert(message)
+                }
                 Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
             }
         }

@@ -123,6 +123,24 @@ fn options(scope: &Scope, table: i32) -> Result<Written, String> {
     if scope.kind(table) != Kind::Table {
         return Err(format!("it returned {}", scope.type_name(table)));
     }
+    // The options that each world reads for itself.
+    for name in ["setupFiles", "setupFilesAfterEnv", "snapshotSerializers"] {
+        let value = scope.push_field(table, name);
+        let is_module = |position| {
+            let item = scope.push_item(value, position);
+            scope.read::<Instance>(item).is_some() || name == "snapshotSerializers" && scope.kind(item) == Kind::Table
+        };
+        let is_list = scope.kind(value) == Kind::Table && (1..=scope.length(value)).all(is_module);
+        if !is_list && scope.kind(value) != Kind::Nil {
+            return Err(format!("{name} must be a list of ModuleScripts"));
+        }
+    }
+    for (name, kind, wanted) in [("testTimeout", Kind::Number, "a number"), ("snapshotFormat", Kind::Table, "a table")]
+    {
+        if ![kind, Kind::Nil].contains(&scope.kind(scope.push_field(table, name))) {
+            return Err(format!("{name} must be {wanted}"));
+        }
+    }
     Ok(Written {
         test_match: list(scope, table, "testMatch", "strings")?,
         test_regex: list(scope, table, "testRegex", "strings")?,
