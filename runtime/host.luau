@@ -45,7 +45,7 @@ export type Host = {
 	--- Says whether this thread is making state that outlives it, and gives what was said before.
 	setPreparing: (isPreparing: boolean) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
-	--- Absent in Roblox.
+	--- In Roblox, any use of it is an error.
 	simulator: Simulator.Simulator?,
 	keepSnapshots: (spec: number, snapshots: Snapshots) -> (),
 }

@@ -15,6 +15,8 @@ export type Spec = {
 	nesting: { string },
 	--- If present, only tests whose full name contains one of these run.
 	filters: { string }?,
+	--- The full names of tests that do not run, whatever the filters.
+	leftOut: { string }?,
 	--- Whether it may hold only hooks.
 	isWrapper: boolean,
 	jestConfig: Host.Module?,

@@ -46,7 +46,9 @@ local function recognise(dialects: { Dialect }, exported: any): Dialect?
 end
 
 local function isSelected(spec: Job.Spec, fullName: string): boolean
-	if not spec.filters then
+	if spec.leftOut and table.find(spec.leftOut, fullName) then
+		return false
+	elseif not spec.filters then
 		return true
 	end
 	for _, filter in spec.filters do

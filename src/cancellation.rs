@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// Clones share one flag.
 #[derive(Clone, Default)]
@@ -14,5 +17,14 @@ impl Cancellation {
 
     pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Ends early, and gives false, if a stop is requested.
+    pub fn sleep(&self, duration: Duration) -> bool {
+        let started = Instant::now();
+        while !self.is_requested() && started.elapsed() < duration {
+            std::thread::sleep(duration.saturating_sub(started.elapsed()).min(GLANCE));
+        }
+        !self.is_requested()
     }
 }

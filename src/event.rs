@@ -58,13 +58,37 @@ pub struct TestResult {
     pub failures: Vec<Failure>,
     pub output: Vec<Printed>,
     pub duration: Duration,
+    pub route: Route,
+}
+
+/// Where a test ran, and where it could.
+#[derive(Default)]
+pub struct Route {
+    /// Absent for the simulator's own verdict.
+    pub trip: Option<Trip>,
+    /// Whether it can never leave the simulator.
+    pub must_stay: bool,
+    /// Whether it listened for an event that only the engine fires.
+    pub awaits_engine: bool,
+}
+
+#[derive(Clone)]
+pub struct Trip {
+    pub lane: String,
+    pub reason: String,
+    /// Whether the verdict is that of an earlier run.
+    pub is_cached: bool,
 }
 
 impl TestResult {
     /// For a failure that no test's own code caused.
     pub fn failed(full_name: String, failure: Failure) -> Self {
-        let (output, duration) = Default::default();
-        Self { full_name, verdict: Verdict::Failed, failures: vec![failure], output, duration }
+        Self { verdict: Verdict::Failed, failures: vec![failure], ..Self::passed(full_name) }
+    }
+
+    pub fn passed(full_name: String) -> Self {
+        let (failures, output, duration, route) = Default::default();
+        Self { full_name, verdict: Verdict::Passed, failures, output, duration, route }
     }
 }
 
@@ -183,6 +207,8 @@ pub enum Outcome {
     Cancelled,
     /// Nothing was run, because the result could not have been trusted.
     Refused,
+    /// Studio or Open Cloud gave no usable result.
+    LaneBroke,
     /// A bug in perilune stopped a file.
     Crashed,
 }

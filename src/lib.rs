@@ -4,6 +4,8 @@
 #![deny(unsafe_code)]
 
 pub mod cli;
+#[doc(hidden)]
+pub use lanes::sim::stand_in;
 
 mod report;
 

@@ -7,6 +7,7 @@ pub enum Exit {
     Success = 0,
     Failed = 1,
     Cancelled = 2,
+    LaneBroke = 3,
     NotRun = 4,
     BadUsage = 64,
     Bug = 70,
@@ -19,6 +20,7 @@ impl From<Outcome> for Exit {
             Outcome::Failed => Self::Failed,
             Outcome::Incomplete { allowed: false } | Outcome::Refused => Self::NotRun,
             Outcome::Cancelled => Self::Cancelled,
+            Outcome::LaneBroke => Self::LaneBroke,
             Outcome::Crashed => Self::Bug,
         }
     }

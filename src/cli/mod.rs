@@ -1,8 +1,10 @@
 //! Commands, flags and exit codes.
 
+mod engine;
 mod exit;
 mod game;
 mod interrupt;
+mod mark;
 mod play;
 mod test;
 
@@ -26,6 +28,10 @@ struct Cli {
 enum Command {
     Test(test::Test),
     Play(play::Play),
+    /// Run the specs in both the simulator and a real engine, and list where they disagree
+    #[command(after_help = "")]
+    Audit(test::Test),
+    MarkTestUniverse(mark::Mark),
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
 }
@@ -40,6 +46,8 @@ pub fn main() -> i32 {
             _ = write!(anstream::stdout(), "{}", crate::engine::manual());
             Exit::Success
         }
+        Ok(Cli { command: Command::Audit(test) }) => test.audit().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::MarkTestUniverse(mark) }) => mark.run().unwrap_or_else(|problem| refuse(&problem)),
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::engine::EngineFlags;
 use super::exit::Exit;
 use super::game::GameFlags;
 use super::interrupt::cancel_on_interrupt;
@@ -57,15 +58,26 @@ pub struct Test {
     /// List every test, with what it printed
     #[arg(short, long)]
     verbose: bool,
+
+    #[command(flatten)]
+    engines: EngineFlags,
+
+    #[arg(skip)]
+    audits: bool,
 }
 
 impl Test {
+    pub fn audit(self) -> Result<Exit, Problem> {
+        Self { audits: true, ..self }.run()
+    }
+
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
         std::thread::spawn(engine::warm_up);
         let cancellation = cancel_on_interrupt();
         let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
         let settings = self.settings(&current)?;
+        let lane = run::choose_lane(&settings)?;
         let filter = Filter::new(&self.filters, &current, &settings.root);
         let plan = plan::build(&settings).and_then(|()| plan::make(&settings, &filter));
 
@@ -86,7 +98,7 @@ impl Test {
             plan => plan?,
         };
         let outcome = run::repeat(&settings, self.repeat, &mut emit, |settings, emit| {
-            run::run(settings, &plan, !filter.is_empty(), started, &cancellation, emit)
+            run::run(settings, &plan, lane.as_deref(), !filter.is_empty(), started, &cancellation, emit)
         });
         // The process is about to end, and freeing a large place would only delay that.
         std::mem::forget(plan);
@@ -95,6 +107,8 @@ impl Test {
 
     fn settings(&self, current: &Path) -> Result<Settings, Problem> {
         let mut settings = self.game.settings(current)?;
+        self.engines.apply(&mut settings);
+        settings.audits = self.audits;
         settings.workers = self.workers.or(settings.workers);
         settings.updates_snapshots = self.update_snapshots;
         settings.allow_not_run |= self.allow_not_run;

@@ -1,8 +1,11 @@
 //! Settings: `perilune.toml`, which the command line then overrides.
 
+pub mod cloud;
+mod engine;
 mod problem;
 mod remotes;
 mod root;
+mod state;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,6 +14,7 @@ use std::time::Duration;
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
+pub use engine::{Backend, Cloud, Pins, Upload};
 pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use root::{find_root, normalize, relative};
@@ -46,6 +50,16 @@ pub struct Settings {
     pub background_errors: BackgroundErrors,
     pub allow_not_run: bool,
     pub pass_with_no_tests: bool,
+    pub backend: Backend,
+    pub escalate_to: Option<Backend>,
+    pub fallback: bool,
+    pub pin: Pins,
+    pub allow_http: bool,
+    pub cloud: Cloud,
+    #[serde(skip)]
+    pub is_fresh: bool,
+    #[serde(skip)]
+    pub audits: bool,
     /// Whether the `CI` variable is set.
     #[serde(skip)]
     pub ci: bool,
@@ -80,6 +94,14 @@ impl Default for Settings {
             background_errors: BackgroundErrors::Warn,
             allow_not_run: false,
             pass_with_no_tests: false,
+            backend: Backend::Auto,
+            escalate_to: None,
+            fallback: true,
+            pin: Pins::default(),
+            allow_http: false,
+            cloud: Cloud::default(),
+            is_fresh: false,
+            audits: false,
             ci: false,
             updates_snapshots: false,
         }

@@ -1,5 +1,5 @@
-//! `runtime/` and `lib/`, which are compiled into the binary. A VM loads each module once, and
-//! keeps it for all its worlds.
+//! `runtime/`, `lib/` and `harness/`, which are compiled into the binary. A VM loads each module once,
+//! and keeps it for all its worlds.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -14,8 +14,11 @@ use crate::vm::{self, Bytecode, Error, Ref, Result, Ret, SyntaxError, fail};
 
 const ALIAS: &str = "@perilune";
 
-static FOLDERS: [(&str, Dir); 2] =
-    [("runtime", include_dir!("$CARGO_MANIFEST_DIR/runtime")), ("lib", include_dir!("$CARGO_MANIFEST_DIR/lib"))];
+static FOLDERS: [(&str, Dir); 3] = [
+    ("runtime", include_dir!("$CARGO_MANIFEST_DIR/runtime")),
+    ("lib", include_dir!("$CARGO_MANIFEST_DIR/lib")),
+    ("harness", include_dir!("$CARGO_MANIFEST_DIR/harness")),
+];
 
 struct Module {
     /// Such as `lib/testez/front`.
@@ -38,6 +41,23 @@ static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
     modules
 });
 
+/// Each module's name and source.
+pub fn sources() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    MODULES.iter().map(|module| (&*module.name, module.source))
+}
+
+/// The module that a string in a `require` means.
+pub fn library_named(path: &str) -> Option<String> {
+    let name = match path.strip_prefix(ALIAS) {
+        Some("") => "lib/perilune".into(),
+        Some(rest) if rest.starts_with('/') => relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..])),
+        _ if path == "@std/test" => "lib/lute/test".into(),
+        _ if path == "@lutest" => "lib/lutest".into(),
+        _ => return None,
+    };
+    MODULES.iter().any(|module| module.name == name).then_some(name)
+}
+
 #[derive(Default)]
 pub struct Embedded {
     loaded: RefCell<FxHashMap<usize, Ref>>,
@@ -47,15 +67,7 @@ pub struct Embedded {
 
 impl Libraries for Embedded {
     fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
-        match path.strip_prefix(ALIAS) {
-            Some("") => self.push_named(scope, "lib/perilune"),
-            Some(rest) if rest.starts_with('/') => {
-                self.push_named(scope, &relative(Path::new(""), &normalize("lib".as_ref(), &rest[1..])))
-            }
-            _ if path == "@std/test" => self.push_named(scope, "lib/lute/test"),
-            _ if path == "@lutest" => self.push_named(scope, "lib/lutest"),
-            _ => Ok(false),
-        }
+        library_named(path).map_or(Ok(false), |name| self.push_named(scope, &name))
     }
 }
 

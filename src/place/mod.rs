@@ -36,6 +36,14 @@ pub struct Request<'a> {
     pub dependencies: &'a Dependencies,
 }
 
+/// A place just as it was saved, with the services that Roblox would add.
+pub fn from_dom(dom: rbx_dom_weak::WeakDom) -> Place {
+    let (mut place, root) = (Place::new(), dom.root_ref());
+    place.lay(Place::ROOT, librojo::InstanceSnapshot::from_tree(dom, root), &|_| false);
+    mount::services(&mut place);
+    place
+}
+
 pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     let mut place = Place::new();
     if let Some(file) = request.place_file {

@@ -8,6 +8,7 @@ use super::form::{self, Form};
 use super::spec::Spec;
 use crate::place::{Place, module_path};
 
+#[derive(Clone, Default)]
 pub struct Job {
     /// In the order that TestEZ runs them. The first wraps the rest.
     pub members: Vec<Member>,
@@ -65,6 +66,27 @@ impl Job {
         jobs.retain(|job| !job.members.is_empty());
         jobs.sort_by_key(|job| job.members[0].spec);
         jobs
+    }
+
+    /// Parts the members' `results` into those that stand, each with its spec, and the members that
+    /// must run again. The lists are those of `Outcome` in `runtime/job.luau`.
+    pub fn part_strays<T>(
+        &self,
+        results: Vec<T>,
+        strays: &[usize],
+        jest_strays: &[usize],
+    ) -> (Vec<(usize, T)>, Vec<Member>) {
+        let (mut standing, mut strayed) = (Vec::new(), Vec::new());
+        for ((member, result), position) in self.members.iter().zip(results).zip(1..) {
+            if jest_strays.contains(&position) {
+                strayed.push(member.under_jest());
+            } else if strays.contains(&position) {
+                strayed.push(member.clone());
+            } else {
+                standing.push((member.spec, result));
+            }
+        }
+        (standing, strayed)
     }
 }
 

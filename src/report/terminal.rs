@@ -9,7 +9,7 @@ use anstyle::Style;
 
 use super::failure;
 use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, plain_line, plain_text};
-use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Verdict};
+use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Trip, Verdict};
 
 const INDENT: &str = "        ";
 /// A test that takes this long has its time shown.
@@ -60,6 +60,10 @@ impl Terminal {
     }
 
     fn file(&mut self, file: &FileResult) {
+        if let Some(Trip { lane, reason, is_cached }) = file.tests.iter().find_map(|test| test.route.trip.as_ref()) {
+            let label = if *is_cached { "CACHED" } else { "ENGINE" };
+            self.heading(NOTE, label, &format!("{} ran in {lane}: {reason}", file.path));
+        }
         file.tests.iter().for_each(|test| self.test(test));
         for warning in &file.warnings {
             self.heading(CAUTION, "WARN", &file.path);
@@ -73,15 +77,21 @@ impl Terminal {
     }
 
     fn test(&mut self, test: &TestResult) {
+        let name = match &test.route.trip {
+            Some(Trip { lane, is_cached, .. }) => {
+                format!("{} [{lane}{}]", test.full_name, if *is_cached { ", cached" } else { "" })
+            }
+            None => test.full_name.clone(),
+        };
         match &test.verdict {
             Verdict::Passed | Verdict::Skipped if !self.is_verbose => return,
             Verdict::Passed if test.duration >= SLOW => {
-                self.heading(GOOD, "PASS", &format!("{} ({:.2}s)", test.full_name, test.duration.as_secs_f64()));
+                self.heading(GOOD, "PASS", &format!("{name} ({:.2}s)", test.duration.as_secs_f64()));
             }
-            Verdict::Passed => self.heading(GOOD, "PASS", &test.full_name),
-            Verdict::Skipped => self.heading(DIM, "SKIP", &test.full_name),
+            Verdict::Passed => self.heading(GOOD, "PASS", &name),
+            Verdict::Skipped => self.heading(DIM, "SKIP", &name),
             Verdict::Failed => {
-                self.heading(BAD, "FAIL", &test.full_name);
+                self.heading(BAD, "FAIL", &name);
                 test.failures.iter().for_each(|failure| self.block(&failure::render(failure)));
             }
             Verdict::NotRun(gap) => {
@@ -154,7 +164,7 @@ impl Terminal {
         let (style, word) = match outcome {
             Outcome::Passed => (GOOD, "PASS"),
             Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
-            Outcome::Incomplete { .. } | Outcome::Cancelled => (CAUTION, "INCOMPLETE"),
+            Outcome::Incomplete { .. } | Outcome::Cancelled | Outcome::LaneBroke => (CAUTION, "INCOMPLETE"),
             Outcome::Refused => (BAD, "REFUSED"),
         };
         self.line(format_args!("{}  {counts} ({:.2}s)", Painted(style.bold(), word), duration.as_secs_f64()));

@@ -1,7 +1,9 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
+mod lane;
 mod play;
 mod repeat;
+mod routing;
 mod snapshots;
 mod workers;
 
@@ -11,15 +13,19 @@ use std::time::Instant;
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::event::{Counts, Event, FileResult, Outcome, Summary};
+use crate::lanes::real::{Lane, Stop};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
+pub use lane::{choose as choose_lane, open_cloud};
 pub use play::play;
 pub use repeat::repeat;
+use routing::Router;
 use workers::Finished;
 
 pub fn run(
     settings: &Settings,
     plan: &Plan,
+    lane: Option<&dyn Lane>,
     is_filtered: bool,
     started: Instant,
     cancellation: &Cancellation,
@@ -46,18 +52,28 @@ pub fn run(
     let mut early = Vec::new();
     workers::run(settings, plan, &stage, &suspects, false, |finished| early.push(finished));
     let has_focus = early.iter().any(|finished| finished.outcome.has_focus);
+    let mut router = Router::new(&stage, lane);
+    router.has_focus = has_focus;
+    rest.retain(|&(position, job)| !router.bypasses(position, job, |finished| results.add(finished)));
     for finished in early {
         if has_focus && !finished.outcome.has_focus {
             rest.push((finished.job, &plan.jobs[finished.job]));
-        } else {
+        } else if let Some(finished) = router.admit(finished) {
             results.add(finished);
         }
     }
-    workers::run(settings, plan, &stage, &rest, has_focus, |finished| results.add(finished));
+    workers::run(settings, plan, &stage, &rest, has_focus, |finished| {
+        router.admit(finished).into_iter().for_each(|finished| results.add(finished))
+    });
+    let (held, routed) = router.finish(&mut results.snapshots);
+    held.into_iter().for_each(|finished| results.add(finished));
 
     let unfinished_files = results.send_the_rest(&plan.jobs);
 
-    let (counts, mut notes) = (results.counts, Vec::new());
+    let (counts, mut notes) = (results.counts, routed.notes);
+    if let Some(Stop::Broke(problem) | Stop::Refused(problem)) = &routed.stop {
+        notes.extend(explain(problem));
+    }
     notes.extend(plan.sources.hint().filter(|_| counts.failed + counts.not_run > 0));
     let tally = results.snapshots.to_string();
     notes.extend((!tally.is_empty()).then(|| format!("snapshots: {tally}")));
@@ -68,11 +84,14 @@ pub fn run(
     }
     let outcome = match counts {
         _ if results.has_crashed => Outcome::Crashed,
+        _ if matches!(routed.stop, Some(Stop::Broke(_))) => Outcome::LaneBroke,
         _ if unfinished_files > 0 => {
             notes.push(format!("cancelled: {unfinished_files} of {files} spec files did not finish"));
             Outcome::Cancelled
         }
         Counts { failed: 1.., .. } => Outcome::Failed,
+        _ if routed.has_disagreement => Outcome::Failed,
+        _ if routed.stop.is_some() => Outcome::Refused,
         _ if has_unmatched_words => Outcome::Incomplete {
             allowed: settings.pass_with_no_tests && (counts.not_run == 0 || settings.allow_not_run),
         },
@@ -96,9 +115,13 @@ pub fn run(
     outcome
 }
 
+fn explain(problem: &Problem) -> impl Iterator<Item = String> {
+    problem.message.lines().map(str::to_owned).chain([format!("hint: {}", problem.hint)])
+}
+
 /// Reports a run that could not start.
 pub fn refuse(settings: &Settings, problem: &Problem, started: Instant, emit: &mut dyn FnMut(&Event)) -> Outcome {
-    let notes = problem.message.lines().map(str::to_owned).chain([format!("hint: {}", problem.hint)]).collect();
+    let notes = explain(problem).collect();
     let (counts, outcome) = (Counts::default(), Outcome::Refused);
     emit(&Event::Started { files: 0, notes: Vec::new() });
     emit(&Event::Finished(Summary { counts, outcome, seed: settings.seed, duration: started.elapsed(), notes }));

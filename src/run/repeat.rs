@@ -11,7 +11,7 @@ fn severity(outcome: Outcome) -> Option<u8> {
         Outcome::Passed => Some(0),
         Outcome::Incomplete { allowed: true } => Some(1),
         Outcome::Incomplete { allowed: false } => Some(2),
-        Outcome::Failed | Outcome::Cancelled | Outcome::Refused | Outcome::Crashed => None,
+        Outcome::Failed | Outcome::Cancelled | Outcome::Refused | Outcome::LaneBroke | Outcome::Crashed => None,
     }
 }
 

@@ -55,7 +55,9 @@ pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut
 
 fn merge(snapshots: &Snapshots, results: &[TestResult], prunes: bool, tally: &mut Tally) -> Entries {
     let mut verdicts: FxHashMap<&str, Vec<&Verdict>> = FxHashMap::default();
-    results.iter().for_each(|test| verdicts.entry(&test.full_name).or_default().push(&test.verdict));
+    // A cached test did not run, and so has asked for none of its snapshots.
+    let ran = results.iter().filter(|test| !test.route.trip.as_ref().is_some_and(|trip| trip.is_cached));
+    ran.for_each(|test| verdicts.entry(&test.full_name).or_default().push(&test.verdict));
     let all = |name: &str, is_wanted: fn(&Verdict) -> bool| {
         verdicts.get(name).is_some_and(|verdicts| verdicts.iter().all(|verdict| is_wanted(verdict)))
     };

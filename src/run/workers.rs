@@ -8,11 +8,8 @@ use std::thread;
 
 use crate::config::Settings;
 use crate::event::{Failure, FileResult, TestResult};
-use crate::lanes::sim::{Outcome, Simulator, Stage};
+use crate::lanes::sim::{Outcome, STACK_SIZE, Simulator, Stage};
 use crate::plan::{Job, Plan};
-
-/// Luau and the engine call into one another deeply. Only the part that is used takes memory.
-pub const STACK_SIZE: usize = 256 << 20;
 
 pub struct Finished {
     /// Its position in the plan.
@@ -86,5 +83,5 @@ fn crashed(plan: &Plan, job: &Job, cause: &str) -> Outcome {
         let result = TestResult::failed(spec.name.clone(), failure);
         (position, FileResult { path: spec.shown_path.clone(), tests: vec![result], ..FileResult::default() })
     };
-    Outcome { files: job.members.iter().map(|member| file(member.spec)).collect(), has_focus: false }
+    Outcome { files: job.members.iter().map(|member| file(member.spec)).collect(), ..Outcome::default() }
 }

@@ -93,9 +93,13 @@ impl Project {
         child.wait_with_output().unwrap().into()
     }
 
-    fn command(&self, folder: &str, args: &[&str]) -> Command {
+    pub fn command(&self, folder: &str, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_perilune"));
         for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
+            command.env_remove(name);
+        }
+        // No test may find a real key.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().contains("OPEN_CLOUD")) {
             command.env_remove(name);
         }
         command.envs(self.environment.clone()).args(args).current_dir(self.path(folder));

@@ -1,6 +1,7 @@
 -- The globals that Roblox adds to Luau, as far as perilune's own code uses them.
 
 declare game: any
+declare shared: any
 declare script: any
 declare Instance: any
 declare DateTime: any

@@ -100,6 +100,11 @@ impl Scope<'_> {
         self.world.states.get::<Chunks>().borrow().by_name.get(chunk).cloned()
     }
 
+    /// The names of all the scripts that this world has loaded.
+    pub fn loaded_scripts(&self) -> Vec<String> {
+        self.world.states.get::<Chunks>().borrow().by_name.keys().cloned().collect()
+    }
+
     /// Pushes one of the driver's own modules, and says whether `path` names one.
     pub fn push_library(&self, path: &str) -> Result<bool> {
         self.world.shared.libraries.push(self, path)

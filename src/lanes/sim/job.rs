@@ -1,10 +1,8 @@
 //! The `Job` of `runtime/job.luau`.
 
-use std::path::Path;
-
 use super::{Stage, modules};
 use crate::engine::{Instance, ModuleId, Scope};
-use crate::place::NodeId;
+use crate::lanes::job_modules::{module_at, snapshots_to_write, stored_snapshots};
 use crate::plan::{Form, Job, Member, Selection};
 
 fn set_module(scope: &Scope, table: i32, key: &str, module: Option<ModuleId>) {
@@ -12,11 +10,6 @@ fn set_module(scope: &Scope, table: i32, key: &str, module: Option<ModuleId>) {
         modules::push(scope, &module);
         scope.store(table, key);
     }
-}
-
-fn module_at(stage: &Stage, node: Option<NodeId>, file: Option<&Path>) -> Option<ModuleId> {
-    let node = node.or_else(|| stage.plan.template.place.at_path(file?));
-    node.map(|node| ModuleId::Instance(Instance(node))).or_else(|| Some(ModuleId::File(file?.into())))
 }
 
 pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool) {
@@ -28,7 +21,7 @@ pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool)
     for (path, position) in settings.setup_files.iter().zip(1..) {
         let file = scope.push_table(0, 2);
         scope.set_field(file, "path", settings.show(path));
-        set_module(scope, file, "module", module_at(stage, None, Some(path)));
+        set_module(scope, file, "module", module_at(stage.plan, None, Some(path)));
         scope.set_item(files, position);
     }
     scope.store(table, "setupFiles");
@@ -51,7 +44,7 @@ pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool)
 
 fn push_spec(scope: &Scope, stage: &Stage, member: &Member) {
     let (spec, table) = (&stage.plan.specs[member.spec], scope.push_table(0, 8));
-    let module = module_at(stage, spec.node, spec.file.as_deref());
+    let module = module_at(stage.plan, spec.node, spec.file.as_deref());
     scope.set_field(table, "name", &*spec.name);
     scope.set_field(table, "chunk", module.as_ref().map(|module| scope.chunk_name(module)));
     set_module(scope, table, "module", module);
@@ -68,14 +61,6 @@ fn push_spec(scope: &Scope, stage: &Stage, member: &Member) {
     }
 
     set_module(scope, table, "jestConfig", spec.jest_config.clone());
-    let file = spec.snapshot_file();
-    let stored = file.as_deref().filter(|file| file.is_file()).map(|file| ModuleId::File(file.into()));
-    let in_place = || spec.snapshot_node(&stage.plan.template.place).map(|node| ModuleId::Instance(Instance(node)));
-    set_module(scope, table, "snapshots", stored.or_else(in_place));
-    let writes = match file {
-        Some(_) if stage.settings.updates_snapshots => "all",
-        Some(_) if !stage.settings.ci => "new",
-        _ => "none",
-    };
-    scope.set_field(table, "writesSnapshots", writes);
+    set_module(scope, table, "snapshots", stored_snapshots(stage.plan, spec));
+    scope.set_field(table, "writesSnapshots", snapshots_to_write(stage.settings, spec));
 }

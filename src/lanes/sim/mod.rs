@@ -7,7 +7,9 @@ mod job;
 mod leftovers;
 mod modules;
 pub mod play;
+pub mod stand_in;
 mod steering;
+mod survey;
 mod verdicts;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -16,20 +18,34 @@ use std::rc::Rc;
 use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
 use crate::config::{Settings, SignalBehavior};
-use crate::engine::{self, Engine, Scope};
+use crate::engine::{self, Engine, Happening, Scope};
 use crate::event::FileResult;
 use crate::plan::{Job, Member, Plan};
 use crate::vm::{self, Ref};
 use host::Recording;
+pub use survey::{Surveyed, survey};
+pub use verdicts::{STRICT_DIALECTS, is_strict};
 
+/// Luau and the engine call into one another deeply. Only the part that is used takes memory.
+pub const STACK_SIZE: usize = 256 << 20;
 const MEMORY_LIMIT: usize = 2 << 30;
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 
+/// Runs `body` on a thread with a worker's stack. An error is a bug in perilune.
+pub fn on_deep_stack<T: Send>(body: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
+    std::thread::scope(|threads| {
+        let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(threads, body);
+        worker.map_err(|error| error.to_string())?.join().unwrap_or_else(|_| Err("a panic".into()))
+    })
+}
+
 /// What the workers of one run share.
 pub struct Stage<'a> {
-    settings: &'a Settings,
-    plan: &'a Plan,
+    pub settings: &'a Settings,
+    pub plan: &'a Plan,
     epoch: f64,
+    /// Whether an e2e spec starts in a Play session.
+    plays: bool,
     pub cancellation: Cancellation,
 }
 
@@ -41,8 +57,14 @@ impl<'a> Stage<'a> {
             settings,
             plan,
             epoch: settings.start_time.unwrap_or(noon_today) as f64,
+            plays: true,
             cancellation: cancellation.clone(),
         }
+    }
+
+    /// As in a cloud task: no Script starts and no player joins.
+    pub fn without_play(&self) -> Self {
+        Self { plays: false, cancellation: self.cancellation.clone(), ..*self }
     }
 
     /// Each `name` draws its own numbers, whichever other worlds run.
@@ -62,6 +84,19 @@ pub struct Outcome {
     /// Each with its position in the plan's specs.
     pub files: Vec<(usize, FileResult)>,
     pub has_focus: bool,
+    pub worlds: Vec<World>,
+}
+
+/// What one world did that bears on running its specs elsewhere.
+#[derive(Default)]
+pub struct World {
+    /// Without the members that strayed.
+    pub job: Job,
+    /// The names of the scripts that it loaded.
+    pub modules: Vec<String>,
+    pub has_needed_physics: bool,
+    /// The events that its specs listened for, and that the simulator never fires.
+    pub silent_events: Vec<String>,
 }
 
 pub struct Simulator {
@@ -83,8 +118,9 @@ impl Simulator {
             run_in_world(scope, host, stage, job, is_focused_elsewhere)
         })?;
         for job in Job::group(strays) {
-            let Outcome { files, has_focus } = self.run(stage, &job, is_focused_elsewhere)?;
+            let Outcome { files, has_focus, worlds } = self.run(stage, &job, is_focused_elsewhere)?;
             outcome.files.extend(files);
+            outcome.worlds.extend(worlds);
             outcome.has_focus |= has_focus;
         }
         Ok(outcome)
@@ -102,7 +138,8 @@ fn run_in_world(
     let recording = scope.world.states.get::<Recording>();
     recording.replace(Recording::new(stage.settings, job.members.len()));
 
-    let boot_failure = e2e::start(scope, stage.settings, stage.plan.specs[job.members[0].spec].kind)?;
+    let kind = stage.plan.specs[job.members[0].spec].kind;
+    let boot_failure = if stage.plays { e2e::start(scope, stage.settings, kind)? } else { None };
     scope.push_library("@perilune/main")?;
     scope.push(host);
     job::push(scope, stage, job, is_focused_elsewhere);
@@ -115,15 +152,19 @@ fn run_in_world(
 
     recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
     let files = verdicts::judge(scope, stage, job, recording.take());
-    let (mut outcome, mut strayed) = (Outcome { files: Vec::new(), has_focus }, Vec::new());
-    for ((member, file), position) in job.members.iter().zip(files).zip(1..) {
-        if jest_strays.contains(&position) {
-            strayed.push(member.under_jest());
-        } else if strays.contains(&position) {
-            strayed.push(member.clone());
-        } else {
-            outcome.files.push((member.spec, file));
-        }
-    }
+    let (files, strayed) = job.part_strays(files, &strays, &jest_strays);
+    let stayed = job.members.iter().filter(|member| files.iter().any(|(spec, _)| *spec == member.spec));
+    let journal = scope.world.journal.borrow();
+    let silent_events = journal.iter().filter_map(|entry| match &entry.what {
+        Happening::NeverFires { member } if !entry.context.is_boot => Some(member.clone()),
+        _ => None,
+    });
+    let world = World {
+        job: Job { members: stayed.cloned().collect() },
+        modules: scope.loaded_scripts(),
+        has_needed_physics: scope.has_needed_physics(),
+        silent_events: silent_events.collect(),
+    };
+    let outcome = Outcome { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus };
     Ok((outcome, strayed))
 }

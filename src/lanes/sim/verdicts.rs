@@ -11,10 +11,11 @@ use super::Stage;
 use super::host::{RawFailure, Recording, Status, Step};
 use crate::config::{BackgroundErrors, Settings};
 use crate::engine::{self, Context, Entry, Happening, LOAD_FAILED, MessageType, Scope, Script};
-use crate::event::{Comparison, Failure, FileResult, Gap, Printed, TestResult, Verdict};
+use crate::event::{Comparison, Failure, FileResult, Gap, Printed, Route, TestResult, Verdict};
 use crate::lanes::locate::Locator;
 use crate::plan::{Job, Kind};
 
+pub const STRICT_DIALECTS: [&str; 4] = ["table", "lutest", "lute", "script"];
 const MAX_DROPS_SHOWN: usize = 10;
 
 /// What the journal says of one step.
@@ -74,6 +75,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let mut lasting_gap = (specs[0].kind.is_e2e() && !scope.world.has_game())
         .then(|| Gap { member: "a Play session".into(), location: None });
     let (mut shared_never_fires, mut shared_dropped) = (Vec::new(), Vec::new());
+    // Tests behind a hook or a file that steered depend on what it did.
+    let mut is_steered = false;
     let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
     for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
@@ -81,6 +84,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         if step.status == Status::Retried {
             continue;
         } else if step.is_shared {
+            is_steered |= found.has_steered;
             shared_never_fires.extend(found.never_fires.iter().cloned());
             shared_dropped.append(&mut found.dropped);
         }
@@ -101,6 +105,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             continue;
         }
         let is_unit = specs[step.member].kind == Kind::Unit && dialect.is_none_or(|dialect| dialect == "table");
+        let awaits_engine = !found.never_fires.is_empty() || !shared_never_fires.is_empty();
+        let route = Route { trip: None, must_stay: is_unit || is_steered || found.has_steered, awaits_engine };
         let verdict = match (gap, step.status) {
             // After a gap, a skip may be only the spec's answer to the error that it caught.
             (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
@@ -128,6 +134,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             failures,
             output: found.output,
             duration: step.duration,
+            route,
         });
     }
     files
@@ -135,7 +142,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
 
 /// Whether an error in a thread that a test started fails the test.
 pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
-    matches!(dialect, Some("table" | "lutest" | "lute" | "script"))
+    dialect.is_some_and(|dialect| STRICT_DIALECTS.contains(&dialect))
         || settings.background_errors == BackgroundErrors::Fail
 }
 
@@ -145,6 +152,7 @@ fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
         let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
         if let Some(Ok([earlier, later])) = next.map(|next| findings.get_disjoint_mut([position, next])) {
             later.gap = earlier.gap.take().or(later.gap.take());
+            later.has_steered |= earlier.has_steered;
             later.errors.splice(..0, earlier.errors.drain(..));
             later.output.splice(..0, earlier.output.drain(..));
         }

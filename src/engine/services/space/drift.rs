@@ -65,7 +65,25 @@ fn check(scope: &Scope, part: Instance, needed: Lost, owner: Instance, member: &
     // What the server has lost, it cannot have told a client.
     let server = scope.is_client().then(|| scope.server()).filter(|server| server.present(part).is_ok());
     let lost = lost_in(scope) | server.as_ref().map_or(0, lost_in);
-    if lost & needed == 0 { Ok(()) } else { Err(scope.gap(scope.member_name(owner, member))) }
+    if lost & needed == 0 {
+        return Ok(());
+    }
+    scope.note_need_of_physics();
+    Err(scope.gap(scope.member_name(owner, member)))
+}
+
+#[derive(Default)]
+struct NeedOfPhysics;
+
+impl Scope<'_> {
+    pub(super) fn note_need_of_physics(&self) {
+        self.world.states.get::<NeedOfPhysics>();
+    }
+
+    /// Whether one of this world's gaps was in what physics would have done.
+    pub fn has_needed_physics(&self) -> bool {
+        self.world.states.existing::<NeedOfPhysics>().is_some()
+    }
 }
 
 /// Brings a part's `CFrame` up to date. If physics would have moved it, `member` of `owner` is a gap.

@@ -99,7 +99,11 @@ impl Filter {
                 tree.children_of_class(tree.template().service("Workspace")?, "Terrain").find(has_voxels)
             });
         let terrain = terrain.filter(|_| self.meets_terrain);
-        let is_unsure = scene.borrow().astray(&tree).chain(terrain).any(|part| self.admits(&tree, part));
+        let has_moved = scene.borrow().astray(&tree).any(|part| self.admits(&tree, part));
+        if has_moved {
+            scope.note_need_of_physics();
+        }
+        let is_unsure = has_moved || terrain.is_some_and(|terrain| self.admits(&tree, terrain));
         if is_unsure { Err(self.gap(scope)) } else { Ok(scene) }
     }
 }

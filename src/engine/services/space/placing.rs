@@ -135,6 +135,7 @@ fn move_alone(scope: &Scope, part: Instance, known: Lost, change: impl Fn(CFrame
     let offsets: Vec<_> = scene.borrow().links.joints_of(&tree, part).into_iter().filter_map(offset_of).collect();
     // The new offsets would be measured from a place that is unknown.
     if scene.borrow().lost(&tree, part) & POSE != 0 && !scene.borrow().links.cluster(&tree, part).branches.is_empty() {
+        scope.note_need_of_physics();
         return Err(scope.gap(scope.member_name(part, if known == POSITION { "Position" } else { "Orientation" })));
     }
     scene.borrow_mut().set_lost(&tree, part, known, 0);

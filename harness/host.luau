@@ -1,0 +1,77 @@
+--!strict
+--- The `Host` of `runtime/host.luau` inside Roblox, for one job.
+
+local Host = require("../runtime/host")
+local Modules = require("../runtime/modules")
+local Recorder = require("./recorder")
+local Twins = require("./twins")
+
+local function callWithin(seconds: number, setting: string, callback: any, ...: any): (boolean, any, string?)
+	local hasEnded, hasPassed, result, traceback = false, false, nil :: any, nil :: string?
+	local function noteTraceback(raised: any): any
+		traceback = debug.traceback()
+		return raised
+	end
+	local thread = task.spawn(function(...: any)
+		hasPassed, result = xpcall(callback, noteTraceback, ...)
+		hasEnded = true
+	end, ...)
+
+	local deadline = os.clock() + seconds
+	while not hasEnded and coroutine.status(thread) ~= "dead" and os.clock() < deadline do
+		task.wait()
+	end
+	if hasEnded then
+		return hasPassed, result, traceback
+	elseif coroutine.status(thread) == "dead" then
+		return false, "its thread was cancelled before it finished", nil
+	end
+	local waitingAt = debug.traceback(thread)
+	task.cancel(thread)
+	return false, `it was still waiting after {seconds} seconds ({setting})`, waitingAt
+end
+
+return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorder.Recorder): Host.Host
+	local registry: Modules.Modules? = nil
+
+	-- Each job loads its own modules, but shares those of a running game with its Scripts.
+	local function newRegistry(): Modules.Modules
+		local modules = Modules.new({ task = recorder.task })
+		for _, module in if request.isPlaying then twins.gameModules else {} do
+			modules.mock(module, function(): any
+				return Twins.requireOriginal(module)
+			end)
+		end
+		return modules
+	end
+
+	local function refuseToSteer()
+		recorder.noteSteering()
+		error("`network` and `world` work only in the simulator", 0)
+	end
+
+	return {
+		begin = recorder.begin,
+		finish = recorder.finish,
+		setDialect = recorder.setDialect,
+		keepSnapshots = recorder.keepSnapshots,
+		call = function(callback: any, ...: any): (boolean, any, string?)
+			return callWithin(request.testTimeout, "--test-timeout", callback, ...)
+		end,
+		callWithin = callWithin,
+		require = function(module: Host.Module): any
+			local modules = registry or newRegistry()
+			registry = modules
+			return modules.run(module)
+		end,
+		resolve = twins.resolve,
+		loadChunk = function(module: Host.Module): () -> ...any
+			recorder.noteModule(twins.chunkOf(module))
+			return twins.load(module)
+		end,
+		setPreparing = function(): boolean
+			return false
+		end,
+		simulator = setmetatable({}, { __index = refuseToSteer }) :: any,
+	}
+end

@@ -1,0 +1,71 @@
+--!strict
+--- Where a real engine enters: runs the jobs of a request, and gives a report of them as JSON.
+
+local Job = require("../runtime/job")
+local Recorder = require("./recorder")
+local Tidy = require("./tidy")
+local Twins = require("./twins")
+local newHost = require("./host")
+local runJob = require("../lib/main")
+
+local HttpService = game:GetService("HttpService")
+
+local PROTOCOL = 1
+
+--- JSON holds only UTF-8, and specs print any bytes.
+local function escaped(value: any): any
+	if type(value) == "string" then
+		return (
+			string.gsub(value, "[%%%c\128-\255]", function(character: string): string
+				return string.format("%%%02X", string.byte(character))
+			end)
+		)
+	elseif type(value) ~= "table" then
+		return value
+	end
+	local copy = {}
+	for key, item in value do
+		copy[key] = escaped(item)
+	end
+	return copy
+end
+
+--- A request names each module by its twin's key.
+local function withModules(job: any, twins: Twins.Twins): Job.Job
+	for _, file in job.setupFiles do
+		file.module = twins.moduleOf(file.module)
+	end
+	for _, spec in job.specs do
+		spec.module = twins.moduleOf(spec.module)
+		spec.chunk = twins.chunkOf(spec.module)
+		spec.jestConfig = spec.jestConfig and twins.moduleOf(spec.jestConfig)
+		spec.snapshots = spec.snapshots and twins.moduleOf(spec.snapshots)
+	end
+	for name, key in job.ownFrameworks or {} do
+		job.ownFrameworks[name] = twins.moduleOf(key)
+	end
+	return job
+end
+
+--- No job but the first starts once `seconds` have passed. The report leaves out those that did not.
+return function(requestText: string, seconds: number?): string
+	local request = HttpService:JSONDecode(requestText)
+	if request.protocol ~= PROTOCOL then
+		error(`the request is in protocol {request.protocol}, and this harness in {PROTOCOL}`, 0)
+	end
+	local started, twins, reports = os.clock(), Twins.find(), {}
+	local tidy = if request.isPlaying then nil else Tidy.watch()
+	for _, entry in request.jobs do
+		local job = withModules(entry.job, twins)
+		local recorder = Recorder.start(request, job)
+		local outcome = runJob(newHost(request, twins, recorder), job)
+		table.insert(reports, { job = entry.number, outcome = outcome, record = recorder.stop() })
+		if tidy then
+			tidy()
+		end
+		if seconds and os.clock() - started > seconds then
+			break
+		end
+	end
+	return HttpService:JSONEncode(escaped({ protocol = PROTOCOL, runId = request.runId, jobs = reports }))
+end

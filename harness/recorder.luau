@@ -1,0 +1,197 @@
+--!strict
+--- The record of one job in Roblox: its steps, what they printed, and errors in the threads that
+--- they left behind.
+
+local Host = require("../runtime/host")
+local Job = require("../runtime/job")
+
+export type Request = {
+	--- Whether the game's own Scripts are running.
+	isPlaying: boolean,
+	testTimeout: number,
+	--- The dialects in which an error in a background thread fails a test. If absent, all of them.
+	strictDialects: { string }?,
+}
+
+type Step = {
+	spec: number,
+	fullName: string,
+	isShared: boolean,
+	status: Host.Status,
+	seconds: number,
+	hasSteered: boolean,
+	failures: { Host.Failure },
+	--- Raised in threads that it started.
+	errors: { Host.Failure },
+	gameErrors: { Host.Failure },
+	output: { { isWarning: boolean, text: string } },
+}
+
+type Record = { steps: { Step }, dialects: { string }, snapshots: { any }, modules: { string } }
+
+export type Recorder = {
+	begin: (spec: number, fullName: string, isShared: boolean) -> (),
+	finish: (status: Host.Status, failures: { Host.Failure }?) -> (),
+	setDialect: (spec: number, dialect: string) -> (),
+	keepSnapshots: (spec: number, snapshots: Host.Snapshots) -> (),
+	noteSteering: () -> (),
+	noteModule: (chunk: string) -> (),
+	--- Roblox's `task`, which also notes whose each thread is.
+	task: any,
+	stop: () -> Record,
+}
+
+--- How long a file's threads may go on after its last test, where an error in one would fail it.
+local GRACE_SECONDS = 5
+local MAX_NOTES_PER_STEP = 1000
+
+local function note(list: { any }, item: any)
+	if #list < MAX_NOTES_PER_STEP then
+		table.insert(list, item)
+	end
+end
+
+local function start(request: Request, job: Job.Job): Recorder
+	local record: Record = { steps = {}, dialects = table.create(#job.specs, "") :: any, snapshots = {}, modules = {} }
+	local current: Step, lastRun: Step, began = nil :: any, nil :: any, 0
+	local owners: { [thread]: Step } = {}
+	--- Errors that were put down to their step as they were raised, and that Roblox has yet to announce.
+	local announced: { [string]: number } = {}
+
+	local function isStrict(step: Step): boolean
+		local strict = request.strictDialects
+		return strict == nil or table.find(strict, record.dialects[step.spec]) ~= nil
+	end
+
+	local function tracking(schedule: any, position: number): (...any) -> thread
+		return function(...: any): thread
+			local arguments, owner = table.pack(...), owners[coroutine.running()] or current
+			local callback = arguments[position]
+			local function blame(raised: any): any
+				local message = tostring(raised)
+				note(owner.errors, { message = message, traceback = debug.traceback() })
+				announced[message] = (announced[message] or 0) + 1
+				return raised
+			end
+			if type(callback) == "function" then
+				arguments[position] = function(...: any)
+					owners[coroutine.running()] = owner
+					local hasPassed, raised = xpcall(callback :: any, blame, ...)
+					owners[coroutine.running()] = nil
+					if not hasPassed then
+						error(raised, 0)
+					end
+				end
+			end
+			local thread = schedule(table.unpack(arguments, 1, arguments.n))
+			if type(callback) == "function" and coroutine.status(thread) ~= "dead" then
+				owners[thread] = owner
+			end
+			return thread
+		end
+	end
+	local tracked: any = table.clone(task)
+	tracked.spawn, tracked.defer, tracked.delay =
+		tracking(task.spawn, 1), tracking(task.defer, 1), tracking(task.delay, 2)
+
+	--- Roblox does not say who started a thread. In a running game, one with no spec in its trace is the game's.
+	local function isGames(traceback: string): boolean
+		for _, spec in job.specs do
+			if string.find(traceback, spec.chunk, 1, true) then
+				return false
+			end
+		end
+		return request.isPlaying
+	end
+
+	local errors = game:GetService("ScriptContext").Error:Connect(function(message: string, trace: string)
+		local step = if current and current.status == "skipped" then lastRun else current
+		if (announced[message] or 0) > 0 then
+			announced[message] -= 1
+		elseif step then
+			local traceback = string.gsub(trace, ", line (%d+)", ":%1")
+			note(
+				if isGames(traceback) then step.gameErrors else step.errors,
+				{ message = message, traceback = traceback }
+			)
+		end
+	end)
+	local messages = game:GetService("LogService").MessageOut:Connect(function(text: string, kind: any)
+		if current and (kind.Name == "MessageOutput" or kind.Name == "MessageWarning") then
+			note(current.output, { isWarning = kind.Name == "MessageWarning", text = text })
+		end
+	end)
+
+	local function hasAwaitedThread(): boolean
+		for thread, owner in owners do
+			if coroutine.status(thread) == "suspended" and isStrict(owner) then
+				return true
+			end
+		end
+		return false
+	end
+
+	return {
+		task = table.freeze(tracked :: {}),
+		begin = function(spec: number, fullName: string, isShared: boolean)
+			current = {
+				spec = spec,
+				fullName = fullName,
+				isShared = isShared,
+				-- A step that never finishes must not pass.
+				status = "failed",
+				seconds = 0,
+				hasSteered = false,
+				failures = {},
+				errors = {},
+				gameErrors = {},
+				output = {},
+			}
+			began = os.clock()
+			table.insert(record.steps, current)
+		end,
+		finish = function(status: Host.Status, failures: { Host.Failure }?)
+			current.status, current.failures, current.seconds = status, failures or {}, os.clock() - began
+			lastRun = if status == "skipped" then lastRun else current
+			-- Errors in handlers may be announced late, and must not be put down to the next step.
+			if status ~= "skipped" and isStrict(current) and coroutine.isyieldable() then
+				task.wait()
+			end
+		end,
+		setDialect = function(spec: number, dialect: string)
+			record.dialects[spec] = dialect
+		end,
+		keepSnapshots = function(spec: number, snapshots: Host.Snapshots)
+			local stored = {}
+			for key, text in snapshots.stored do
+				table.insert(stored, { key, text })
+			end
+			table.insert(
+				record.snapshots,
+				{ spec = spec, stored = stored, taken = snapshots.taken, tests = snapshots.tests }
+			)
+		end,
+		noteSteering = function()
+			local step = owners[coroutine.running()] or current
+			step.hasSteered = true
+		end,
+		noteModule = function(chunk: string)
+			table.insert(record.modules, chunk)
+		end,
+		stop = function(): Record
+			local deadline = os.clock() + GRACE_SECONDS
+			while hasAwaitedThread() and os.clock() < deadline do
+				task.wait()
+			end
+			task.wait()
+			for thread in owners do
+				pcall(task.cancel, thread)
+			end
+			errors:Disconnect()
+			messages:Disconnect()
+			return record
+		end,
+	}
+end
+
+return table.freeze({ start = start })

@@ -1,0 +1,73 @@
+//! The settings that say which specs go to a real engine, and to which.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{Globs, Seconds};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    /// The simulator, and an engine for the specs that need one
+    Auto,
+    /// Only the simulator
+    Sim,
+    /// A Studio that perilune launches
+    StudioCli,
+    /// A Studio that is already open
+    Studio,
+    /// Open Cloud Luau Execution
+    OpenCloud,
+}
+
+impl Backend {
+    pub fn is_engine(self) -> bool {
+        !matches!(self, Self::Auto | Self::Sim)
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pins {
+    pub sim: Globs,
+    pub engine: Globs,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Cloud {
+    pub universe_id: Option<NonZeroU64>,
+    pub place_id: Option<NonZeroU64>,
+    pub upload: Upload,
+    pub parallel: NonZeroUsize,
+    pub timeout: Seconds,
+    pub boot_timeout: Seconds,
+    /// The universe and the place that flags name, which outrank variables as the file does not.
+    #[serde(skip)]
+    pub flagged_ids: [Option<NonZeroU64>; 2],
+}
+
+impl Default for Cloud {
+    fn default() -> Self {
+        Self {
+            universe_id: None,
+            place_id: None,
+            upload: Upload::Bundle,
+            parallel: NonZeroUsize::MIN,
+            timeout: Seconds(Duration::from_secs(300)),
+            boot_timeout: Seconds(Duration::from_secs(90)),
+            flagged_ids: [None; 2],
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Upload {
+    /// A model, which a task lays over the place. The place itself never changes.
+    Bundle,
+    /// A saved version of the place.
+    Place,
+}

@@ -1,0 +1,126 @@
+//! What the lanes into a real engine share. A batch of jobs becomes a place that holds the project
+//! and `harness/`, a lane carries that to Roblox, and the harness's reports become results.
+
+mod bundle;
+mod model;
+mod report;
+mod request;
+mod twins;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::sim::{Stage, survey};
+use crate::cancellation::Cancellation;
+use crate::config::{Problem, Settings};
+use crate::engine::Script;
+use crate::plan::{Job, Kind, Plan};
+pub use bundle::Bundle;
+pub use report::Returned;
+
+const PROTOCOL: u32 = 1;
+pub const MARKER: &str = include_str!("../../../harness/marker.luau");
+
+pub trait Lane {
+    /// As `--backend` names it.
+    fn name(&self) -> &'static str;
+    /// Whatever about the lane could change a verdict.
+    fn identity(&self) -> String;
+    /// Whether it has Scripts, a player and physics.
+    fn can_play(&self) -> bool;
+    /// Gives the harness's reports, which between them must cover every job.
+    fn run(&self, batch: &Batch, cancellation: &Cancellation) -> Result<Vec<String>, Stop>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The game's own Scripts do not run.
+    Idle,
+    Play,
+}
+
+/// Why a lane gave no results.
+#[derive(Clone)]
+pub enum Stop {
+    Broke(Problem),
+    /// Running would not have been safe, or not faithful.
+    Refused(Problem),
+    Cancelled,
+}
+
+impl Stop {
+    pub fn broke(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Broke(Problem::new(message, hint))
+    }
+
+    fn bug(cause: impl std::fmt::Display) -> Self {
+        Self::broke(format!("the project could not be packed for the engine: {cause}"), "please report this")
+    }
+}
+
+/// `reason` is what `harness/marker.luau` said.
+pub fn unmarked(reason: &str) -> Stop {
+    Stop::Refused(Problem::refusal(
+        format!("specs would reach this experience's live data, and {reason}"),
+        "use an experience that is only for tests, and run `perilune mark-test-universe` once",
+    ))
+}
+
+/// A job, without the tests that cannot leave the simulator.
+#[derive(Clone)]
+pub struct Entry {
+    pub job: Job,
+    pub left_out: Vec<String>,
+}
+
+pub struct Batch<'a> {
+    pub settings: &'a Settings,
+    plan: &'a Plan,
+    pub mode: Mode,
+    pub run_id: String,
+    pub bundle: Bundle,
+    entries: Vec<Entry>,
+    is_focused_elsewhere: bool,
+    /// By their names in tracebacks.
+    scripts: FxHashMap<String, Arc<Script>>,
+}
+
+impl Batch<'_> {
+    /// The jobs for the client, or else those for the server.
+    pub fn jobs(&self, is_client: bool) -> Vec<usize> {
+        let kind = |number: usize| self.plan.specs[self.entries[number].job.members[0].spec].kind;
+        (0..self.entries.len()).filter(|&number| (kind(number) == Kind::Client) == is_client).collect()
+    }
+}
+
+/// What came of each entry.
+pub fn run(
+    lane: &dyn Lane,
+    stage: &Stage,
+    mode: Mode,
+    entries: Vec<Entry>,
+    is_focused_elsewhere: bool,
+) -> Result<Vec<Returned>, Stop> {
+    let (settings, plan) = (stage.settings, stage.plan);
+    let modules = survey(stage, request::modules_named(settings, plan)).map_err(Stop::bug)?;
+    let bundle = Bundle::new(settings, plan, &modules, mode == Mode::Idle && lane.can_play());
+    let scripts = modules.into_iter().map(|module| (module.chunk, module.script)).collect();
+    let run_id = format!("{:032x}", rand::random::<u128>());
+    let batch = Batch { settings, plan, mode, run_id, bundle, entries, is_focused_elsewhere, scripts };
+    let mut returned = batch.decode(&lane.run(&batch, &stage.cancellation)?)?;
+
+    // A spec that turned out to need a world of its own runs again, in another batch.
+    let strays = returned.iter_mut().enumerate().flat_map(|(number, returned)| {
+        let left_out = &batch.entries[number].left_out;
+        let jobs = Job::group(std::mem::take(&mut returned.strays));
+        jobs.into_iter().map(move |job| (number, Entry { job, left_out: left_out.clone() }))
+    });
+    let (owners, strays): (Vec<_>, Vec<_>) = strays.unzip();
+    if !strays.is_empty() {
+        for (owner, again) in owners.into_iter().zip(run(lane, stage, mode, strays, is_focused_elsewhere)?) {
+            returned[owner].absorb(again);
+        }
+    }
+    Ok(returned)
+}

@@ -1,0 +1,271 @@
+//! From the reports of `harness/main.luau` to results. One that is partial, stale or malformed
+//! gives none at all.
+
+use std::time::Duration;
+
+use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::bundle::HARNESS;
+use super::{Batch, PROTOCOL, Stop};
+use crate::event::{
+    Comparison, DeclaredTest, Failure, FileResult, Printed, Route, Snapshots, TakenSnapshot, TestResult, Verdict,
+};
+use crate::lanes::locate::Locator;
+use crate::lanes::sim::is_strict;
+use crate::plan::{Job, Member};
+
+/// What came of one job.
+#[derive(Default)]
+pub struct Returned {
+    /// Each with its position in the plan's specs.
+    pub files: Vec<(usize, FileResult)>,
+    /// The names of the modules that it loaded.
+    pub modules: Vec<String>,
+    /// Whether a test called `network` or `world`. Such a test has no result here.
+    pub has_steered: bool,
+    /// Whether something failed outside the tests.
+    pub has_file_failure: bool,
+    pub(super) strays: Vec<Member>,
+}
+
+impl Returned {
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.modules.extend(other.modules);
+        self.has_steered |= other.has_steered;
+        self.has_file_failure |= other.has_file_failure;
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(from = "String")]
+struct Bytes(Vec<u8>);
+
+impl From<String> for Bytes {
+    fn from(escaped: String) -> Self {
+        Self(percent_decode_str(&escaped).collect())
+    }
+}
+
+impl Bytes {
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0).into_owned()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    protocol: u32,
+    run_id: String,
+    jobs: Vec<JobReport>,
+}
+
+#[derive(Deserialize)]
+struct JobReport {
+    job: usize,
+    outcome: Outcome,
+    record: Record,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Outcome {
+    strays: Vec<usize>,
+    jest_strays: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    steps: Vec<Step>,
+    dialects: Vec<String>,
+    snapshots: Vec<Kept>,
+    modules: Vec<Bytes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Step {
+    spec: usize,
+    full_name: Bytes,
+    is_shared: bool,
+    status: Status,
+    seconds: f64,
+    has_steered: bool,
+    failures: Vec<Raised>,
+    errors: Vec<Raised>,
+    game_errors: Vec<Raised>,
+    output: Vec<Line>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    Blocked,
+    Retried,
+}
+
+#[derive(Deserialize)]
+struct Raised {
+    message: Bytes,
+    #[serde(default)]
+    traceback: Bytes,
+    expected: Option<Bytes>,
+    received: Option<Bytes>,
+    hint: Option<Bytes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Line {
+    is_warning: bool,
+    text: Bytes,
+}
+
+#[derive(Deserialize)]
+struct Kept {
+    spec: usize,
+    stored: Vec<(Bytes, Bytes)>,
+    taken: Vec<Taken>,
+    tests: Vec<Declared>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Taken {
+    key: Bytes,
+    text: Bytes,
+    full_name: Bytes,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Declared {
+    title: Bytes,
+    full_name: Bytes,
+}
+
+impl From<Kept> for Snapshots {
+    fn from(kept: Kept) -> Self {
+        let taken = |it: Taken| TakenSnapshot { full_name: it.full_name.text(), key: it.key.0, text: it.text.0 };
+        let test = |it: Declared| DeclaredTest { full_name: it.full_name.text(), title: it.title.0 };
+        Self {
+            stored: kept.stored.into_iter().map(|(key, text)| (key.0, text.0)).collect(),
+            taken: kept.taken.into_iter().map(taken).collect(),
+            tests: kept.tests.into_iter().map(test).collect(),
+        }
+    }
+}
+
+fn unusable(why: impl std::fmt::Display) -> Stop {
+    Stop::broke(format!("the engine's report cannot be used: {why}"), "run again; if this lasts, please report it")
+}
+
+impl Batch<'_> {
+    fn parse(&self, text: &str) -> Result<Vec<JobReport>, Stop> {
+        let report: Report =
+            serde_json::from_str(text).map_err(|error| unusable(format!("it is malformed ({error})")))?;
+        if report.protocol != PROTOCOL {
+            Err(unusable(format!("it is in protocol {}, and perilune in {PROTOCOL}", report.protocol)))
+        } else if report.run_id != self.run_id {
+            Err(unusable("it belongs to another run"))
+        } else if report.jobs.is_empty() {
+            Err(unusable("it is empty"))
+        } else {
+            Ok(report.jobs)
+        }
+    }
+
+    /// The jobs that a report covers.
+    pub fn finished(&self, report: &str) -> Result<Vec<usize>, Stop> {
+        Ok(self.parse(report)?.iter().map(|job| job.job).collect())
+    }
+
+    pub(super) fn decode(&self, reports: &[String]) -> Result<Vec<Returned>, Stop> {
+        let mut by_job = FxHashMap::default();
+        for report in reports {
+            by_job.extend(self.parse(report)?.into_iter().map(|job| (job.job, job)));
+        }
+        let judge = |(number, job): (usize, &Job)| {
+            let path = &self.plan.specs[job.members[0].spec].shown_path;
+            let judged = by_job.remove(&number).and_then(|report| self.judge(job, report));
+            judged.ok_or_else(|| unusable(format!("it has no result for {path}")))
+        };
+        self.entries.iter().map(|entry| &entry.job).enumerate().map(judge).collect()
+    }
+
+    fn judge(&self, job: &Job, JobReport { outcome, record, .. }: JobReport) -> Option<Returned> {
+        let path = |member: &Member| self.plan.specs[member.spec].shown_path.clone();
+        let mut files: Vec<_> =
+            job.members.iter().map(|it| FileResult { path: path(it), ..FileResult::default() }).collect();
+        let mut returned =
+            Returned { modules: record.modules.iter().map(Bytes::text).collect(), ..Returned::default() };
+        for kept in record.snapshots {
+            let file = files.get_mut(kept.spec.checked_sub(1)?)?;
+            file.snapshots = Some(kept.into());
+        }
+        record.steps.first()?;
+        let mut earlier_errors: FxHashMap<String, Vec<Raised>> = FxHashMap::default();
+        for step in record.steps {
+            let (member, full_name) = (step.spec.checked_sub(1)?, step.full_name.text());
+            let (file, dialect) = (files.get_mut(member)?, record.dialects.get(member)?);
+            returned.has_steered |= step.has_steered;
+            if step.has_steered && step.is_shared {
+                break;
+            }
+            let mut errors = earlier_errors.remove(&full_name).unwrap_or_default();
+            errors.extend(step.errors);
+            if step.has_steered || step.status == Status::Retried {
+                earlier_errors.insert(full_name, errors);
+                continue;
+            }
+
+            let mut failures: Vec<_> = step.failures.iter().map(|raised| self.failure(raised)).collect();
+            let errors = errors.iter().map(|raised| self.uncaught(raised, "a background thread"));
+            if is_strict(self.settings, Some(dialect)) { &mut failures } else { &mut file.warnings }.extend(errors);
+            file.warnings
+                .extend(step.game_errors.iter().map(|raised| self.uncaught(raised, "one of the game's scripts")));
+            let output = step.output.into_iter().map(|line| Printed { is_warning: line.is_warning, text: line.text.0 });
+            let verdict = match step.status {
+                Status::Skipped | Status::Blocked => Verdict::Skipped,
+                Status::Passed if failures.is_empty() => Verdict::Passed,
+                _ => Verdict::Failed,
+            };
+            if step.is_shared && verdict != Verdict::Failed {
+                file.output.extend(output);
+                continue;
+            }
+            let is_stray = outcome.strays.contains(&step.spec) || outcome.jest_strays.contains(&step.spec);
+            returned.has_file_failure |= step.is_shared && !is_stray;
+            let duration = Duration::try_from_secs_f64(step.seconds).unwrap_or_default();
+            let (output, route) = (output.collect(), Route::default());
+            file.tests.push(TestResult { full_name, verdict, failures, output, duration, route });
+        }
+        (returned.files, returned.strays) = job.part_strays(files, &outcome.strays, &outcome.jest_strays);
+        Some(returned)
+    }
+
+    fn failure(&self, raised: &Raised) -> Failure {
+        let script_named = |chunk: &str| self.scripts.get(chunk).cloned();
+        let locator = Locator { settings: self.settings, plan: self.plan, script_named: &script_named };
+        let message = raised.message.text();
+        let own =
+            message.strip_prefix(&format!("ReplicatedStorage.{HARNESS}.")).map(|rest| format!("@perilune/{rest}"));
+        let compared = raised.expected.as_ref().zip(raised.received.as_ref());
+        Failure {
+            comparison: compared
+                .map(|(expected, received)| Comparison { expected: expected.text(), received: received.text() }),
+            hints: raised.hint.iter().map(Bytes::text).collect(),
+            ..locator.failure(&own.unwrap_or(message), &raised.traceback.text())
+        }
+    }
+
+    fn uncaught(&self, raised: &Raised, place: &str) -> Failure {
+        Failure { hints: vec![format!("this was raised in {place}, with nothing to catch it")], ..self.failure(raised) }
+    }
+}

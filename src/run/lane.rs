@@ -1,0 +1,31 @@
+//! Which real engine is at hand.
+
+use crate::config::cloud::Account;
+use crate::config::{Backend, Problem, Settings};
+use crate::lanes::cloud::OpenCloud;
+use crate::lanes::real::Lane;
+
+/// The inner error says what is missing.
+fn open(settings: &Settings, backend: Backend) -> Result<Result<Box<dyn Lane>, Problem>, Problem> {
+    Ok(match backend {
+        Backend::Auto | Backend::OpenCloud => open_cloud(settings)?.map(|lane| Box::new(lane) as _),
+        Backend::StudioCli | Backend::Studio => {
+            Err(Problem::new("this build of perilune cannot drive Studio", "use --backend open-cloud"))
+        }
+        Backend::Sim => Err(Problem::new("the backend is the simulator", "choose an engine with --backend")),
+    })
+}
+
+/// The inner error says what is missing.
+pub fn open_cloud(settings: &Settings) -> Result<Result<OpenCloud, Problem>, Problem> {
+    Ok(Account::find(settings)?.map(|account| OpenCloud { account, settings: settings.cloud.clone() }))
+}
+
+/// A run that asks for an engine by `--backend`, or is an audit, cannot go on without one.
+pub fn choose(settings: &Settings) -> Result<Option<Box<dyn Lane>>, Problem> {
+    let backend = settings.escalate_to.filter(|_| settings.backend == Backend::Auto).unwrap_or(settings.backend);
+    match open(settings, backend)? {
+        Err(missing) if settings.backend.is_engine() || settings.audits => Err(missing),
+        lane => Ok(lane.ok()),
+    }
+}

@@ -1,0 +1,141 @@
+//! What engines have said of each job, for as long as its fingerprint is unchanged.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::fingerprint::Fingerprints;
+use crate::config::Settings;
+use crate::event::{FileResult, Route, TestResult, Trip, Verdict};
+use crate::plan::{Job, Plan, Selection};
+
+const FILE: &str = "engine-results.json";
+const LIFE_SECONDS: i64 = 7 * 24 * 60 * 60;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Cache(BTreeMap<String, Record>);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    pub lane: String,
+    pub identity: String,
+    fingerprint: String,
+    pub modules: BTreeSet<String>,
+    pub have_scripts_run: bool,
+    /// Why it needed the engine, if it did and has nothing to run in the simulator.
+    pub direct_reason: Option<String>,
+    /// Whether `tests` has every test that can leave the simulator.
+    pub is_whole: bool,
+    tests: Vec<Remembered>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Remembered {
+    /// Its file's position in the job.
+    member: usize,
+    full_name: String,
+    is_skipped: bool,
+    /// The Unix time, unless it failed.
+    passed_at: Option<i64>,
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
+fn key(plan: &Plan, job: &Job) -> String {
+    Vec::from_iter(job.members.iter().map(|member| &*plan.specs[member.spec].shown_path)).join("\n")
+}
+
+impl Record {
+    fn result(&self, test: &Remembered) -> Option<TestResult> {
+        test.passed_at.filter(|&at| (0..LIFE_SECONDS).contains(&now().saturating_sub(at)))?;
+        let trip = Trip { lane: self.lane.clone(), reason: "nothing that it uses has changed".into(), is_cached: true };
+        Some(TestResult {
+            verdict: if test.is_skipped { Verdict::Skipped } else { Verdict::Passed },
+            route: Route { trip: Some(trip), ..Route::default() },
+            ..TestResult::passed(test.full_name.clone())
+        })
+    }
+
+    /// Nothing, unless every test of that name still stands.
+    pub fn result_named(&self, full_name: &str) -> Option<TestResult> {
+        let namesakes = self.tests.iter().filter(|test| test.full_name == full_name);
+        namesakes.map(|test| self.result(test)).collect::<Option<Vec<_>>>()?.pop()
+    }
+
+    /// Results for all that the job selects, if they all stand.
+    pub fn files(&self, plan: &Plan, job: &Job) -> Option<Vec<(usize, FileResult)>> {
+        let file = |(position, member): (usize, &crate::plan::Member)| {
+            let is_selected = |test: &&Remembered| match &member.selection {
+                Selection::Named(words) => words.iter().any(|word| test.full_name.contains(word)),
+                selection => *selection == Selection::Everything,
+            };
+            let selected = self.tests.iter().filter(|test| test.member == position).filter(is_selected);
+            let tests = selected.map(|test| self.result(test)).collect::<Option<_>>()?;
+            Some((
+                member.spec,
+                FileResult { path: plan.specs[member.spec].shown_path.clone(), tests, ..FileResult::default() },
+            ))
+        };
+        self.is_whole.then(|| job.members.iter().enumerate().map(file).collect())?
+    }
+
+    /// Replaces what was known of the tests in `files`, or with `is_whole`, of all.
+    pub fn learn(&mut self, job: &Job, files: &[(usize, FileResult)], is_whole: bool) {
+        let from_engine = files.iter().flat_map(|(spec, file)| {
+            let member = job.members.iter().position(|member| member.spec == *spec).unwrap_or_default();
+            file.tests.iter().filter(|test| test.route.trip.is_some()).map(move |test| Remembered {
+                member,
+                full_name: test.full_name.clone(),
+                is_skipped: test.verdict == Verdict::Skipped,
+                passed_at: (test.verdict != Verdict::Failed).then(now),
+            })
+        });
+        let learned: Vec<_> = from_engine.collect();
+        let names: BTreeSet<_> = learned.iter().map(|test| &test.full_name).collect();
+        self.tests.retain(|test| !is_whole && !names.contains(&test.full_name));
+        self.tests.extend(learned);
+        self.is_whole |= is_whole;
+    }
+
+    pub fn forget_tests(&mut self) {
+        (self.tests, self.is_whole) = (Vec::new(), false);
+    }
+}
+
+impl Cache {
+    /// One that cannot be read is empty.
+    pub fn load(settings: &Settings) -> Self {
+        settings.read_state(FILE).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    }
+
+    pub fn save(&self, settings: &Settings) -> io::Result<()> {
+        settings.write_state(FILE, &serde_json::to_string(self)?)
+    }
+
+    /// With no `identity`, a record from any lane will do.
+    pub fn find(&self, plan: &Plan, prints: &Fingerprints, job: &Job, identity: Option<&str>) -> Option<&Record> {
+        self.0.get(&key(plan, job)).filter(|record| {
+            let identity = identity.unwrap_or(&record.identity);
+            record.fingerprint == prints.of(job, identity, &record.modules, record.have_scripts_run)
+        })
+    }
+
+    /// The job's record, emptied if it is out of date.
+    pub fn take(&mut self, plan: &Plan, prints: &Fingerprints, job: &Job, identity: &str) -> Record {
+        let is_current = self.find(plan, prints, job, Some(identity)).is_some();
+        self.0.remove(&key(plan, job)).filter(|_| is_current).unwrap_or_default()
+    }
+
+    pub fn put(&mut self, plan: &Plan, prints: &Fingerprints, job: &Job, mut record: Record) {
+        record.fingerprint = prints.of(job, &record.identity, &record.modules, record.have_scripts_run);
+        self.0.insert(key(plan, job), record);
+    }
+
+    /// A filter changes which files share a job, so a file may be in several records.
+    pub fn forget_file(&mut self, path: &str) {
+        self.0.retain(|key, _| !key.split('\n').any(|member| member == path));
+    }
+}

@@ -1,0 +1,160 @@
+//! Sending the held jobs to the engine, and remembering what it says.
+
+use rustc_hash::FxHashSet;
+
+use super::cache::Cache;
+use super::rules::{self, Files};
+use super::{Departure, Routed, Router, lock, merge};
+use crate::event::{FileResult, Gap, TestResult, Trip, Verdict};
+use crate::lanes::real::{self, Entry, Lane, Mode, Returned};
+use crate::lanes::sim::Stage;
+use crate::plan::{Job, Selection};
+use crate::run::snapshots::{self, Tally};
+use crate::run::workers::{self, Finished};
+
+impl Router<'_> {
+    /// Gives the jobs that were held. The engine's snapshots are saved here, since fingerprints cover them.
+    pub fn finish(mut self, tally: &mut Tally) -> (Vec<Finished>, Routed) {
+        if let Some(lane) = self.lane.filter(|_| !self.departures.is_empty()) {
+            self.routed.notes.sort();
+            self.departures.sort_by_key(|departure| departure.world.job.members[0].spec);
+            if !lane.can_play() {
+                self.keep_those_that_need_the_game(lane);
+            }
+            self.depart(lane, tally);
+        }
+        let is_cancelled = self.stage.cancellation.is_requested();
+        (self.held.into_values().filter(|_| !is_cancelled).collect(), self.routed)
+    }
+
+    fn simulate(&self, stage: &Stage, job: &Job) -> Files {
+        let mut files = Vec::new();
+        workers::run(self.settings, self.plan, stage, &[(0, job)], self.has_focus, |it| files = it.outcome.files);
+        files
+    }
+
+    fn settle(&mut self, owner: usize, files: Files) {
+        self.held.entry(owner).and_modify(|finished| finished.outcome.files.extend(files));
+    }
+
+    /// An e2e spec that ends differently with no Script and no player needs them.
+    fn keep_those_that_need_the_game(&mut self, lane: &dyn Lane) {
+        let is_doubted =
+            |it: &mut Departure| it.simulated.is_some() && rules::leader(self.plan, &it.world.job).kind.is_e2e();
+        let doubted: Vec<_> = self.departures.extract_if(.., is_doubted).collect();
+        let jobs: Vec<_> = doubted.iter().map(|departure| &departure.world.job).enumerate().collect();
+        let mut idle: Vec<Files> = doubted.iter().map(|_| Vec::new()).collect();
+        let stage = self.stage.without_play();
+        workers::run(self.settings, self.plan, &stage, &jobs, self.has_focus, |it| idle[it.job] = it.outcome.files);
+        for (departure, idle) in doubted.into_iter().zip(idle) {
+            if departure.simulated.as_ref().is_some_and(|played| rules::end_alike(played, &idle)) {
+                self.departures.push(departure);
+            } else {
+                self.note_staying(lane, &departure.world.job, "it uses the game's Scripts or its player");
+                self.settle(departure.owner, departure.simulated.unwrap_or_default());
+            }
+        }
+    }
+
+    fn depart(&mut self, lane: &dyn Lane, tally: &mut Tally) {
+        if self.departures.is_empty() || self.stage.cancellation.is_requested() {
+            return;
+        }
+        let lock = lock::take(self.settings, &self.stage.cancellation);
+        self.routed.stop = lock.as_ref().err().cloned();
+        // Another run may have written it meanwhile.
+        self.cache = Cache::load(self.settings);
+        let is_played = |it: &Departure| lane.can_play() && rules::leader(self.plan, &it.world.job).kind.is_e2e();
+        let (played, idle): (Vec<_>, Vec<_>) = std::mem::take(&mut self.departures).into_iter().partition(is_played);
+        for (mode, batch) in [(Mode::Idle, idle), (Mode::Play, played)] {
+            let mut results = Vec::new().into_iter();
+            if !batch.is_empty() && self.routed.stop.is_none() {
+                match real::run(lane, self.stage, mode, batch.iter().map(entry).collect(), self.has_focus) {
+                    Ok(returned) => results = returned.into_iter(),
+                    Err(stop) => self.routed.stop = Some(stop),
+                }
+            }
+            for departure in batch {
+                let owner = departure.owner;
+                let files = match results.next() {
+                    Some(returned) => self.arrive(lane, mode, departure, returned, tally),
+                    None => self.stranded(lane, departure),
+                };
+                self.settle(owner, files);
+            }
+        }
+        if lock.is_ok()
+            && let Err(error) = self.cache.save(self.settings)
+        {
+            self.routed.notes.push(format!("the engine's results could not be remembered: {error}"));
+        }
+    }
+
+    fn stranded(&self, lane: &dyn Lane, departure: Departure) -> Files {
+        let needed = format!("a result from {}", lane.name());
+        let unseen = |member: &crate::plan::Member| {
+            let (spec, gap) = (&self.plan.specs[member.spec], Gap { member: needed.clone(), location: None });
+            let test = TestResult { verdict: Verdict::NotRun(gap), ..TestResult::passed(spec.name.clone()) };
+            (member.spec, FileResult { path: spec.shown_path.clone(), tests: vec![test], ..FileResult::default() })
+        };
+        let mut files = departure.simulated.unwrap_or_else(|| departure.world.job.members.iter().map(unseen).collect());
+        merge::withhold_passes(&mut files, &needed);
+        files
+    }
+
+    fn arrive(
+        &mut self,
+        lane: &dyn Lane,
+        mode: Mode,
+        departure: Departure,
+        mut returned: Returned,
+        tally: &mut Tally,
+    ) -> Files {
+        let left_out: FxHashSet<_> = entry(&departure).left_out.into_iter().collect();
+        let Departure { world, simulated, reason, is_needed, .. } = departure;
+        let (settings, plan, job) = (self.settings, self.plan, &world.job);
+        let trip = Trip { lane: lane.name().into(), reason: reason.clone(), is_cached: false };
+        let real = returned.files.iter_mut().flat_map(|(_, file)| &mut file.tests);
+        real.for_each(|test| test.route.trip = Some(trip.clone()));
+
+        let simulated =
+            simulated.or_else(|| returned.has_steered.then(|| self.simulate(self.stage, job))).unwrap_or_default();
+        if settings.audits {
+            let found = merge::disagreements(&simulated, &returned.files, lane.name(), returned.has_steered);
+            self.routed.has_disagreement |= !found.is_empty();
+            self.routed.notes.extend(found);
+        }
+        let mut record = self.cache.take(plan, &self.prints, job, &lane.identity());
+        let mut files = merge::combine(simulated, returned.files, |test| {
+            returned.has_steered || left_out.contains(&test.full_name)
+        });
+        let count = |files: &Files| rules::tests(files).count();
+        let before_saving = count(&files);
+        for (spec, file) in &mut files {
+            snapshots::save(settings, &plan.specs[*spec], file, tally);
+            self.cache.forget_file(&file.path);
+        }
+        if self.has_focus {
+            return files;
+        }
+
+        let is_unfiltered = job.members.iter().all(|member| member.selection == Selection::Everything);
+        record.learn(job, &files, is_unfiltered && !returned.has_steered);
+        // No test's pass can stand for a file that fails around it.
+        if returned.has_file_failure || count(&files) > before_saving {
+            record.forget_tests();
+        }
+        if is_unfiltered && is_needed {
+            record.direct_reason = (left_out.is_empty() && !returned.has_steered).then_some(reason);
+        }
+        (record.lane, record.identity, record.have_scripts_run) = (trip.lane, lane.identity(), mode == Mode::Play);
+        record.modules.extend(returned.modules.into_iter().chain(world.modules));
+        self.cache.put(plan, &self.prints, job, record);
+        files
+    }
+}
+
+fn entry(departure: &Departure) -> Entry {
+    let staying = departure.simulated.iter().flat_map(rules::tests).filter(|test| test.route.must_stay);
+    Entry { job: departure.world.job.clone(), left_out: staying.map(|test| test.full_name.clone()).collect() }
+}

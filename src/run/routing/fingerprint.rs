@@ -1,0 +1,123 @@
+//! A hash of everything that could change what an engine makes of a job.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::path::Path;
+
+use blake3::{Hash, Hasher};
+use rbx_dom_weak::types::Variant;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::config::{FILE_NAME, Settings};
+use crate::place::{NodeId, Place};
+use crate::plan::{Form, Job, Plan};
+
+const SNAPSHOT_FOLDER: &str = "__snapshots__";
+
+/// What all of a run's fingerprints share.
+struct Common {
+    /// The settings, and the place without its sources and specs.
+    content: Hash,
+    /// Every source but those of specs.
+    sources: Hash,
+    /// Scripts, by their names in tracebacks.
+    named: FxHashMap<String, Vec<NodeId>>,
+}
+
+pub struct Fingerprints<'a> {
+    settings: &'a Settings,
+    plan: &'a Plan,
+    common: OnceCell<Common>,
+}
+
+/// Its length comes first, so that no two lists of parts hash alike.
+fn add(hasher: &mut Hasher, part: impl AsRef<[u8]>) {
+    hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
+}
+
+fn add_debug(hasher: &mut Hasher, value: impl Debug) {
+    add(hasher, format!("{value:?}"));
+}
+
+fn add_file(hasher: &mut Hasher, file: &Path) {
+    add(hasher, std::fs::read(file).unwrap_or_default());
+}
+
+impl<'a> Fingerprints<'a> {
+    pub fn new(settings: &'a Settings, plan: &'a Plan) -> Self {
+        Self { settings, plan, common: OnceCell::new() }
+    }
+
+    /// `modules` are those that the job loaded, in either place.
+    pub fn of(&self, job: &Job, lane: &str, modules: &BTreeSet<String>, have_scripts_run: bool) -> String {
+        let (common, place) = (self.common.get_or_init(|| self.common()), &self.plan.template.place);
+        let mut hasher = Hasher::new();
+        add(&mut hasher, common.content.as_bytes());
+        add(&mut hasher, lane);
+        for spec in job.members.iter().map(|member| &self.plan.specs[member.spec]) {
+            add_debug(&mut hasher, spec.node.map(|node| (place.names(node), place.node(node).source())));
+            add_debug(&mut hasher, spec.jest_config.is_some());
+            spec.file.iter().chain(&spec.snapshot_file()).for_each(|file| add_file(&mut hasher, file));
+        }
+        let mut covers_all = have_scripts_run;
+        for name in modules {
+            add(&mut hasher, name);
+            let file = self.settings.root.join(name);
+            match common.named.get(name) {
+                Some(nodes) => {
+                    nodes.iter().for_each(|&id| add(&mut hasher, place.node(id).source().unwrap_or_default()))
+                }
+                None if file.is_file() => add_file(&mut hasher, &file),
+                // A copy that was made as the game ran could be of any script.
+                None => covers_all = true,
+            }
+        }
+        if covers_all {
+            add(&mut hasher, common.sources.as_bytes());
+        }
+        hasher.finalize().to_string()
+    }
+
+    fn common(&self) -> Common {
+        let (settings, place) = (self.settings, &*self.plan.template.place);
+        let (mut content, mut sources, mut named) = (Hasher::new(), Hasher::new(), FxHashMap::<_, Vec<_>>::default());
+        add(&mut content, env!("CARGO_PKG_VERSION"));
+        add_file(&mut content, &settings.root.join(FILE_NAME));
+        add_debug(
+            &mut content,
+            (settings.seed, settings.test_timeout, settings.signal_behavior.map(|it| it as u8), settings.ci),
+        );
+
+        let specs = self.plan.specs.iter().filter(|spec| spec.form != Form::Inline);
+        let specs: FxHashSet<_> = specs.filter_map(|spec| spec.node).collect();
+        let is_for_specs = |id: NodeId| {
+            let is_snapshots = |id: NodeId| place.node(id).name == SNAPSHOT_FOLDER;
+            specs.contains(&id) || is_snapshots(id) || place.node(id).parent.is_some_and(is_snapshots)
+        };
+        for id in place.subtree(Place::ROOT) {
+            let node = place.node(id);
+            if node.source().is_some() {
+                named.entry(place.names(id).join(".")).or_default().push(id);
+            }
+            if is_for_specs(id) {
+                continue;
+            }
+            add(&mut sources, node.source().unwrap_or_default());
+            let depth = std::iter::successors(node.parent, |&id| place.node(id).parent).count();
+            add_debug(&mut content, (depth, node.class, &node.name));
+            let mut properties = Vec::from_iter(node.properties.iter().filter(|(name, _)| *name != "Source"));
+            properties.sort_by_key(|(name, _)| name.as_str());
+            for (name, value) in properties {
+                add(&mut content, name.as_str());
+                match value {
+                    Variant::Ref(target) => add_debug(&mut content, place.referent(*target).map(|id| place.names(id))),
+                    Variant::BinaryString(bytes) => add(&mut content, bytes),
+                    Variant::SharedString(shared) => add(&mut content, shared.data()),
+                    other => add_debug(&mut content, other),
+                }
+            }
+        }
+        Common { content: content.finalize(), sources: sources.finalize(), named }
+    }
+}

@@ -1,0 +1,79 @@
+//! Putting an engine's results together with those that only the simulator has.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rules::{Files, tests};
+use crate::event::{FileResult, Gap, Snapshots, TestResult, Verdict};
+
+/// The engine's verdicts are final. Of the simulator's, those that `stands` accepts are kept too.
+pub fn combine(simulated: Files, mut real: Files, stands: impl Fn(&TestResult) -> bool) -> Files {
+    for (spec, earlier) in simulated {
+        if let Some((_, file)) = real.iter_mut().find(|(other, _)| *other == spec) {
+            combine_file(earlier, file, &stands);
+        }
+    }
+    real
+}
+
+fn combine_file(earlier: FileResult, file: &mut FileResult, stands: impl Fn(&TestResult) -> bool) {
+    let order: FxHashMap<_, _> = earlier.tests.iter().zip(0..).map(|(test, at)| (test.full_name.clone(), at)).collect();
+    let decided: FxHashSet<_> = file.tests.iter().map(|test| test.full_name.clone()).collect();
+    let kept =
+        Vec::from_iter(earlier.tests.into_iter().filter(|test| stands(test) && !decided.contains(&test.full_name)));
+    if kept.is_empty() {
+        return;
+    }
+
+    // A test's snapshots come from the lane that gave its verdict.
+    if let Some(simulated) = earlier.snapshots {
+        let is_kept: FxHashSet<_> = kept.iter().map(|test| &test.full_name).collect();
+        let snapshots = file.snapshots.get_or_insert(Snapshots { stored: simulated.stored, ..Snapshots::default() });
+        snapshots.taken.retain(|taken| !is_kept.contains(&taken.full_name));
+        snapshots.taken.extend(simulated.taken.into_iter().filter(|taken| is_kept.contains(&taken.full_name)));
+        snapshots.tests.extend(simulated.tests);
+    }
+    file.tests.extend(kept);
+    file.tests.sort_by_key(|test| order.get(&test.full_name).copied().unwrap_or(usize::MAX));
+}
+
+/// For files that had to have an engine's verdict and got none. A failure stays one.
+pub fn withhold_passes(files: &mut Files, needed: &str) {
+    for (_, file) in files {
+        file.snapshots = None;
+        let is_simulated = |test: &&mut TestResult| !test.route.must_stay && test.route.trip.is_none();
+        for test in file.tests.iter_mut().filter(is_simulated).filter(|test| test.verdict == Verdict::Passed) {
+            test.verdict = Verdict::NotRun(Gap { member: needed.into(), location: None });
+        }
+    }
+}
+
+/// A test that the simulator could not run disagrees with nothing.
+pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_steered: bool) -> Vec<String> {
+    let verdicts = |files| {
+        let mut words = indexmap::IndexMap::<&str, Vec<_>>::new();
+        for test in tests(files).filter(|test| !test.route.must_stay) {
+            words.entry(&*test.full_name).or_default().push(match test.verdict {
+                Verdict::Passed => "passed",
+                Verdict::Failed => "failed",
+                Verdict::Skipped => "was skipped",
+                Verdict::NotRun(_) => "",
+            });
+        }
+        words
+    };
+    let (simulated, real) = (verdicts(simulated), verdicts(real));
+    let is_partial = simulated.values().flatten().any(|word| word.is_empty());
+    let names: indexmap::IndexSet<_> = simulated.keys().chain(real.keys()).collect();
+    let compare = |name: &&str| match (simulated.get(name), real.get(name)) {
+        (here, there) if here == there => None,
+        (Some(here), _) if here.contains(&"") => None,
+        (None, _) if is_partial => None,
+        (_, None) if has_steered => None,
+        (here, there) => {
+            let [here, there] =
+                [here, there].map(|words| words.map_or("had no result".into(), |words| words.join(", ")));
+            Some(format!("DISAGREE  {name}: {here} in the simulator, {there} in {lane}"))
+        }
+    };
+    names.into_iter().filter_map(compare).collect()
+}

@@ -1,0 +1,165 @@
+//! Routing: which jobs the simulator settles, which an earlier run has, and which go to a real engine.
+//!
+//! A job that is bound for the engine is held until every other has finished, and then goes in one
+//! batch with all that need the same mode.
+
+mod cache;
+mod departure;
+mod fingerprint;
+mod lock;
+mod merge;
+mod rules;
+
+use std::collections::BTreeMap;
+
+use super::workers::Finished;
+use crate::config::Settings;
+use crate::event::Verdict;
+use crate::lanes::real::{Lane, Stop};
+use crate::lanes::sim::{Outcome, Stage, World};
+use crate::plan::{Job, Plan};
+use cache::{Cache, Record};
+use fingerprint::Fingerprints;
+use rules::Files;
+
+/// The specs of one world, on their way to the engine.
+struct Departure {
+    /// The position in the plan of the job that they came from.
+    owner: usize,
+    world: World,
+    /// Absent if they go straight there.
+    simulated: Option<Files>,
+    reason: String,
+    /// Whether they would go in a run that named no backend.
+    is_needed: bool,
+}
+
+/// What routing has to add to the end of a report.
+#[derive(Default)]
+pub struct Routed {
+    pub notes: Vec<String>,
+    pub stop: Option<Stop>,
+    pub has_disagreement: bool,
+}
+
+pub struct Router<'a> {
+    settings: &'a Settings,
+    plan: &'a Plan,
+    stage: &'a Stage<'a>,
+    lane: Option<&'a dyn Lane>,
+    cache: Cache,
+    prints: Fingerprints<'a>,
+    /// A focus skips tests in other files, which no fingerprint covers.
+    pub has_focus: bool,
+    /// Jobs that wait for a departure, with those of their files that are settled.
+    held: BTreeMap<usize, Finished>,
+    departures: Vec<Departure>,
+    routed: Routed,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(stage: &'a Stage<'a>, lane: Option<&'a dyn Lane>) -> Self {
+        let (settings, plan) = (stage.settings, stage.plan);
+        let (held, departures, routed) = Default::default();
+        let (cache, prints) = (Cache::load(settings), Fingerprints::new(settings, plan));
+        Self { settings, plan, stage, lane, cache, prints, has_focus: false, held, departures, routed }
+    }
+
+    fn record(&self, job: &Job) -> Option<&Record> {
+        let is_usable = !self.has_focus && rules::asked_reason(self.settings).is_none();
+        let identity = self.lane.map(Lane::identity);
+        is_usable.then(|| self.cache.find(self.plan, &self.prints, job, identity.as_deref()))?
+    }
+
+    fn takes_passes(&self) -> bool {
+        !self.settings.is_fresh && !self.settings.updates_snapshots
+    }
+
+    /// Says whether a job can do without the simulator. If an earlier run has settled it, that is passed on.
+    pub fn bypasses(&mut self, owner: usize, job: &Job, on_finished: impl FnOnce(Finished)) -> bool {
+        if rules::is_pinned_to_simulator(self.settings, self.plan, job) || self.settings.audits {
+            return false;
+        }
+        let finished =
+            |files| Finished { job: owner, outcome: Outcome { files, ..Outcome::default() }, has_crashed: false };
+        let record = self.record(job).filter(|record| record.direct_reason.is_some());
+        if let Some(files) = record.filter(|_| self.takes_passes()).and_then(|record| record.files(self.plan, job)) {
+            on_finished(finished(files));
+            return true;
+        }
+        // Only the simulator can tell a unit spec's dialect, or whether a spec can do without playing.
+        let can_be_sent_unseen = self.lane.is_some_and(Lane::can_play) && rules::leader(self.plan, job).kind.is_e2e();
+        let pinned = rules::pinned_reason(self.settings, self.plan, job).filter(|_| can_be_sent_unseen);
+        let reason = record.and_then(|record| record.direct_reason.clone()).or(pinned.map(str::to_owned));
+        let Some(reason) = reason.filter(|_| self.lane.is_some()) else { return false };
+        self.held.insert(owner, finished(Vec::new()));
+        let world = World { job: job.clone(), ..World::default() };
+        self.departures.push(Departure { owner, world, simulated: None, reason, is_needed: true });
+        true
+    }
+
+    /// Gives a simulated job back, unless some of it must wait for the engine.
+    pub fn admit(&mut self, mut finished: Finished) -> Option<Finished> {
+        let departed = self.departures.len();
+        for world in std::mem::take(&mut finished.outcome.worlds) {
+            let is_its_own = |(spec, _): &mut (usize, _)| world.job.members.iter().any(|member| member.spec == *spec);
+            let files = finished.outcome.files.extract_if(.., is_its_own).collect();
+            let settled = self.route(finished.job, world, files);
+            finished.outcome.files.extend(settled);
+        }
+        if self.departures.len() == departed {
+            return Some(finished);
+        }
+        self.held.insert(finished.job, finished);
+        None
+    }
+
+    /// Gives the world's files, unless they depart.
+    fn route(&mut self, owner: usize, world: World, mut files: Files) -> Files {
+        let (settings, plan) = (self.settings, self.plan);
+        if rules::is_pinned_to_simulator(settings, plan, &world.job)
+            || rules::tests(&files).all(|test| test.route.must_stay)
+        {
+            return files;
+        }
+        let pinned = rules::pinned_reason(settings, plan, &world.job);
+        let needed = rules::needed_reason(rules::leader(plan, &world.job).kind, &files).or(pinned.map(str::to_owned));
+        let is_needed = needed.is_some();
+        let Some(reason) = needed.or(rules::asked_reason(settings).map(str::to_owned)) else { return files };
+
+        if let Some(record) = self.record(&world.job).filter(|_| self.takes_passes()) {
+            if let Some(cached) = record.files(plan, &world.job) {
+                return merge::combine(files, cached, |test| test.route.must_stay);
+            }
+            // With an engine at hand a file runs whole, since a test may depend on those before it.
+            let is_covered = rules::tests(&files).all(|test| {
+                test.route.must_stay
+                    || test.verdict == Verdict::Skipped
+                    || record.result_named(&test.full_name).is_some()
+            });
+            if is_covered || self.lane.is_none() {
+                let leaving =
+                    files.iter_mut().flat_map(|(_, file)| &mut file.tests).filter(|test| !test.route.must_stay);
+                leaving.for_each(|test| _ = record.result_named(&test.full_name).map(|cached| *test = cached));
+            }
+            if is_covered {
+                return files;
+            }
+        }
+        let Some(lane) = self.lane else {
+            pinned.into_iter().for_each(|reason| merge::withhold_passes(&mut files, reason));
+            return files;
+        };
+        if let Some(why) = rules::played_reason(plan, &world, &files).filter(|_| !lane.can_play()) {
+            self.note_staying(lane, &world.job, why);
+            return files;
+        }
+        self.departures.push(Departure { owner, world, simulated: Some(files), reason, is_needed });
+        Vec::new()
+    }
+
+    fn note_staying(&mut self, lane: &dyn Lane, job: &Job, why: &str) {
+        let path = &rules::leader(self.plan, job).shown_path;
+        self.routed.notes.push(format!("{path} stayed in the simulator: {why}, which {} cannot do", lane.name()));
+    }
+}

@@ -1,0 +1,83 @@
+//! Which specs leave the simulator, and why.
+
+use crate::config::{Backend, Settings};
+use crate::event::{FileResult, TestResult, Verdict};
+use crate::lanes::sim::World;
+use crate::plan::{Job, Kind, Plan, Spec};
+
+/// An e2e spec with one of these in it may reach for a player after the point where the simulator stopped.
+const PLAYER_WORDS: [&str; 6] =
+    ["GetPlayers", "GetPlayerBy", "PlayerAdded", "Players:WaitFor", "Players:FindFirst", "Players\"):WaitFor"];
+/// Gaps with one of these in their names are in what only physics or a player does.
+const PLAYED_MEMBERS: [&str; 7] = ["Humanoid.", "Player.", "Impulse", "Touch", "Physics", "NetworkOwner", "Velocity"];
+
+pub type Files = Vec<(usize, FileResult)>;
+
+pub fn tests(files: &Files) -> impl Iterator<Item = &TestResult> {
+    files.iter().flat_map(|(_, file)| &file.tests)
+}
+
+pub fn leader<'a>(plan: &'a Plan, job: &Job) -> &'a Spec {
+    &plan.specs[job.members[0].spec]
+}
+
+pub fn is_pinned_to_simulator(settings: &Settings, plan: &Plan, job: &Job) -> bool {
+    settings.backend == Backend::Sim
+        || job.members.iter().any(|member| settings.pin.sim.matches(&plan.specs[member.spec].shown_path))
+}
+
+/// Why the settings send a job to the engine, whatever the simulator makes of it.
+pub fn pinned_reason(settings: &Settings, plan: &Plan, job: &Job) -> Option<&'static str> {
+    if job.members.iter().any(|member| settings.pin.engine.matches(&plan.specs[member.spec].shown_path)) {
+        Some("it is pinned to the engine")
+    } else {
+        (!settings.fallback && leader(plan, job).kind.is_e2e()).then_some("`fallback` is false")
+    }
+}
+
+/// Why this run sends all that it can.
+pub fn asked_reason(settings: &Settings) -> Option<&'static str> {
+    if settings.audits {
+        Some("this is an audit")
+    } else {
+        settings.backend.is_engine().then_some("--backend names it")
+    }
+}
+
+/// Why the simulator's results are not enough.
+pub fn needed_reason(kind: Kind, files: &Files) -> Option<String> {
+    tests(files).filter(|test| !test.route.must_stay).find_map(|test| match &test.verdict {
+        Verdict::NotRun(gap) => Some(format!("it needs {}", gap.member)),
+        Verdict::Failed if kind.is_e2e() => Some("it failed in the simulator".into()),
+        Verdict::Failed if test.route.awaits_engine => Some("it listens for an event that is not simulated".into()),
+        _ => None,
+    })
+}
+
+/// Why a lane that cannot play is no place for a job.
+pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'static str> {
+    let spec = leader(plan, &world.job);
+    let source = spec.node.and_then(|node| plan.template.place.node(node).source()).unwrap_or_default();
+    let is_played = |member: &str| PLAYED_MEMBERS.iter().any(|word| member.contains(word));
+    let gaps = tests(files).filter(|test| !test.route.must_stay).filter_map(|test| match &test.verdict {
+        Verdict::NotRun(gap) => Some(&gap.member),
+        _ => None,
+    });
+    if spec.kind == Kind::Client {
+        Some("it runs on a client")
+    } else if spec.kind.is_e2e() && PLAYER_WORDS.iter().any(|word| source.contains(word)) {
+        Some("it uses a player")
+    } else {
+        let has_played = world.has_needed_physics || gaps.chain(&world.silent_events).any(|member| is_played(member));
+        has_played.then_some("it uses physics or a player")
+    }
+}
+
+/// Whether the tests that may leave ended in the same way, and on the same line.
+pub fn end_alike(left: &Files, right: &Files) -> bool {
+    let endings = |files| {
+        let leaving = tests(files).filter(|test| !test.route.must_stay);
+        leaving.map(|test| (&test.full_name, &test.verdict, test.failures.first().map(|failure| &failure.location)))
+    };
+    endings(left).eq(endings(right))
+}
