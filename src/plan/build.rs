@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::process::{Command, ExitStatus, Stdio};
 
+use crate::config::cloud::KEY_VARIABLES;
 use crate::config::{FILE_NAME, Problem, Settings};
 
 /// What the command prints is shown only if it fails.
@@ -27,13 +28,19 @@ fn run(settings: &Settings, command: &str) -> std::io::Result<(ExitStatus, Strin
     let path = std::env::join_paths(folders).unwrap_or_else(|_| inherited.clone());
 
     let (mut reader, writer) = std::io::pipe()?;
-    let mut child = shell(command)
+    let mut shell = shell(command);
+    for name in KEY_VARIABLES {
+        shell.env_remove(name);
+    }
+    let mut child = shell
         .current_dir(&settings.root)
         .env("PATH", path)
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;
+    // It holds the pipe open.
+    drop(shell);
     let mut output = Vec::new();
     reader.read_to_end(&mut output)?;
     Ok((child.wait()?, String::from_utf8_lossy(&output).into_owned()))

@@ -4,6 +4,7 @@ mod acting;
 mod actors;
 mod bad_input;
 mod boot;
+mod cloud;
 mod dialects;
 mod discovery;
 mod engine;

@@ -60,19 +60,29 @@ impl<'a> Fingerprints<'a> {
             add_debug(&mut hasher, spec.jest_config.is_some());
             spec.file.iter().chain(&spec.snapshot_file()).for_each(|file| add_file(&mut hasher, file));
         }
-        let mut covers_all = have_scripts_run;
+        // A project's own framework may load modules where the harness cannot see.
+        let mut covers_all = have_scripts_run || !self.settings.builtin_frameworks;
+        let mut files = Vec::new();
         for name in modules {
             add(&mut hasher, name);
             let file = self.settings.root.join(name);
-            match common.named.get(name) {
+            let nodes = common.named.get(name);
+            files.extend(nodes.into_iter().flatten().filter_map(|&id| place.node(id).file.clone()));
+            match nodes {
                 Some(nodes) => {
                     nodes.iter().for_each(|&id| add(&mut hasher, place.node(id).source().unwrap_or_default()))
                 }
-                None if file.is_file() => add_file(&mut hasher, &file),
+                None if file.is_file() => {
+                    add_file(&mut hasher, &file);
+                    files.push(file);
+                }
                 // A copy that was made as the game ran could be of any script.
                 None => covers_all = true,
             }
         }
+        // These decide which modules the aliases in those files lead to.
+        let folders: BTreeSet<_> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        folders.into_iter().for_each(|folder| add_file(&mut hasher, &folder.join(".luaurc")));
         if covers_all {
             add(&mut hasher, common.sources.as_bytes());
         }

@@ -1,0 +1,131 @@
+//! Fingerprints, cached passes and the lock.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use super::stand_in::{Call, Cloud};
+use super::{GAP, IN_ENGINE, NAMED, needy};
+use crate::support::{Project, Run};
+
+const RESULTS: &str = ".perilune/engine-results.json";
+
+fn two_tests(second: &str) -> Project {
+    Project::game().file(
+        "src/a.spec.luau",
+        format!("return {{ first = function() {GAP} end, second = function() {GAP} {second} end }}"),
+    )
+}
+
+#[test]
+fn a_pass_stands_until_something_that_it_used_changes() {
+    let cloud = Cloud::start();
+    let body = format!("require('./Used') {GAP} if {IN_ENGINE} then require('./UsedThere') end");
+    let modules = ["Used", "UsedThere", "Unused"].map(|name| format!("src/{name}.luau"));
+    let project = modules.iter().fold(Project::with_test(&body), |project, path| project.file(path, "return 1"));
+    let mut project = cloud.set_up(project.file("src/fixture.txt", "a"));
+    project.test(&[]).passes(1).has("ENGINE");
+    assert_eq!(project.read(".perilune/.gitignore"), "*\n");
+    for (path, text, label) in [
+        ("src/Unused.luau", "return 2", "CACHED"),
+        ("src/other.spec.luau", "return { a = function() end }", "CACHED"),
+        ("src/Used.luau", "return 2", "ENGINE"),
+        ("src/UsedThere.luau", "return 2", "ENGINE"),
+        ("src/fixture.txt", "b", "ENGINE"),
+        ("src/Added.luau", "return 1", "ENGINE"),
+        (".luaurc", "{}", "ENGINE"),
+        ("perilune.toml", "seed = 4", "ENGINE"),
+        ("src/a.spec.luau", &format!("return {{ test = function() {GAP} end }}"), "ENGINE"),
+        (RESULTS, "{ not json", "ENGINE"),
+        ("README.md", "", "CACHED"),
+    ] {
+        project = project.file(path, text);
+        project.test(&["src/a.spec.luau"]).passes(1).has(label);
+    }
+    project.test(&["--place-id", "23"]).exits(3);
+}
+
+#[test]
+fn some_runs_ignore_cached_passes() {
+    let cloud = Cloud::start();
+    let project = cloud.set_up(needy());
+    project.test(&[]).passes(1);
+    project.test(&["-v"]).passes(1).has("[open-cloud, cached]");
+    assert_eq!(cloud.count(Call::Create), 1);
+    project.test(&["--fresh"]).passes(1);
+    project.test(&NAMED).passes(1);
+    project.run_in("", &["audit"]).passes(1);
+    assert_eq!(cloud.count(Call::Create), 4);
+    project.test(&["--backend", "sim"]).exits(4);
+    project.env("ROBLOX_OPEN_CLOUD_API_KEY", "").test(&[]).passes(1).has("CACHED");
+}
+
+#[test]
+fn a_pass_stands_for_seven_days() {
+    let cloud = Cloud::start();
+    let mut project = cloud.set_up(needy());
+    project.test(&[]).passes(1);
+    for (days, label) in [(6, "CACHED"), (8, "ENGINE"), (-1, "ENGINE")] {
+        let mut results: serde_json::Value = serde_json::from_str(&project.read(RESULTS)).unwrap();
+        results["src/a.spec.luau"]["tests"][0]["passed_at"] =
+            (jiff::Timestamp::now().as_second() - days * 86_400).into();
+        project = project.file(RESULTS, results.to_string());
+        project.test(&[]).passes(1).has(label);
+    }
+}
+
+#[test]
+fn failures_always_run_again() {
+    let cloud = Cloud::start();
+    let after_all =
+        format!("return function() it('a', function() {GAP} end) afterAll(function() assert(not {IN_ENGINE}) end) end");
+    for project in [two_tests("error('no')"), Project::game().file("src/a.spec.luau", after_all)] {
+        let project = cloud.set_up(project);
+        for _ in 0..2 {
+            project.test(&[]).ends(1, "FAILED  1 passed, 1 failed").has("ENGINE");
+        }
+    }
+}
+
+#[test]
+fn a_failure_ends_an_earlier_pass() {
+    let cloud = Cloud::start();
+    let reads = "assert(not game:GetService('DataStoreService'):GetDataStore('Players'):GetAsync('coins'))";
+    let project = cloud.set_up(Project::with_test(&format!("{GAP} {reads}")));
+    project.test(&[]).passes(1);
+    cloud.with(|service| service.stored[super::stand_in::PLAYER_DATA] = 5.into());
+    project.test(&NAMED).exits(1);
+    project.test(&[]).exits(1);
+}
+
+#[test]
+fn a_filtered_run_caches_only_what_it_ran() {
+    let cloud = Cloud::start();
+    let project = cloud.set_up(two_tests("error('no')"));
+    project.test(&["first"]).passes(1).has("ENGINE");
+    project.test(&["first"]).passes(1).has("CACHED");
+    project.test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+}
+
+#[test]
+fn a_spec_that_needed_the_engine_goes_straight_there() {
+    let cloud = Cloud::start();
+    let project = cloud.set_up(needy());
+    project.test(&[]).passes(1);
+    cloud.with(|service| service.are_stores_down = true);
+    project.test(&["--fresh"]).exits(4).has("needs the engine: a result from open-cloud").lacks("CreatePath");
+}
+
+#[test]
+fn a_run_waits_for_the_lock_and_needs_none_cleaned_up() {
+    let cloud = Cloud::start();
+    let project = cloud.set_up(needy().file(".perilune/engine.lock", "left by a crash"));
+    let lock = File::open(project.path(".perilune/engine.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut child = project.command("", &["test"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut line = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.contains("waiting for another run") && cloud.is_untouched(), "{line}");
+    lock.unlock().unwrap();
+    Run::from(child.wait_with_output().unwrap()).passes(1);
+}

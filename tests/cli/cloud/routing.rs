@@ -1,0 +1,125 @@
+//! What leaves the simulator.
+
+use super::stand_in::{Call, Cloud};
+use super::{GAP, IN_ENGINE, NAMED, needy};
+use crate::support::Project;
+
+const NOT_RUN: &str = "INCOMPLETE  0 passed, 0 failed, 1 not run";
+const NETWORK: &str = "require(game.ReplicatedStorage.Perilune).network";
+
+fn spec(body: &str) -> String {
+    format!("return {{ test = function()\n{body}\nend }}")
+}
+
+fn e2e(side: &str, body: &str) -> Project {
+    Project::game().file(format!("tests/e2e/{side}/ASpec.luau"), spec(body))
+}
+
+fn with_script(project: Project) -> Project {
+    let tree =
+        r#"{ "name": "g", "tree": { "$className": "DataModel", "ServerScriptService": { "$path": "server" } } }"#;
+    project.file("default.project.json", tree).file("server/Main.server.luau", "workspace:SetAttribute('Booted', true)")
+}
+
+#[test]
+fn nothing_opens_when_nothing_escalates() {
+    let cloud = Cloud::start();
+    let project =
+        cloud.set_up(Project::with_test("error('a plain failure')").file("tests/unit/GapSpec.luau", spec(GAP)));
+    project.test(&[]).ends(1, "FAILED  0 passed, 2 failed").has("unit specs never leave");
+    cloud.set_up(needy()).test(&["--backend", "sim"]).ends(4, NOT_RUN);
+    cloud.set_up(needy().settings("escalate-to = 'sim'")).test(&[]).ends(4, NOT_RUN);
+    cloud.set_up(needy().settings("pin.sim = ['src']")).test(&NAMED).ends(4, NOT_RUN);
+    cloud.set_up(Project::game().file("tests/unit/ASpec.luau", spec(""))).test(&NAMED).passes(1);
+    assert!(cloud.is_untouched() && !project.path(".perilune").exists());
+}
+
+#[test]
+fn escalated_files_share_one_task_and_say_why_they_went() {
+    let cloud = Cloud::start();
+    let project =
+        needy().file("tests/e2e/BSpec.luau", spec(&format!("assert({IN_ENGINE})"))).file("src/c.spec.luau", spec(""));
+    let run = cloud.set_up(project).test(&["-v"]).passes(3).has("› test [open-cloud]");
+    run.has("src/a.spec.luau ran in open-cloud: it needs PathfindingService.CreatePath")
+        .has("BSpec.luau ran in open-cloud: it failed in the simulator")
+        .lacks("c.spec.luau ran");
+    assert_eq!([Call::CreateInput, Call::Create].map(|call| cloud.count(call)), [1, 1]);
+}
+
+#[test]
+fn the_engines_verdict_is_final() {
+    let cloud = Cloud::start();
+    let spec = format!(
+        "return {{ gap = function() {GAP} end,\nother = function() assert(not {IN_ENGINE}, 'only there') end }}"
+    );
+    let run =
+        cloud.set_up(Project::game().file("src/a.spec.luau", spec)).test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    run.has("only there").has("src/a.spec.luau:2");
+}
+
+#[test]
+fn a_test_that_steers_never_leaves() {
+    let cloud = Cloud::start();
+    cloud.set_up(Project::with_test(&format!("{NETWORK}.join() {GAP}"))).test(&[]).ends(4, NOT_RUN);
+    cloud
+        .set_up(e2e("server", &format!("{NETWORK}.join() assert({IN_ENGINE}, 'stands')")))
+        .test(&[])
+        .fails_with("stands");
+    let behind_hook =
+        format!("return function() beforeAll(function() {NETWORK}.join() end) it('a', function() {GAP} end) end");
+    cloud.set_up(Project::game().file("src/a.spec.luau", behind_hook)).test(&[]).ends(4, NOT_RUN);
+    assert!(cloud.is_untouched());
+    // Nor can it pass there by catching the error.
+    let only_there = format!("{GAP} if {IN_ENGINE} then pcall({NETWORK}.join) end");
+    cloud.set_up(Project::with_test(&only_there)).test(&[]).ends(4, NOT_RUN);
+}
+
+#[test]
+fn the_cloud_takes_nothing_that_needs_a_client_a_player_physics_or_scripts() {
+    let cloud = Cloud::start();
+    let falls = "local part = Instance.new('Part', workspace) task.wait(1) local _ = part.Position";
+    for (project, why) in [
+        (e2e("client", GAP), "it runs on a client"),
+        (e2e("server", &format!("{GAP} local _ = game.Players:GetPlayers()")), "it uses a player"),
+        (e2e("shared", &format!("assert(#game.Players:GetChildren() == 1) {GAP}")), "Scripts or its player"),
+        (Project::with_test(falls), "it uses physics"),
+        (with_script(e2e("server", &format!("assert(workspace:GetAttribute('Booted')) {GAP}"))), "the game's Scripts"),
+    ] {
+        cloud.set_up(project).test(&[]).ends(4, NOT_RUN).has("stayed in the simulator").has(why);
+    }
+    assert!(cloud.is_untouched());
+    let unaffected = format!("{GAP} assert(not ({IN_ENGINE} and workspace:GetAttribute('Booted')))");
+    cloud.set_up(with_script(e2e("server", &unaffected))).test(&[]).passes(1);
+}
+
+#[test]
+fn settings_send_specs_that_pass_in_the_simulator() {
+    let cloud = Cloud::start();
+    for (settings, why) in
+        [("fallback = false", "`fallback` is false"), ("pin.engine = ['tests/e2e']", "pinned to the engine")]
+    {
+        let project = || e2e("server", &format!("assert(not {IN_ENGINE}, 'sent')")).settings(settings);
+        cloud.set_up(project()).test(&[]).fails_with("sent").has(why);
+        cloud.address(project()).test(&[]).ends(4, NOT_RUN).has(why);
+        cloud.address(project()).test(&["--backend", "sim"]).passes(1);
+    }
+}
+
+#[test]
+fn parallel_tasks_share_one_upload_and_stay_within_the_limit() {
+    let cloud = Cloud::start();
+    let project =
+        (0..12).fold(Project::game(), |project, number| project.file(format!("src/{number}.spec.luau"), spec(GAP)));
+    cloud.set_up(project).test(&["--parallel", "11"]).passes(12);
+    assert_eq!([Call::CreateInput, Call::Create].map(|call| cloud.count(call)), [1, 10]);
+}
+
+#[test]
+fn what_a_task_has_no_time_for_goes_to_the_next() {
+    let cloud = Cloud::start();
+    let slow = |project: Project, number| {
+        project.file(format!("src/{number}.spec.luau"), spec(&format!("{GAP} task.wait(100)")))
+    };
+    cloud.set_up((0..5).fold(Project::game(), slow)).test(&["--test-timeout", "200"]).passes(5);
+    assert_eq!([Call::CreateInput, Call::Create].map(|call| cloud.count(call)), [1, 3]);
+}
