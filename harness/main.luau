@@ -1,6 +1,7 @@
 --!strict
 --- Where a real engine enters: runs the jobs of a request, and gives a report of them as JSON.
 
+local Counters = require("./counters")
 local Job = require("../runtime/job")
 local Recorder = require("./recorder")
 local Tidy = require("./tidy")
@@ -59,7 +60,8 @@ return function(requestText: string, seconds: number?): string
 		local job = withModules(entry.job, twins)
 		local recorder = Recorder.start(request, job)
 		local outcome = runJob(newHost(request, twins, recorder), job)
-		table.insert(reports, { job = entry.number, outcome = outcome, record = recorder.stop() })
+		local record = recorder.stop()
+		table.insert(reports, { job = entry.number, outcome = outcome, record = record, counters = Counters.take() })
 		if tidy then
 			tidy()
 		end

@@ -14,7 +14,18 @@ pub enum Event {
     Progressed(Counts),
     /// Sent in the plan's order, so a report does not depend on the number of workers.
     File(FileResult),
+    /// What some job ran of the files whose coverage is measured.
+    Counted(Vec<Counters>),
+    /// Coverage, laid out for a terminal.
+    Covered(String),
     Finished(Summary),
+}
+
+#[derive(serde::Deserialize)]
+pub struct Counters {
+    /// Its position among the measured files.
+    pub file: usize,
+    pub hits: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -186,6 +197,7 @@ impl fmt::Display for Counts {
     }
 }
 
+#[derive(Clone)]
 pub struct Summary {
     pub counts: Counts,
     pub outcome: Outcome,

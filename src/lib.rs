@@ -7,6 +7,8 @@ pub mod cli;
 #[doc(hidden)]
 pub use lanes::sim::stand_in;
 
+mod coverage;
+
 mod report;
 
 mod run;

@@ -1,5 +1,6 @@
 //! Commands, flags and exit codes.
 
+mod coverage;
 mod engine;
 mod exit;
 mod game;
@@ -32,6 +33,7 @@ enum Command {
     #[command(after_help = "")]
     Audit(test::Test),
     MarkTestUniverse(mark::Mark),
+    MergeCoverage(coverage::MergeCoverage),
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
 }
@@ -48,6 +50,7 @@ pub fn main() -> i32 {
         }
         Ok(Cli { command: Command::Audit(test) }) => test.audit().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::MarkTestUniverse(mark) }) => mark.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::MergeCoverage(merge) }) => merge.run().unwrap_or_else(|problem| refuse(&problem)),
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

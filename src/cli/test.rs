@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::coverage::CoverageFlags;
 use super::engine::EngineFlags;
 use super::exit::Exit;
 use super::game::GameFlags;
@@ -15,7 +16,7 @@ use crate::config::{Problem, Settings};
 use crate::event::Event;
 use crate::plan::{self, Filter};
 use crate::report::{Progress, Terminal};
-use crate::{engine, run};
+use crate::{coverage, engine, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,6 +63,9 @@ pub struct Test {
     #[command(flatten)]
     engines: EngineFlags,
 
+    #[command(flatten)]
+    coverage: CoverageFlags,
+
     #[arg(skip)]
     audits: bool,
 }
@@ -97,9 +101,11 @@ impl Test {
             }
             plan => plan?,
         };
-        let outcome = run::repeat(&settings, self.repeat, &mut emit, |settings, emit| {
-            run::run(settings, &plan, lane.as_deref(), !filter.is_empty(), started, &cancellation, emit)
-        });
+        let outcome = coverage::measure(&settings, &plan, &mut emit, |emit| {
+            run::repeat(&settings, self.repeat, emit, |settings, emit| {
+                run::run(settings, &plan, lane.as_deref(), !filter.is_empty(), started, &cancellation, emit)
+            })
+        })?;
         // The process is about to end, and freeing a large place would only delay that.
         std::mem::forget(plan);
         Ok(outcome.into())
@@ -114,6 +120,7 @@ impl Test {
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;
         settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
+        self.coverage.apply(&mut settings.coverage, current)?;
         Ok(settings)
     }
 }

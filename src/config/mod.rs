@@ -1,6 +1,7 @@
 //! Settings: `perilune.toml`, which the command line then overrides.
 
 pub mod cloud;
+mod coverage;
 mod engine;
 mod problem;
 mod remotes;
@@ -14,6 +15,7 @@ use std::time::Duration;
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
+pub use coverage::{CoverageReporter, CoverageSettings, Percent, Thresholds};
 pub use engine::{Backend, Cloud, Pins, Upload};
 pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
@@ -60,6 +62,7 @@ pub struct Settings {
     pub is_fresh: bool,
     #[serde(skip)]
     pub audits: bool,
+    pub coverage: CoverageSettings,
     /// Whether the `CI` variable is set.
     #[serde(skip)]
     pub ci: bool,
@@ -102,6 +105,7 @@ impl Default for Settings {
             cloud: Cloud::default(),
             is_fresh: false,
             audits: false,
+            coverage: CoverageSettings::default(),
             ci: false,
             updates_snapshots: false,
         }
@@ -118,7 +122,7 @@ impl Settings {
             ProjectChoice::File(path) => Some(path),
             _ => None,
         };
-        let paths = [&mut settings.unit_folder, &mut settings.e2e_folder].into_iter();
+        let paths = [&mut settings.unit_folder, &mut settings.e2e_folder, &mut settings.coverage.directory].into_iter();
         let paths = paths.chain(project).chain(&mut settings.place).chain(&mut settings.base_place);
         for path in paths.chain(&mut settings.setup_files) {
             *path = normalize(root, &*path);

@@ -37,6 +37,7 @@ use std::rc::Rc;
 
 pub use context::{Context, Origin, RealmId};
 pub use journal::{Entry, GAP_MESSAGE, Happening, MessageType, names_of_gap};
+pub use modules::counters::{Counting, counters_global};
 pub use modules::{LOAD_FAILED, Libraries, ModuleId, Script};
 pub use players::Arrival;
 pub use reflection::manual;

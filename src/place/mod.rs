@@ -59,6 +59,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     mount::specs(&mut place, settings, request, &mut view)?;
     mount::library(&mut place);
     for (id, framework) in frameworks::copies(&place) {
+        place.frameworks.push(id);
         if framework.has_own_runner && !settings.builtin_frameworks {
             place.own_frameworks.push((framework.name, id));
         } else {

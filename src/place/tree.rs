@@ -65,6 +65,8 @@ pub struct Place {
     by_referent: FxHashMap<Ref, NodeId>,
     /// Rojo's `$id` values.
     by_name: FxHashMap<String, NodeId>,
+    /// Every copy of a test framework.
+    pub frameworks: Vec<NodeId>,
     /// The copies of frameworks that were left as they are, by name.
     pub own_frameworks: Vec<(&'static str, NodeId)>,
 }
@@ -73,8 +75,8 @@ impl Place {
     pub const ROOT: NodeId = 0;
 
     pub fn new() -> Self {
-        let (by_path, by_referent, by_name, own_frameworks) = Default::default();
-        let mut place = Self { nodes: Vec::new(), by_path, by_referent, by_name, own_frameworks };
+        let (by_path, by_referent, by_name, frameworks, own_frameworks) = Default::default();
+        let mut place = Self { nodes: Vec::new(), by_path, by_referent, by_name, frameworks, own_frameworks };
         place.create(None, "DataModel", "Game");
         place
     }

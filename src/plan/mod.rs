@@ -32,6 +32,8 @@ pub struct Plan {
     /// In the order of their names.
     pub specs: Vec<Spec>,
     pub jobs: Vec<Job>,
+    /// The project's own Luau files, whether or not they are in the place.
+    pub scripts: Vec<PathBuf>,
     pub dependencies: Dependencies,
     pub sources: Sources,
     pub notes: Vec<String>,
@@ -102,5 +104,5 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
 
     let jobs = Job::group(jobs::members(&specs, place, filter));
     let unmatched_words = filter.unmatched_words(&specs);
-    Ok(Plan { template, specs, jobs, dependencies, sources, notes, unmatched_words })
+    Ok(Plan { template, specs, jobs, scripts: survey.scripts, dependencies, sources, notes, unmatched_words })
 }

@@ -8,5 +8,5 @@ mod style;
 mod terminal;
 
 pub use progress::Progress;
-pub use style::{color_choice, plain_text};
+pub use style::{BAD, CAUTION, DIM, GOOD, Painted, STRONG, color_choice, plain_line, plain_text};
 pub use terminal::Terminal;

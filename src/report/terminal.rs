@@ -36,7 +36,8 @@ impl Terminal {
     pub fn render(&mut self, event: &Event) -> String {
         match event {
             Event::Started { notes, .. } => notes.iter().for_each(|note| self.line(Painted(DIM, plain_line(note)))),
-            Event::Progressed(_) => {}
+            Event::Progressed(_) | Event::Counted(_) => {}
+            Event::Covered(table) => self.text.push_str(table),
             Event::File(file) => self.file(file),
             Event::Finished(summary) => self.summary(summary),
         }

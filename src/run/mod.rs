@@ -145,6 +145,7 @@ struct Results<'a> {
 impl Results<'_> {
     fn add(&mut self, mut finished: Finished) {
         self.has_crashed |= finished.has_crashed;
+        (self.emit)(Event::Counted(finished.outcome.counters));
         for (spec, file) in &mut finished.outcome.files {
             snapshots::save(self.settings, &self.plan.specs[*spec], file, &mut self.snapshots);
             self.counts.add(file);

@@ -33,7 +33,7 @@ pub fn repeat(
                 emit(&Event::Started { files: files.saturating_mul(rounds.get() as usize), notes });
             }
             Event::Started { .. } => {}
-            Event::Progressed(_) => emit(&event),
+            Event::Progressed(_) | Event::Counted(_) | Event::Covered(_) => emit(&event),
             Event::File(_) => held.push(event),
             Event::Finished(ref summary) => {
                 elapsed = summary.duration;

@@ -5,6 +5,7 @@ mod actors;
 mod bad_input;
 mod boot;
 mod cloud;
+mod coverage;
 mod dialects;
 mod discovery;
 mod engine;

@@ -366,3 +366,13 @@ fn a_luau_library_that_is_only_published_with_the_compiler_runs_from_its_sources
     let project = Project::game().file("tsconfig.json", tsconfig("")).file("src/index.d.ts", "export {};");
     project.file("src/a.spec.luau", PASSING).test(&[]).passes(1);
 }
+
+#[test]
+fn coverage_is_of_typescript_where_there_are_maps() {
+    let project = built().mapped(true);
+    let report = project.measured(1);
+    assert_eq!(report.as_object().unwrap().keys().collect::<Vec<_>>(), ["src/math.ts"]);
+    // The table of exports is the compiler's own statement.
+    assert_eq!(crate::coverage::line_counts(&project), "3,1 4,1");
+    built().test(&["--coverage"]).passes(1).has("out/math.luau").has("this is of the compiled Luau");
+}

@@ -13,6 +13,7 @@ use std::rc::Rc;
 use rand::RngExt;
 
 use super::datatypes::members::set_library;
+use super::modules::counters;
 use super::tree::Instance;
 use super::world::Scope;
 use super::{instance, modules};
@@ -21,6 +22,7 @@ use crate::vm::{Bytecode, Lua, Nil, Ref, Result, Ret};
 pub struct Environments {
     metatable: Ref,
     pub require: Ref,
+    pub rawset: Ref,
     /// Luau caches a chunk's globals as it loads, but not those that are nil at that moment.
     is_loading: Rc<Cell<bool>>,
 }
@@ -61,6 +63,8 @@ pub fn install(lua: &Lua) -> Environments {
     let require = lua.hold_top();
     lua.set_field(globals, "require", &require);
     lua.set_field(globals, "_G", Nil);
+    lua.push_field(globals, "rawset");
+    let rawset = lua.hold_top();
 
     let is_loading = Rc::new(Cell::new(false));
     let (fallback, loading) = (lua.push_table(0, 1), is_loading.clone());
@@ -73,7 +77,7 @@ pub fn install(lua: &Lua) -> Environments {
     lua.push_copy(globals);
     lua.store(metatable, "__index");
     lua.freeze(metatable);
-    Environments { metatable: lua.hold_top(), require, is_loading }
+    Environments { metatable: lua.hold_top(), require, rawset, is_loading }
 }
 
 fn realm_global(lua: &Lua, is_loading: bool) -> Result<Ret> {
@@ -82,6 +86,9 @@ fn realm_global(lua: &Lua, is_loading: bool) -> Result<Ret> {
         Some(b"workspace" | b"Workspace") => return lua.ret(Scope::of(lua)?.world.template.service("Workspace")),
         Some(b"_G") if !is_loading => 0,
         Some(b"shared") if !is_loading => 1,
+        Some(name) if !is_loading && name.starts_with(counters::PREFIX.as_bytes()) => {
+            return counters::look_up(&Scope::of(lua)?, &name[counters::PREFIX.len()..]);
+        }
         _ => return lua.ret(Nil),
     };
     let create = || {

@@ -1,5 +1,6 @@
 //! `require`. Each realm runs a module once, in a thread of its own, so that it may yield.
 
+pub mod counters;
 mod resolve;
 mod scripts;
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::ModuleId;
+use super::counters::{CountedScripts, Counting};
 use crate::config::relative;
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
@@ -15,14 +16,19 @@ use crate::vm::{self, Bytecode, SyntaxError};
 pub struct Script {
     pub file: Option<PathBuf>,
     pub source: String,
+    pub counting: Option<Counting>,
     pub(super) bytecode: Result<Bytecode, SyntaxError>,
 }
 
 impl Script {
     fn compile(file: Option<PathBuf>, source: String) -> Arc<Self> {
+        Arc::new(Self { file, bytecode: Self::bytecode_of(&source), source, counting: None })
+    }
+
+    pub fn bytecode_of(source: &str) -> Result<Bytecode, SyntaxError> {
         // Luau's own tools pass over a first line for the shell, and its parser does not.
         let start = if source.starts_with("#!") { source.find('\n').unwrap_or(source.len()) } else { 0 };
-        Arc::new(Self { file, bytecode: vm::compile(&source.as_bytes()[start..]), source })
+        vm::compile(&source.as_bytes()[start..])
     }
 }
 
@@ -34,12 +40,13 @@ pub struct Scripts {
     /// Sources for files that are not on disk.
     pub stand_ins: FxHashMap<PathBuf, String>,
     by_file: Mutex<FxHashMap<Arc<Path>, Arc<Slot>>>,
+    pub(super) counted: OnceLock<CountedScripts>,
 }
 
 impl Scripts {
     pub fn new(nodes: usize, root: PathBuf) -> Self {
-        let (stand_ins, by_file) = Default::default();
-        Self { root, by_node: std::iter::repeat_with(Slot::new).take(nodes).collect(), stand_ins, by_file }
+        let (stand_ins, by_file, counted) = Default::default();
+        Self { root, by_node: std::iter::repeat_with(Slot::new).take(nodes).collect(), stand_ins, by_file, counted }
     }
 
     pub(super) fn show(&self, path: &Path) -> String {
@@ -52,6 +59,9 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
     let instance = match module {
         ModuleId::Instance(instance) => *instance,
         ModuleId::File(path) => {
+            if let Some(counted) = template.counted_script(path) {
+                return counted;
+            }
             let slot = template
                 .scripts
                 .by_file
@@ -71,7 +81,8 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
         (None, Some(origin)) => {
             let stored = template.place.node(origin);
             let compile = || Script::compile(stored.file.clone(), stored.source().unwrap_or_default().to_owned());
-            template.scripts.by_node[origin as usize].get_or_init(compile).clone()
+            let counted = stored.file.as_ref().and_then(|file| template.counted_script(file));
+            counted.unwrap_or_else(|| template.scripts.by_node[origin as usize].get_or_init(compile).clone())
         }
         _ => {
             Script::compile(None, assigned.and_then(|(_, source)| source.get::<Text>()).unwrap_or_default().to_string())

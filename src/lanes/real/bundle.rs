@@ -3,7 +3,7 @@
 use rbx_dom_weak::types::{Enum, Ref, Variant};
 use rbx_dom_weak::{InstanceBuilder, WeakDom, ustr};
 
-use super::{Stop, twins};
+use super::{Stop, counters, twins};
 use crate::config::{Settings, SignalBehavior};
 use crate::engine::{Instance, ModuleId};
 use crate::lanes::embedded;
@@ -22,7 +22,7 @@ impl Bundle {
         let place = &*plan.template.place;
         let mut bundle = Self { dom: WeakDom::new(InstanceBuilder::new("DataModel")) };
         let referents = bundle.copy_in(place, disables_scripts);
-        for module in modules.iter().filter(|module| !module.libraries.is_empty()) {
+        for module in modules.iter().filter(|module| !module.libraries.is_empty() || module.script.counting.is_some()) {
             if let ModuleId::Instance(Instance(node)) = module.id {
                 bundle.set(referents[node as usize], "Source", with_reachable_libraries(module));
             }
@@ -126,7 +126,7 @@ pub fn place_bytes(dom: &WeakDom) -> Result<Vec<u8>, Stop> {
 /// The game's own Scripts load the original, with a `require` that knows no `@perilune`.
 fn with_reachable_libraries(module: &Surveyed) -> String {
     let spellings = module.libraries.iter().flat_map(|library| ['"', '\''].map(|mark| (library, mark)));
-    spellings.fold(module.script.source.clone(), |source, ((path, name), mark)| {
+    spellings.fold(counters::for_original(&module.script), |source, ((path, name), mark)| {
         source.replace(
             &format!("require({mark}{path}{mark})"),
             &format!("require(\"@game/ReplicatedStorage/{HARNESS}/{name}\")"),

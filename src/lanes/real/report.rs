@@ -10,7 +10,8 @@ use serde::Deserialize;
 use super::bundle::HARNESS;
 use super::{Batch, PROTOCOL, Stop};
 use crate::event::{
-    Comparison, DeclaredTest, Failure, FileResult, Printed, Route, Snapshots, TakenSnapshot, TestResult, Verdict,
+    Comparison, Counters, DeclaredTest, Failure, FileResult, Printed, Route, Snapshots, TakenSnapshot, TestResult,
+    Verdict,
 };
 use crate::lanes::locate::Locator;
 use crate::lanes::sim::is_strict;
@@ -27,6 +28,7 @@ pub struct Returned {
     pub has_steered: bool,
     /// Whether something failed outside the tests.
     pub has_file_failure: bool,
+    pub counters: Vec<Counters>,
     pub(super) strays: Vec<Member>,
 }
 
@@ -34,6 +36,7 @@ impl Returned {
     pub(super) fn absorb(&mut self, other: Self) {
         self.files.extend(other.files);
         self.modules.extend(other.modules);
+        self.counters.extend(other.counters);
         self.has_steered |= other.has_steered;
         self.has_file_failure |= other.has_file_failure;
     }
@@ -68,6 +71,7 @@ struct JobReport {
     job: usize,
     outcome: Outcome,
     record: Record,
+    counters: Vec<Counters>,
 }
 
 #[derive(Deserialize)]
@@ -199,12 +203,12 @@ impl Batch<'_> {
         self.entries.iter().map(|entry| &entry.job).enumerate().map(judge).collect()
     }
 
-    fn judge(&self, job: &Job, JobReport { outcome, record, .. }: JobReport) -> Option<Returned> {
+    fn judge(&self, job: &Job, JobReport { outcome, record, counters, .. }: JobReport) -> Option<Returned> {
         let path = |member: &Member| self.plan.specs[member.spec].shown_path.clone();
         let mut files: Vec<_> =
             job.members.iter().map(|it| FileResult { path: path(it), ..FileResult::default() }).collect();
         let mut returned =
-            Returned { modules: record.modules.iter().map(Bytes::text).collect(), ..Returned::default() };
+            Returned { modules: record.modules.iter().map(Bytes::text).collect(), counters, ..Returned::default() };
         for kept in record.snapshots {
             let file = files.get_mut(kept.spec.checked_sub(1)?)?;
             file.snapshots = Some(kept.into());

@@ -4,6 +4,7 @@ use rbx_dom_weak::types::{Attributes, Ref};
 use rbx_dom_weak::{InstanceBuilder, WeakDom};
 use rustc_hash::FxHashMap;
 
+use super::counters;
 use crate::config::Settings;
 use crate::engine::{Instance, ModuleId};
 use crate::lanes::sim::Surveyed;
@@ -24,12 +25,12 @@ fn source(settings: &Settings, module: &Surveyed) -> String {
     let entry = |path: &str, target: &str| format!("[{}]={},", quote(path), quote(target));
     let links: String = module.links.iter().map(|(path, target)| entry(path, &key_of(settings, target))).collect();
     let libraries: String = module.libraries.iter().map(|(path, name)| entry(path, name)).collect();
-    let code = &module.script.source;
+    let (prelude, code) = counters::for_twin(&module.script);
     let make = match &module.syntax_error {
         Some(message) => format!("error({}, 0)", quote(message)),
         None => format!("return function(...) {}{code}\nend", if code.starts_with("#!") { "--" } else { "" }),
     };
-    format!("return {{ links = {{{links}}}, libraries = {{{libraries}}}, make = function() {make} end }}")
+    format!("{prelude}return {{ links = {{{links}}}, libraries = {{{libraries}}}, make = function() {make} end }}")
 }
 
 /// Mirrors the place under two folders: one that clients receive, and one that they do not.

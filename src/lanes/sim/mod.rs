@@ -19,7 +19,7 @@ use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
 use crate::config::{Settings, SignalBehavior};
 use crate::engine::{self, Engine, Happening, Scope};
-use crate::event::FileResult;
+use crate::event::{Counters, FileResult};
 use crate::plan::{Job, Member, Plan};
 use crate::vm::{self, Ref};
 use host::Recording;
@@ -85,6 +85,7 @@ pub struct Outcome {
     pub files: Vec<(usize, FileResult)>,
     pub has_focus: bool,
     pub worlds: Vec<World>,
+    pub counters: Vec<Counters>,
 }
 
 /// What one world did that bears on running its specs elsewhere.
@@ -118,9 +119,10 @@ impl Simulator {
             run_in_world(scope, host, stage, job, is_focused_elsewhere)
         })?;
         for job in Job::group(strays) {
-            let Outcome { files, has_focus, worlds } = self.run(stage, &job, is_focused_elsewhere)?;
+            let Outcome { files, has_focus, worlds, counters } = self.run(stage, &job, is_focused_elsewhere)?;
             outcome.files.extend(files);
             outcome.worlds.extend(worlds);
+            outcome.counters.extend(counters);
             outcome.has_focus |= has_focus;
         }
         Ok(outcome)
@@ -165,6 +167,7 @@ fn run_in_world(
         has_needed_physics: scope.has_needed_physics(),
         silent_events: silent_events.collect(),
     };
-    let outcome = Outcome { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus };
+    let counters = scope.take_counts().into_iter().map(|(file, hits)| Counters { file, hits }).collect();
+    let outcome = Outcome { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
     Ok((outcome, strayed))
 }

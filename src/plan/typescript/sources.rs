@@ -33,6 +33,8 @@ struct Map {
 pub struct Origin<'a> {
     pub file: &'a Path,
     pub line: u32,
+    /// Whether the line of output has a mapping of its own.
+    pub is_exact: bool,
     /// The whole file, unless the output is a copy of it.
     pub text: Option<&'a str>,
 }
@@ -55,14 +57,21 @@ impl Sources {
     pub fn origin(&self, output: &Path, line: u32) -> Option<Origin<'_>> {
         let source = self.by_output.get(output)?;
         if !source.is_compiled {
-            return Some(Origin { file: &source.file, line, text: None });
+            return Some(Origin { file: &source.file, line, is_exact: true, text: None });
         }
-        let Some(map) = source.map.get_or_init(|| Map::read(output, &source.file)) else {
+        let Some(map) = source.map(output) else {
             self.has_missed_a_map.store(true, Ordering::Relaxed);
             return None;
         };
         let above = map.lines.partition_point(|(mapped, _)| *mapped <= line).checked_sub(1)?;
-        Some(Origin { file: &source.file, line: map.lines[above].1, text: Some(&map.text) })
+        let (mapped, authored) = map.lines[above];
+        Some(Origin { file: &source.file, line: authored, is_exact: mapped == line, text: Some(&map.text) })
+    }
+
+    /// The whole source of `output`, if it was compiled and has a map.
+    pub fn mapped_text(&self, output: &Path) -> Option<&str> {
+        let source = self.by_output.get(output).filter(|source| source.is_compiled)?;
+        Some(&source.map(output)?.text)
     }
 
     /// What to say, once, if some line could not be traced for want of a map.
@@ -70,6 +79,12 @@ impl Sources {
         let hint =
             "hint: these are lines of the compiled Luau; for TypeScript's, build with source maps (docs/roblox-ts.md)";
         self.has_missed_a_map.load(Ordering::Relaxed).then(|| hint.into())
+    }
+}
+
+impl Source {
+    fn map(&self, output: &Path) -> Option<&Map> {
+        self.map.get_or_init(|| Map::read(output, &self.file)).as_ref()
     }
 }
 

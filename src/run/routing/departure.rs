@@ -7,7 +7,7 @@ use super::rules::{self, Files};
 use super::{Departure, Routed, Router, lock, merge};
 use crate::event::{FileResult, Gap, TestResult, Trip, Verdict};
 use crate::lanes::real::{self, Entry, Lane, Mode, Returned};
-use crate::lanes::sim::Stage;
+use crate::lanes::sim::{Outcome, Stage};
 use crate::plan::{Job, Selection};
 use crate::run::snapshots::{self, Tally};
 use crate::run::workers::{self, Finished};
@@ -27,10 +27,10 @@ impl Router<'_> {
         (self.held.into_values().filter(|_| !is_cancelled).collect(), self.routed)
     }
 
-    fn simulate(&self, stage: &Stage, job: &Job) -> Files {
-        let mut files = Vec::new();
-        workers::run(self.settings, self.plan, stage, &[(0, job)], self.has_focus, |it| files = it.outcome.files);
-        files
+    fn simulate(&self, stage: &Stage, job: &Job) -> Outcome {
+        let mut outcome = Outcome::default();
+        workers::run(self.settings, self.plan, stage, &[(0, job)], self.has_focus, |it| outcome = it.outcome);
+        outcome
     }
 
     fn settle(&mut self, owner: usize, files: Files) {
@@ -111,14 +111,17 @@ impl Router<'_> {
         tally: &mut Tally,
     ) -> Files {
         let left_out: FxHashSet<_> = entry(&departure).left_out.into_iter().collect();
-        let Departure { world, simulated, reason, is_needed, .. } = departure;
+        let Departure { owner, world, simulated, reason, is_needed, .. } = departure;
         let (settings, plan, job) = (self.settings, self.plan, &world.job);
         let trip = Trip { lane: lane.name().into(), reason: reason.clone(), is_cached: false };
         let real = returned.files.iter_mut().flat_map(|(_, file)| &mut file.tests);
         real.for_each(|test| test.route.trip = Some(trip.clone()));
 
-        let simulated =
-            simulated.or_else(|| returned.has_steered.then(|| self.simulate(self.stage, job))).unwrap_or_default();
+        let late = (simulated.is_none() && returned.has_steered).then(|| self.simulate(self.stage, job));
+        let late = late.unwrap_or_default();
+        let counters = returned.counters.into_iter().chain(late.counters);
+        self.held.entry(owner).and_modify(|finished| finished.outcome.counters.extend(counters));
+        let simulated = simulated.unwrap_or(late.files);
         if settings.audits {
             let found = merge::disagreements(&simulated, &returned.files, lane.name(), returned.has_steered);
             self.routed.has_disagreement |= !found.is_empty();

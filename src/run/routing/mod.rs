@@ -66,7 +66,9 @@ impl<'a> Router<'a> {
     }
 
     fn record(&self, job: &Job) -> Option<&Record> {
-        let is_usable = !self.has_focus && rules::asked_reason(self.settings).is_none();
+        // A record holds no counts, so it would hide a job's coverage.
+        let is_usable =
+            !self.has_focus && !self.settings.coverage.enabled && rules::asked_reason(self.settings).is_none();
         let identity = self.lane.map(Lane::identity);
         is_usable.then(|| self.cache.find(self.plan, &self.prints, job, identity.as_deref()))?
     }

@@ -1,6 +1,7 @@
 //! The Open Cloud lane, and routing, against a stand-in that runs what it is sent.
 
 mod cache;
+mod coverage;
 mod faults;
 mod routing;
 mod safety;

@@ -1,0 +1,134 @@
+//! The flags for coverage, and `perilune merge-coverage`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::exit::Exit;
+use crate::config::{CoverageReporter, CoverageSettings, Percent, Problem, Settings, Thresholds, find_root, normalize};
+use crate::coverage;
+use crate::report::plain_line;
+
+const EXAMPLES: &str = "\
+Examples:
+  perilune test unit --coverage-partial --coverage-directory parts/unit
+  perilune test e2e --coverage-partial --coverage-directory parts/e2e
+  perilune merge-coverage parts/unit parts/e2e --coverage-threshold lines=80";
+
+#[derive(Args)]
+#[command(next_help_heading = "Coverage")]
+pub struct CoverageFlags {
+    /// Measure which statements, branches, functions and lines run
+    #[arg(long, alias = "collectCoverage")]
+    coverage: bool,
+
+    /// Do not, whatever the settings and other flags say
+    #[arg(long)]
+    no_coverage: bool,
+
+    /// Measure, but only write JSON for `perilune merge-coverage`, and apply no threshold
+    #[arg(long)]
+    coverage_partial: bool,
+
+    /// Measure only these files; a glob that starts with ! takes files away
+    #[arg(long, value_name = "GLOB", visible_alias = "collectCoverageFrom")]
+    coverage_include: Vec<String>,
+
+    /// Leave these files out
+    #[arg(long, value_name = "GLOB")]
+    coverage_exclude: Vec<String>,
+
+    /// jest-roblox-cli's; files are instrumented afresh in every run
+    #[arg(long = "no-coverage-cache", hide = true)]
+    _no_coverage_cache: bool,
+
+    #[command(flatten)]
+    reports: ReportFlags,
+}
+
+impl CoverageFlags {
+    pub fn apply(&self, settings: &mut CoverageSettings, current: &Path) -> Result<(), Problem> {
+        settings.enabled = (settings.enabled || self.coverage || self.coverage_partial) && !self.no_coverage;
+        settings.is_partial = self.coverage_partial;
+        let bad_glob = |error: globset::Error| Problem::new(error.to_string(), "correct that glob");
+        if !self.coverage_include.is_empty() {
+            settings.include = self.coverage_include.clone().try_into().map_err(bad_glob)?;
+        }
+        if !self.coverage_exclude.is_empty() {
+            settings.exclude = self.coverage_exclude.clone().try_into().map_err(bad_glob)?;
+        }
+        self.reports.apply(settings, current)
+    }
+}
+
+#[derive(Args)]
+struct ReportFlags {
+    /// Where reports go [default: coverage]
+    #[arg(long, value_name = "FOLDER", visible_alias = "coverageDirectory")]
+    coverage_directory: Option<PathBuf>,
+
+    /// Which reports to make [default: text lcov]
+    #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',', visible_alias = "coverageReporters")]
+    coverage_reporters: Vec<CoverageReporter>,
+
+    /// Exit 1 below this percentage: `80` for every measure, or such as `lines=90,branches=75`
+    #[arg(long, value_name = "LEAST", value_delimiter = ',', alias = "coverageThreshold")]
+    coverage_threshold: Vec<String>,
+}
+
+impl ReportFlags {
+    fn apply(&self, settings: &mut CoverageSettings, current: &Path) -> Result<(), Problem> {
+        if let Some(directory) = &self.coverage_directory {
+            settings.directory = normalize(current, directory);
+        }
+        if !self.coverage_reporters.is_empty() {
+            settings.reporters.clone_from(&self.coverage_reporters);
+        }
+        self.coverage_threshold.iter().try_for_each(|text| {
+            set_threshold(&mut settings.thresholds, text).ok_or_else(|| {
+                let hint =
+                    "give a percentage from 0 to 100, alone or after statements=, branches=, functions= or lines=";
+                Problem::new(format!("\"{text}\" is not a coverage threshold"), hint)
+            })
+        })
+    }
+}
+
+fn set_threshold(thresholds: &mut Thresholds, text: &str) -> Option<()> {
+    let (measure, number) = text.split_once('=').map_or((None, text), |(measure, number)| (Some(measure), number));
+    let least = Some(Percent::try_from(number.parse::<f64>().ok()?).ok()?);
+    match measure {
+        None => *thresholds = Thresholds { statements: least, branches: least, functions: least, lines: least },
+        Some("statements") => thresholds.statements = least,
+        Some("branches") => thresholds.branches = least,
+        Some("functions") => thresholds.functions = least,
+        Some("lines") => thresholds.lines = least,
+        Some(_) => return None,
+    }
+    Some(())
+}
+
+/// Add up the coverage of several runs, then report it and apply the thresholds
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct MergeCoverage {
+    /// Each run's coverage-final.json, or its folder
+    #[arg(value_name = "PART", required = true)]
+    parts: Vec<PathBuf>,
+
+    #[command(flatten)]
+    reports: ReportFlags,
+}
+
+impl MergeCoverage {
+    pub fn run(self) -> Result<Exit, Problem> {
+        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let mut settings = Settings::load(&find_root(&current))?;
+        self.reports.apply(&mut settings.coverage, &current)?;
+        let conclusion = coverage::conclude(&settings, &coverage::merge(&settings, &self.parts)?)?;
+        let notes: String = conclusion.notes.iter().map(|note| plain_line(note) + "\n").collect();
+        _ = write!(anstream::stdout(), "{}{notes}", conclusion.table);
+        Ok(if conclusion.has_missed_a_threshold { Exit::Failed } else { Exit::Success })
+    }
+}

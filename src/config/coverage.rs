@@ -1,0 +1,110 @@
+//! The `[coverage]` settings.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::Globs;
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CoverageSettings {
+    pub enabled: bool,
+    pub directory: PathBuf,
+    pub reporters: Vec<CoverageReporter>,
+    pub include: Inclusions,
+    pub exclude: Globs,
+    pub thresholds: Thresholds,
+    pub file_thresholds: Thresholds,
+    /// Whether this run is one of several, which are judged once they are merged.
+    #[serde(skip)]
+    pub is_partial: bool,
+}
+
+impl Default for CoverageSettings {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            directory: "coverage".into(),
+            reporters: vec![CoverageReporter::Text, CoverageReporter::Lcov],
+            include: Inclusions::default(),
+            exclude: Globs::default(),
+            thresholds: Thresholds::default(),
+            file_thresholds: Thresholds::default(),
+            is_partial: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum CoverageReporter {
+    Text,
+    TextSummary,
+    #[serde(alias = "lcovonly")]
+    #[value(alias = "lcovonly")]
+    Lcov,
+    Html,
+    Cobertura,
+    Json,
+    JsonSummary,
+}
+
+/// Globs, of which one that starts with `!` takes files away.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Inclusions {
+    kept: Option<Globs>,
+    dropped: Globs,
+}
+
+impl TryFrom<Vec<String>> for Inclusions {
+    type Error = globset::Error;
+    fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
+        for pattern in patterns {
+            let negated = pattern.strip_prefix('!');
+            let list = if negated.is_some() { &mut dropped } else { &mut kept };
+            list.push(negated.unwrap_or(&pattern).trim_start_matches("<rootDir>/").to_owned());
+        }
+        Ok(Self { kept: (!kept.is_empty()).then(|| kept.try_into()).transpose()?, dropped: dropped.try_into()? })
+    }
+}
+
+impl Inclusions {
+    pub fn is_given(&self) -> bool {
+        self.kept.is_some()
+    }
+
+    /// Of one file, by all of its `paths`.
+    pub fn keeps(&self, paths: &[&Path]) -> bool {
+        let matches = |globs: &Globs| paths.iter().any(|path| globs.matches(path));
+        self.kept.as_ref().is_none_or(matches) && !matches(&self.dropped)
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Thresholds {
+    pub statements: Option<Percent>,
+    pub branches: Option<Percent>,
+    pub functions: Option<Percent>,
+    pub lines: Option<Percent>,
+}
+
+impl Thresholds {
+    pub fn in_order(self) -> [Option<Percent>; 4] {
+        [self.statements, self.branches, self.functions, self.lines]
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Percent(pub f64);
+
+impl TryFrom<f64> for Percent {
+    type Error = &'static str;
+    fn try_from(percent: f64) -> Result<Self, Self::Error> {
+        (0.0..=100.0).contains(&percent).then_some(Self(percent)).ok_or("expected a percentage from 0 to 100")
+    }
+}

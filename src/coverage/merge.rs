@@ -1,0 +1,37 @@
+//! Adding up the coverage of several runs.
+
+use std::collections::btree_map::Entry;
+use std::path::PathBuf;
+
+use super::data::{self, Coverage};
+use super::istanbul;
+use crate::config::{Problem, Settings, read_text};
+
+/// Each of `parts` is a run's JSON report, or the folder that holds it.
+pub fn merge(settings: &Settings, parts: &[PathBuf]) -> Result<Coverage, Problem> {
+    let mut merged = Coverage::new();
+    for part in parts {
+        let part = if part.is_dir() { part.join(istanbul::FILE_NAME) } else { part.clone() };
+        let coverage = istanbul::read(&read_text(&part)?).map_err(|reason| {
+            let message = format!("{} is not perilune's JSON coverage: {reason}", part.display());
+            Problem::new(message, "`perilune test --coverage-partial` writes what can be merged")
+        })?;
+        for (path, file) in coverage {
+            match merged.entry(path) {
+                Entry::Vacant(entry) => _ = entry.insert(file),
+                Entry::Occupied(mut sum) if sum.get().hash == file.hash && sum.get().outline == file.outline => {
+                    sum.get_mut().add(&file.hits);
+                }
+                Entry::Occupied(sum) => {
+                    let message = format!("{} measured another version of {}", part.display(), sum.key());
+                    return Err(Problem::new(message, "run every part on one commit, with one version of perilune"));
+                }
+            }
+        }
+    }
+    for (path, file) in &mut merged {
+        let on_disk = Some(settings.root.join(path)).filter(|path| path.is_file());
+        file.text = on_disk.and_then(|path| read_text(&path).ok()).filter(|text| data::hash(text) == file.hash);
+    }
+    Ok(merged)
+}

@@ -1,0 +1,103 @@
+//! The measured files of one run, and the counts that have come in for them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::data::{self, Coverage, FileCoverage, Outline, Position, Site, Span};
+use super::instrument::{Instrumented, Unreadable, instrument};
+use super::select;
+use crate::config::Settings;
+use crate::engine::{Counting, Script, counters_global};
+use crate::event::Counters;
+use crate::plan::{Plan, Sources};
+
+/// Luau's compiler recurses as deeply as a file nests.
+const STACK_SIZE: usize = 64 << 20;
+
+/// A lane knows a file by its position here.
+pub struct Meter(Vec<(PathBuf, FileCoverage)>);
+
+impl Meter {
+    /// From here on, the plan's worlds load the measured files with counters in them.
+    pub fn attach(settings: &Settings, plan: &Plan) -> Self {
+        let files = select::files(settings, plan).into_par_iter().enumerate();
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
+        let (files, scripts) = pool
+            .expect("the system could not start a thread")
+            .install(|| files.map(|(id, (path, source))| prepare(id, path, source)).unzip());
+        plan.template.count_in(scripts);
+        Self(files)
+    }
+
+    pub fn add(&mut self, counters: &[Counters]) {
+        for Counters { file, hits } in counters {
+            self.0.get_mut(*file).into_iter().for_each(|(_, file)| file.add(hits));
+        }
+    }
+
+    pub fn read(self, settings: &Settings, sources: &Sources, notes: &mut Vec<String>) -> Coverage {
+        let (mut coverage, mut has_missed_a_map) = (Coverage::new(), false);
+        for (output, mut file) in self.0 {
+            let mut path = sources.authored(&output);
+            // Two builds of one source may differ, so the second stays under its own name.
+            if coverage.contains_key(&settings.show(path)) {
+                path = &output;
+            } else if let Some(text) = sources.mapped_text(&output) {
+                lead_back(&mut file.outline, sources, &output, text);
+                file.text = Some(text.to_owned());
+            } else if path != output && sources.origin(&output, 1).is_none() {
+                (path, has_missed_a_map) = (&output, true);
+            }
+            file.hash = data::hash(file.text.as_deref().unwrap_or_default());
+            coverage.insert(settings.show(path), file);
+        }
+        let note =
+            "coverage: this is of the compiled Luau; for TypeScript's, build with source maps (docs/roblox-ts.md)";
+        notes.extend(has_missed_a_map.then(|| note.into()));
+        coverage
+    }
+}
+
+/// A file that cannot be instrumented runs as it is, and says why.
+fn prepare(id: usize, path: &Path, source: String) -> ((PathBuf, FileCoverage), Option<Arc<Script>>) {
+    let attempt = match instrument(&source, &counters_global(id)) {
+        Ok(Instrumented { source: rewritten, outline, counters }) => Script::bytecode_of(&rewritten)
+            .map(|bytecode| (outline, Counting { id, counters, source: rewritten }, bytecode))
+            .map_err(|error| format!("line {}: with counters added, {}", error.line, error.message)),
+        Err(Unreadable { line }) => Err(format!("line {line}: perilune cannot follow this syntax")),
+    };
+    let mut file = FileCoverage { text: Some(source.clone()), ..FileCoverage::default() };
+    let counted = match attempt {
+        Ok((outline, counting, bytecode)) => {
+            (file.outline, file.hits) = (outline, vec![0; counting.counters]);
+            Some(Script::counted(path.to_owned(), source, bytecode, counting))
+        }
+        Err(reason) => {
+            let own_error = Script::bytecode_of(&source).err();
+            file.unmeasured = Some(own_error.map_or(reason, |it| format!("line {}: {}", it.line, it.message)));
+            None
+        }
+    };
+    ((path.to_owned(), file), counted)
+}
+
+/// Moves each site to the whole line of `text` that it was compiled from. One on a line that the map
+/// does not mention is the compiler's own, and must not count for or against the line above it.
+fn lead_back(outline: &mut Outline, sources: &Sources, output: &Path, text: &str) {
+    let widths: Vec<_> = text.lines().map(|line| line.encode_utf16().count() as u32).collect();
+    let lead = |span: &mut Span, must_be_exact: bool| {
+        let origin = sources.origin(output, span.start.line).filter(|origin| origin.is_exact || !must_be_exact);
+        let Some(line) = origin.map(|origin| origin.line) else { return false };
+        let Some(&column) = widths.get(line as usize - 1) else { return false };
+        *span = Span { start: Position { line, column: 0 }, end: Position { line, column } };
+        true
+    };
+    outline.statements.retain_mut(|site| lead(&mut site.span, true));
+    // These may be on a later line of a statement, and a map need only mention its first.
+    outline.functions.retain_mut(|function| lead(&mut function.site.span, false));
+    outline.branches.retain_mut(|branch| {
+        lead(&mut branch.span, false) && branch.arms.iter_mut().all(|Site { span, .. }| lead(span, false))
+    });
+}
