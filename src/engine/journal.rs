@@ -60,6 +60,10 @@ pub enum Happening {
     Requested {
         member: String,
     },
+    /// Physics would have fired a `Touched` that something listens to. It is a gap in a test that plays no touch.
+    MissedTouch {
+        member: String,
+    },
     /// A script listens for something that the simulator never fires by itself.
     NeverFires {
         member: String,

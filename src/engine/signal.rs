@@ -233,6 +233,11 @@ impl Scope<'_> {
         }
     }
 
+    pub(super) fn disconnect_topic(&self, instance: Instance, topic: &Topic) {
+        let by_age = self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)).cloned();
+        by_age.iter().flat_map(BTreeMap::keys).for_each(|&id| self.end(id, State::Ended));
+    }
+
     pub(super) fn disconnect_all(&self, instance: Instance) {
         let topics = self.realm.listeners.borrow_mut().0.remove(&instance);
         topics
@@ -255,8 +260,10 @@ fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<St
     let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
     Ok(match scope.class_of(instance).member(name.as_bytes()) {
         Some(Member::Event(event)) => match &event.binding {
-            Some(binding) if binding.is_on_request => Some(scope.member_name(instance, name)),
-            Some(binding) => binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance)).map(|()| None)?,
+            Some(binding) => {
+                binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance))?;
+                binding.is_on_request.then(|| scope.member_name(instance, name))
+            }
             None => Some(scope.member_name(instance, name)),
         },
         Some(Member::Property(property)) => {

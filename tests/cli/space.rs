@@ -70,6 +70,9 @@ fn a_part_that_would_have_fallen_out_of_the_world_needs_the_engine() {
         ("task.wait(2.5) print(part.Parent)", "Part.Parent"),
         ("task.wait(2.5) print(model.Parent)", "Model.Parent"),
         ("task.wait(2.5) model:FindFirstChild('Part')", "Part.Parent"),
+        ("task.wait(2.5) model:GetChildren()", "Part.Parent"),
+        ("task.wait(2.5) model:GetDescendants()", "Part.Parent"),
+        ("task.wait(2.5) print(model.Part)", "Part.Parent"),
         ("task.wait(2.5) part:IsDescendantOf(game)", "Part.Parent"),
         ("part.Position = Vector3.yAxis * -600 task.wait() print(part.Parent)", "Part.Parent"),
         ("part.AssemblyLinearVelocity = Vector3.yAxis * -1000 task.wait(0.5) print(part.Parent)", "Part.Parent"),
@@ -87,6 +90,69 @@ fn a_part_that_would_have_fallen_out_of_the_world_needs_the_engine() {
         &format!("{HELD} task.wait(9)"),
     ] {
         run(&format!("{body} assert(part.Parent == model and model.Parent == workspace)")).passes(1);
+    }
+}
+
+const CHARACTER: &str = "model:Destroy() local client = require('@perilune').network.join() \
+    local character = client.player.Character local root = character.HumanoidRootPart";
+const BRICK: &str = "local brick = make('Part', workspace, { Anchored = true, Position = Vector3.xAxis * 50 }) \
+    brick.Touched:Connect(function() end)";
+
+#[test]
+fn a_character_that_is_pushed_or_put_out_of_the_world_needs_the_engine() {
+    for (body, member) in [
+        ("make('LinearVelocity', root, { Attachment0 = root.RootAttachment })", "Part.Position"),
+        ("make('BodyVelocity', root)", "Part.Position"),
+        ("root.AssemblyLinearVelocity = Vector3.yAxis * 100", "Part.Position"),
+        ("character:PivotTo(CFrame.new(0, -1000, 0))", "Workspace.FallenPartsDestroyHeight"),
+    ] {
+        run(&format!("{CHARACTER} {body} task.wait(0.2) print(root.Position)"))
+            .exits(4)
+            .has(&format!("needs the engine: {member}"));
+    }
+    let idle = "make('LinearVelocity', root, { Attachment0 = root.RootAttachment, Enabled = false })";
+    run(&format!("{CHARACTER} {idle} task.wait(0.2) assert(root.Position.X == 0)")).passes(1);
+}
+
+#[test]
+fn a_touch_that_physics_would_have_reported_needs_the_engine() {
+    for body in [
+        "character:PivotTo(brick.CFrame)",
+        "brick.CFrame = root.CFrame",
+        "make('Part', workspace, { Position = Vector3.new(50, 9, 0) })",
+    ] {
+        run(&format!("{CHARACTER} {BRICK} task.wait() {body} task.wait(1)"))
+            .exits(4)
+            .has("needs the engine: Part.Touched");
+    }
+    for body in ["", "root.Touched:Connect(print)", "character:PivotTo(brick.CFrame) task.wait() client.touch(brick)"] {
+        run(&format!("{CHARACTER} {BRICK} {body} task.wait(1)")).passes(1);
+    }
+}
+
+#[test]
+fn what_the_engine_would_do_in_answer_needs_the_engine() {
+    let team = "local team = make('Team', game:GetService('Teams')) client.player.Team = team";
+    for (body, member) in [
+        ("client.touch(make('Seat', workspace, { Anchored = true }))", "Seat.Occupant"),
+        ("client.touch(make('Part', make('Tool', workspace), { Name = 'Handle' }))", "Tool.Equipped"),
+        ("character.Humanoid.HeadScale.Value = 2", "Humanoid.HeadScale"),
+        ("character.Humanoid.Sit = true", "Humanoid.Sit"),
+        (&format!("{team} client.player.Neutral = true print(client.player.Team)"), "Player.Team"),
+        (&format!("{team} team:Destroy() print(client.player.Neutral)"), "Player.Neutral"),
+        ("make('TrussPart').Size = Vector3.one * 5", "TrussPart.Size"),
+        ("make('UIAspectRatioConstraint').AspectRatio = -1", "UIAspectRatioConstraint.AspectRatio"),
+        (
+            "make('UISizeConstraint', nil, { MaxSize = Vector2.one }).MinSize = Vector2.one * 5",
+            "UISizeConstraint.MinSize",
+        ),
+        ("game:GetService('StarterGui'):SetCore('Nope', 1)", "StarterGui.SetCore"),
+        (
+            "local bomb = make('Model') make('Explosion', bomb) task.wait(1) bomb.Parent = workspace task.wait(1)",
+            "Explosion.Hit",
+        ),
+    ] {
+        run(&format!("{CHARACTER} {body}")).exits(4).has(&format!("needs the engine: {member}"));
     }
 }
 

@@ -83,7 +83,7 @@ impl Scope<'_> {
         waiting::child_arrived(self, instance);
         boot::reconsider(self, instance);
         players::after_move(self, instance, old);
-        explosion::after_move(self, instance);
+        explosion::after_move(self, instance, old);
     }
 
     fn relink(&self, instance: Instance, parent: Option<Instance>, lock: Lock) {

@@ -19,7 +19,7 @@ pub use property::enum_item;
 use super::context::Context;
 use super::journal::Happening;
 use super::reflection::{Access, Api, Class, Member, Method};
-use super::services::seen_only;
+use super::services::{seen_only, space};
 use super::signal::Topic;
 use super::tree::Instance;
 use super::world::Scope;
@@ -164,8 +164,9 @@ pub fn index(lua: &Lua, instance: Instance, method_values: &MethodValues) -> Res
         )),
         _ => {
             let child = scope.tree().find_child(instance, key);
-            if child.is_none() {
-                scope.refuse_engine_child(instance, key)?;
+            match child {
+                Some(child) => space::check_not_fallen(&scope, child)?,
+                None => scope.refuse_engine_child(instance, key)?,
             }
             lua.ret(child.ok_or_else(|| scope.not_a_member(instance, key))?)
         }

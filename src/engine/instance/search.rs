@@ -1,7 +1,7 @@
 //! Finding children, descendants and ancestors.
 
 use crate::engine::reflection::Api;
-use crate::engine::services::space::check_not_fallen;
+use crate::engine::services::space::{check_none_fallen, check_not_fallen};
 use crate::engine::tree::{Instance, Node, Tree};
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
@@ -16,7 +16,7 @@ pub fn bind(api: &mut Api) {
     api.class("Instance")
         .method("GetChildren", children)
         .method("children", children)
-        .method("GetDescendants", |scope, this| scope.ret(scope.tree().subtree(this).skip(1).collect::<Vec<_>>()))
+        .method("GetDescendants", descendants)
         .method("GetFullName", |scope, this| scope.ret(scope.full_name(this)))
         .method("FindFirstChild", |scope, this| {
             let name = scope.arg(2)?;
@@ -39,7 +39,15 @@ pub fn bind(api: &mut Api) {
 }
 
 fn children(scope: &Scope, this: Instance) -> Result<Ret> {
-    scope.ret(scope.tree().node(this).children().collect::<Vec<_>>())
+    let children: Vec<_> = scope.tree().node(this).children().collect();
+    check_none_fallen(scope, this, &children)?;
+    scope.ret(children)
+}
+
+fn descendants(scope: &Scope, this: Instance) -> Result<Ret> {
+    let descendants: Vec<_> = scope.tree().subtree(this).skip(1).collect();
+    check_none_fallen(scope, this, &descendants)?;
+    scope.ret(descendants)
 }
 
 fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> Result<bool> {

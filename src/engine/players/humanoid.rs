@@ -11,7 +11,7 @@ use crate::engine::scheduler::Queue;
 use crate::engine::tree::Instance;
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
-use crate::vm::{Result, Ret};
+use crate::vm::{Result, Ret, fail};
 
 const STATE: &str = "HumanoidStateType";
 /// Where a place keeps `Health`.
@@ -30,7 +30,13 @@ struct Doomed(Vec<Instance>);
 
 pub fn bind(api: &mut Api) {
     // Any other value of these tells it to move.
-    for (name, at_rest) in [("Jump", false.into()), ("WalkToPoint", Vec3::ZERO.into()), ("WalkToPart", Value::Nil)] {
+    for (name, at_rest) in [
+        ("Jump", false.into()),
+        ("Sit", false.into()),
+        ("PlatformStand", false.into()),
+        ("WalkToPoint", Vec3::ZERO.into()),
+        ("WalkToPart", Value::Nil),
+    ] {
         api.class("Humanoid").stored(name, Value::clone(&at_rest)).setter(name, move |scope, this, value| {
             if value == at_rest { Ok(()) } else { Err(scope.gap(scope.member_name(this, name))) }
         });
@@ -39,6 +45,8 @@ pub fn bind(api: &mut Api) {
         .events(&["Died", "HealthChanged", "StateChanged", "StateEnabledChanged"])
         .stored("CameraOffset", Vec3::ZERO)
         .getter("MoveDirection", &[], |_, _| Ok(Vec3::ZERO))
+        .getter("SeatPart", &[], |_, _| Ok(Value::Nil))
+        .method("GetLimb", limb)
         .getter("RootPart", &[], |scope, this| Ok(root_part(scope, this)))
         .getter("Health", &[HEALTH], |scope, this| scope.read_named(this, HEALTH))
         .setter("Health", |scope, this, health| set_health(scope, this, health.get().unwrap_or_default()))
@@ -72,6 +80,24 @@ impl Scope<'_> {
 
 fn root_part(scope: &Scope, humanoid: Instance) -> Option<Instance> {
     scope.part_named(scope.parent_of(humanoid)?, "HumanoidRootPart")
+}
+
+fn limb(scope: &Scope, humanoid: Instance) -> Result<Ret> {
+    let part = scope.instance_arg(2)?;
+    if scope.parent_of(part).is_none() || scope.parent_of(part) != scope.parent_of(humanoid) {
+        return fail("GetLimb: the part must have the same parent as the humanoid");
+    }
+    let is_r15 = scope.get::<EnumItem>(humanoid, "RigType")?.name() == "R15";
+    let limb = match (&*scope.name_of(part), is_r15) {
+        ("Head", _) => "Head",
+        ("Torso", false) | ("UpperTorso" | "LowerTorso", true) => "Torso",
+        ("Left Arm", false) | ("LeftUpperArm" | "LeftLowerArm" | "LeftHand", true) => "LeftArm",
+        ("Right Arm", false) | ("RightUpperArm" | "RightLowerArm" | "RightHand", true) => "RightArm",
+        ("Left Leg", false) | ("LeftUpperLeg" | "LeftLowerLeg" | "LeftFoot", true) => "LeftLeg",
+        ("Right Leg", false) | ("RightUpperLeg" | "RightLowerLeg" | "RightFoot", true) => "RightLeg",
+        _ => return Err(scope.gap("Humanoid.GetLimb")),
+    };
+    scope.ret(EnumItem::of("Limb", limb))
 }
 
 fn is_in_workspace(scope: &Scope, humanoid: Instance) -> bool {

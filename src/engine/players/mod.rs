@@ -11,6 +11,7 @@ mod tools;
 use glam::Vec3;
 
 pub use joining::Arrival;
+pub use tools::{press_tool, release_tool};
 
 use super::reflection::{Api, Class};
 use super::tree::Instance;
@@ -18,7 +19,7 @@ use super::value::Value;
 use super::world::Scope;
 use crate::vm::{Result, Ret};
 
-/// The local player's `GetMouse()`, whose own members need the engine.
+/// The local player's `GetMouse()`, whose place on the screen needs the engine.
 #[derive(Default)]
 struct Mouse(Option<Instance>);
 
@@ -26,6 +27,7 @@ pub fn bind(api: &mut Api) {
     character::bind(api);
     humanoid::bind(api);
     joining::bind(api);
+    rig::bind(api);
     teams::bind(api);
     tools::bind(api);
     api.class("Players")
@@ -70,6 +72,7 @@ pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
         "Player" => joining::moved(scope, instance),
         // Only a gap can go wrong here, and it is in the journal.
         "Tool" => _ = tools::moved(scope, instance, old),
+        "Team" => _ = teams::moved(scope, instance, old),
         _ => humanoid::something_moved(scope, instance, old),
     }
 }
@@ -125,7 +128,7 @@ impl Scope<'_> {
         self.players().into_iter().find(|&player| self.get(player, "UserId").ok() == Some(user_id))
     }
 
-    fn mouse(&self) -> Option<Instance> {
+    pub(super) fn mouse(&self) -> Option<Instance> {
         let mouse = self.realm.states.get::<Mouse>();
         self.is_client().then(|| *mouse.borrow_mut().0.get_or_insert_with(|| self.create(Class::of("PlayerMouse"))))
     }

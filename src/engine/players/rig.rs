@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use crate::engine::datatypes::CFrame;
-use crate::engine::reflection::{Class, EnumItem};
+use crate::engine::reflection::{Api, Class, EnumItem};
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::Result;
@@ -48,6 +48,16 @@ const FROM_STARTER: [(&str, &str); 5] = [
     ("CharacterMaxSlopeAngle", "MaxSlopeAngle"),
 ];
 
+/// A value in the humanoid, and the property of its description that sets it.
+const SCALES: [(&str, &str); 6] = [
+    ("BodyDepthScale", "DepthScale"),
+    ("BodyHeightScale", "HeightScale"),
+    ("BodyProportionScale", "ProportionScale"),
+    ("BodyTypeScale", "BodyTypeScale"),
+    ("BodyWidthScale", "WidthScale"),
+    ("HeadScale", "HeadScale"),
+];
+
 /// The regeneration that the page for `Humanoid.Health` describes.
 const HEALTH_SCRIPT: &str = r#"
 local humanoid = script.Parent:FindFirstChildOfClass("Humanoid")
@@ -65,6 +75,20 @@ if humanoid then
 	humanoid.HealthChanged:Connect(heal)
 	heal()
 end"#;
+
+pub fn bind(api: &mut Api) {
+    api.class("NumberValue").setter("Value", |scope, this, value| {
+        let resizes_body = scope.parent_of(this).is_some_and(|parent| {
+            scope.class_of(parent).name == "Humanoid"
+                && SCALES.iter().any(|(name, _)| scope.name_of(this) == *name)
+                && scope.get(parent, "AutomaticScalingEnabled").unwrap_or(true)
+        });
+        if resizes_body && scope.read_named(this, "Value")? != value {
+            return Err(scope.gap(format!("Humanoid.{}", scope.name_of(this))));
+        }
+        scope.store_named(this, "Value", value)
+    });
+}
 
 pub fn build(scope: &Scope, player: Instance) -> Result<Instance> {
     let character = clone_starter(scope, "StarterCharacter", "Model")?.map_or_else(|| default_body(scope), Ok)?;
@@ -117,6 +141,14 @@ fn default_body(scope: &Scope) -> Result<Instance> {
         FROM_STARTER
             .iter()
             .try_for_each(|(from, to)| scope.write_named(humanoid, to, scope.read_named(starter, from)?))?;
+    }
+    let description = scope.add_child(humanoid, "HumanoidDescription", "HumanoidDescription");
+    for (name, source) in SCALES {
+        scope.store_named(
+            scope.add_child(humanoid, "NumberValue", name),
+            "Value",
+            scope.read_named(description, source)?,
+        )?;
     }
     scope.add_child(model, "BodyColors", "Body Colors");
     Ok(model)

@@ -5,6 +5,7 @@ use rand::RngExt;
 
 use crate::engine::datatypes::CFrame;
 use crate::engine::scheduler::Queue;
+use crate::engine::services::space;
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 use crate::vm::Result;
@@ -24,6 +25,7 @@ pub fn place(scope: &Scope, player: Instance, character: Instance) -> Result<()>
         let frame: CFrame = scope.get(part, "CFrame")?;
         scope.store_named(part, "CFrame", CFrame { position: frame.position + (ground - feet), ..frame })?;
     }
+    space::note_spawn(scope, character, root);
 
     let seconds = spawn.map_or(Ok(0.0), |spawn| scope.get(spawn, "Duration"))?;
     if seconds > 0.0 {

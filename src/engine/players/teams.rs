@@ -1,11 +1,17 @@
 //! `Teams`, `Team`, and the three properties that put a player on one.
 
+use rustc_hash::FxHashSet;
+
 use crate::engine::datatypes::{BrickColor, Color3};
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
 use crate::vm::Result;
+
+/// Players whose team was removed. Roblox does not say whether they become neutral.
+#[derive(Default)]
+struct Stranded(FxHashSet<Instance>);
 
 fn white() -> BrickColor {
     BrickColor::nearest(Color3::from_bytes([242, 243, 243]))
@@ -15,10 +21,23 @@ pub fn bind(api: &mut Api) {
     api.class("Teams").method("GetTeams", |scope, _| scope.ret(teams(scope)));
     api.class("Team")
         .events(&["PlayerAdded", "PlayerRemoved"])
-        .method("GetPlayers", |scope, this| scope.ret(members(scope, this)));
+        .method("GetPlayers", |scope, this| scope.ret(members(scope, this)))
+        .after_change("TeamColor", |scope, this, _| {
+            let color = scope.read_named(this, "TeamColor")?;
+            members(scope, this)
+                .into_iter()
+                .try_for_each(|player| scope.store_named(player, "TeamColor", color.clone()))
+        });
     api.class("Player")
         .stored("Neutral", true)
         .stored("TeamColor", white())
+        .guard("Team", |scope, this| check_settled(scope, this, "Team"))
+        .guard("TeamColor", |scope, this| check_settled(scope, this, "TeamColor"))
+        .guard("Neutral", |scope, this| {
+            let is_stranded = scope.world.states.get::<Stranded>().borrow().0.contains(&this);
+            let is_unknown = is_stranded && !is_neutral(scope, this) && team_of(scope, this).is_none();
+            if is_unknown { Err(scope.gap("Player.Neutral")) } else { Ok(()) }
+        })
         .setter("Team", |scope, this, team| set_team(scope, this, team.get()))
         .setter("TeamColor", |scope, this, color| {
             let has_color = |team: &Instance| scope.read_named(*team, "TeamColor").is_ok_and(|it| it == color);
@@ -38,6 +57,24 @@ pub fn bind(api: &mut Api) {
             scope.reference(this, "Team").into_iter().for_each(|team| scope.fire_event(team, event, &[this.into()]));
             Ok(())
         });
+}
+
+/// Roblox's pages for `Team` and `Player.Neutral` disagree on whether a neutral player keeps a team.
+fn check_settled(scope: &Scope, player: Instance, member: &str) -> Result<()> {
+    let is_disputed = is_neutral(scope, player) && scope.reference(player, "Team").is_some();
+    if is_disputed { Err(scope.gap(scope.member_name(player, member))) } else { Ok(()) }
+}
+
+/// A team that leaves `Teams` loses its players.
+pub fn moved(scope: &Scope, team: Instance, old: Option<Instance>) -> Result<()> {
+    if scope.is_client() || old.is_none() || old != scope.find_service("Teams") {
+        return Ok(());
+    }
+    let mut players = scope.players().into_iter().filter(|&player| scope.reference(player, "Team") == Some(team));
+    players.try_for_each(|player| {
+        scope.world.states.get::<Stranded>().borrow_mut().0.insert(player);
+        scope.store_named(player, "Team", Value::Nil)
+    })
 }
 
 fn teams(scope: &Scope) -> Vec<Instance> {

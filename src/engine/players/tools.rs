@@ -7,11 +7,15 @@ use crate::vm::{Result, Ret, fail};
 
 const GRIP: &str = "RightGrip";
 
+/// The tool that the click in progress activated.
+#[derive(Default)]
+struct Pressed(Option<Instance>);
+
 pub fn bind(api: &mut Api) {
     api.class("Tool")
         .events(&["Equipped", "Unequipped", "Activated", "Deactivated"])
-        .method("Activate", |scope, this| signal_use(scope, this, "Activated"))
-        .method("Deactivate", |scope, this| signal_use(scope, this, "Deactivated"));
+        .method("Activate", |scope, this| use_by_script(scope, this, "Activated"))
+        .method("Deactivate", |scope, this| use_by_script(scope, this, "Deactivated"));
     api.class("Humanoid").method("UnequipTools", |scope, this| scope.ret(unequip(scope, this, None)?)).method(
         "EquipTool",
         |scope, this| {
@@ -76,10 +80,27 @@ fn fire_if_usable(scope: &Scope, tool: Instance, event: &'static str) -> Option<
     scope.player_of(character)
 }
 
-fn signal_use(scope: &Scope, tool: Instance, event: &'static str) -> Result<Ret> {
+fn use_by_script(scope: &Scope, tool: Instance, event: &'static str) -> Result<Ret> {
+    signal_use(scope, tool, event);
+    scope.ret(())
+}
+
+/// The local player has pressed the left mouse button.
+pub fn press_tool(scope: &Scope) {
+    let held = scope.children_of_class(scope.local_player().and_then(|player| scope.character_of(player)), "Tool");
+    let tool = held.into_iter().find(|&tool| !scope.get(tool, "ManualActivationOnly").unwrap_or(false));
+    scope.realm.states.get::<Pressed>().borrow_mut().0 = tool;
+    tool.into_iter().for_each(|tool| signal_use(scope, tool, "Activated"));
+}
+
+pub fn release_tool(scope: &Scope) {
+    let tool = scope.realm.states.get::<Pressed>().borrow_mut().0.take();
+    tool.into_iter().flat_map(|tool| scope.present(tool)).for_each(|tool| signal_use(scope, tool, "Deactivated"));
+}
+
+fn signal_use(scope: &Scope, tool: Instance, event: &'static str) {
     let holder = fire_if_usable(scope, tool, event);
     if let Some(link) = scope.realm.uplink.as_ref().filter(|link| holder == Some(link.player)) {
         link.send(scope, move |server| _ = server.present(tool).map(|tool| fire_if_usable(server, tool, event)));
     }
-    scope.ret(())
 }

@@ -94,6 +94,11 @@ impl ClassApi {
         self
     }
 
+    pub fn event_on_request_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
+        self.events.insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: true });
+        self
+    }
+
     pub fn event_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
         self.events.insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: false });
         self

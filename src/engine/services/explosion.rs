@@ -5,15 +5,33 @@ use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 
 #[inline]
-pub fn after_move(scope: &Scope, instance: Instance) {
-    if scope.class_of(instance).name != "Explosion" || scope.is_client() {
+pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
+    let is_explosion = |&it: &Instance| scope.class_of(it).name == "Explosion";
+    if is_explosion(&instance) {
+        return watch(scope, instance);
+    }
+    let has_children = scope.tree().node(instance).children().next().is_some();
+    if has_children && is_in_workspace(scope, instance) && !old.is_some_and(|old| is_in_workspace(scope, old)) {
+        let nested: Vec<_> = scope.tree().subtree(instance).filter(is_explosion).collect();
+        nested.into_iter().for_each(|explosion| watch(scope, explosion));
+    }
+}
+
+fn is_in_workspace(scope: &Scope, instance: Instance) -> bool {
+    scope.find_service("Workspace").is_some_and(|it| scope.is_inside(instance, it))
+}
+
+fn watch(scope: &Scope, instance: Instance) {
+    if scope.is_client() {
         return;
     }
     // Scripts often set its properties just after its parent.
     scope.later(Queue::Legacy, 0.0, move |scope| {
         let has = |name| scope.tree().number(instance, name) > 0.0;
-        let is_in_workspace = scope.find_service("Workspace").is_some_and(|it| scope.is_inside(instance, it));
-        if is_in_workspace && has("BlastRadius") && (has("BlastPressure") || has("DestroyJointRadiusPercent")) {
+        if is_in_workspace(scope, instance)
+            && has("BlastRadius")
+            && (has("BlastPressure") || has("DestroyJointRadiusPercent"))
+        {
             _ = scope.gap("Explosion.Hit");
         }
     });

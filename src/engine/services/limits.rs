@@ -11,6 +11,8 @@ const LIMITS: &[(&str, &str, f32, f32)] = &[
     ("ControllerPartSensor", "LadderSearchOffset", 0.0, f32::INFINITY),
     ("Dialog", "TriggerDistance", 0.0, 400.0),
     ("Explosion", "LocalTransparencyModifier", 0.0, 1.0),
+    ("Humanoid", "JumpPower", 0.0, 1000.0),
+    ("Humanoid", "MaxSlopeAngle", 0.0, 89.0),
     ("InputActionLabel", "TextSize", 1.0, 200.0),
     ("ProximityPromptService", "MaxIndicatorsVisible", 0.0, 64.0),
     ("Sound", "Volume", 0.0, 10.0),

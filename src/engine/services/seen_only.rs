@@ -34,15 +34,39 @@ const CALLS: &[(&str, &str, &[&str])] = &[
     ("HapticEffect", "Stop", &[]),
     ("HapticService", "SetMotor", &["UserInputType", "VibrationMotor"]),
     ("ParticleEmitter", "Clear", &[]),
-    ("ParticleEmitter", "Emit", &[]),
+    ("ParticleEmitter", "Emit", &["number?"]),
     ("ReplicatedFirst", "RemoveDefaultLoadingScreen", &[]),
     ("SoundService", "PlayLocalSound", &["Sound"]),
     ("SoundService", "SetListener", &["ListenerType"]),
-    ("StarterGui", "SetCore", &["string"]),
-    ("StarterGui", "SetCoreGuiEnabled", &["CoreGuiType", "boolean"]),
+    ("StarterGui", "SetCore", &["core setting"]),
     ("TeleportService", "SetTeleportGui", &["Instance"]),
     ("TextChatService", "DisplayBubble", &["Instance", "string"]),
     ("Trail", "Clear", &[]),
+];
+
+/// What Roblox documents for `SetCore`. Its own scripts may register more.
+const CORE_SETTINGS: &[&str] = &[
+    "AddAvatarContextMenuOption",
+    "AvatarContextMenuEnabled",
+    "AvatarContextMenuTarget",
+    "AvatarContextMenuTheme",
+    "BadgesNotificationsActive",
+    "ChatActive",
+    "ChatBarDisabled",
+    "ChatMakeSystemMessage",
+    "ChatWindowPosition",
+    "ChatWindowSize",
+    "CoreGuiChatConnections",
+    "DevConsoleVisible",
+    "PointsNotificationsActive",
+    "PromptBlockPlayer",
+    "PromptSendFriendRequest",
+    "PromptUnblockPlayer",
+    "PromptUnfriend",
+    "RemoveAvatarContextMenuOption",
+    "ResetButtonCallback",
+    "SendNotification",
+    "TopbarEnabled",
 ];
 
 fn required(class: &str, method: &str) -> Option<&'static [&'static str]> {
@@ -64,6 +88,13 @@ fn check(scope: &Scope, types: &[&str]) -> Result<Ret> {
         match expected {
             "string" => _ = scope.arg::<Vec<u8>>(index)?,
             "number" => _ = scope.arg::<f64>(index)?,
+            "number?" => _ = scope.opt::<f64>(index)?,
+            "core setting" => {
+                let name: String = scope.arg(index)?;
+                if !CORE_SETTINGS.contains(&&*name) {
+                    return Err(scope.gap(format!("StarterGui.SetCore({name})")));
+                }
+            }
             "boolean" => scope.expect(index, Kind::Boolean)?,
             _ if Class::named(expected.as_bytes()).is_some() => _ = scope.arg_of_class(index, expected)?,
             _ if Enum::named(expected.as_bytes()).is_some() => _ = enum_arg(scope, index, expected)?,

@@ -35,6 +35,7 @@ struct Findings {
     gap: Option<Gap>,
     /// A gap here that also covers every later test.
     lasting_gap: Option<Gap>,
+    missed_touch: Option<Gap>,
     never_fires: Vec<String>,
     /// Those of them that it had fired itself.
     requested: FxHashSet<String>,
@@ -224,6 +225,12 @@ impl<'a> Judge<'a> {
                         findings[during].gap.get_or_insert(gap);
                     }
                 }
+                Happening::MissedTouch { member } => {
+                    let gap = Gap { member: member.clone(), location: None };
+                    if findings[during].missed_touch.is_none() && !self.is_tolerated(&gap) {
+                        findings[during].missed_touch = Some(gap);
+                    }
+                }
                 Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
                 Happening::Requested { member } => _ = findings[during].requested.insert(member.clone()),
                 Happening::Dropped { what, traceback } => {
@@ -237,6 +244,9 @@ impl<'a> Judge<'a> {
                 }
                 Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
             }
+        }
+        for found in findings.iter_mut().filter(|found| !found.requested.iter().any(|it| it.ends_with(".Touched"))) {
+            found.gap = found.gap.take().or(found.missed_touch.take());
         }
         findings
     }

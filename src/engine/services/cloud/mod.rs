@@ -9,7 +9,7 @@ mod faults;
 pub mod marketplace;
 mod memory_store;
 mod messaging;
-mod meter;
+pub mod meter;
 mod saved;
 
 use crate::engine::payload::Payload;

@@ -3,7 +3,7 @@
 use super::devices::input_object;
 use super::{acting_player, check, finish};
 use crate::engine::datatypes::Vector2;
-use crate::engine::reflection::{Api, EnumItem};
+use crate::engine::reflection::{Api, Class, EnumItem};
 use crate::engine::services::space::TOP_BAR;
 use crate::engine::signal::Topic;
 use crate::engine::tree::Instance;
@@ -11,14 +11,22 @@ use crate::engine::world::Scope;
 use crate::vm::{Result, Ret};
 
 pub fn bind(api: &mut Api) {
-    api.class("GuiButton").events_on_request(&["Activated", "MouseButton1Click", "MouseButton1Down", "MouseButton1Up"]);
+    api.class("GuiButton")
+        .events_on_request(&["Activated", "MouseButton1Click", "MouseButton1Down", "MouseButton1Up"])
+        .events_on_request(&["InputBegan", "InputEnded"]);
 }
 
 pub fn click(scope: &Scope) -> Result<Ret> {
     let button = scope.arg_of_class(1, "GuiButton")?;
     check_clickable(scope, button)?;
     let is_active = scope.tree().flag(button, "Active");
-    for event in ["MouseButton1Down", "MouseButton1Up"] {
+    let (key, service) = (EnumItem::of("UserInputType", "MouseButton1"), scope.service(Class::of("UserInputService")));
+    for (state, input_event, event) in
+        [("Begin", "InputBegan", "MouseButton1Down"), ("End", "InputEnded", "MouseButton1Up")]
+    {
+        let input = input_object(scope, key, state)?;
+        scope.fire_requested(button, input_event, &[input.into()]);
+        scope.fire_requested(service, input_event, &[input.into(), is_active.into()]);
         // Where the button is may need the engine, so it is worked out only for a listener.
         if scope.has_listeners(button, &Topic::Event(event)) {
             let corner = scope.get::<Vector2>(button, "AbsolutePosition")?.0;
@@ -28,7 +36,7 @@ pub fn click(scope: &Scope) -> Result<Ret> {
     }
     scope.fire_requested(button, "MouseButton1Click", &[]);
     if is_active {
-        let input = input_object(scope, EnumItem::of("UserInputType", "MouseButton1"), "End")?;
+        let input = input_object(scope, key, "End")?;
         scope.fire_requested(button, "Activated", &[input.into(), 0.0.into()]);
     }
     finish(scope)

@@ -1,6 +1,6 @@
 //! A message typed into the chat bar. Channels need the engine.
 
-use super::{acting_player, finish};
+use super::{acting_player, check, core_gui, finish};
 use crate::engine::reflection::Api;
 use crate::engine::tree::Instance;
 use crate::engine::value::Text;
@@ -15,6 +15,7 @@ pub fn bind(api: &mut Api) {
 
 pub fn say(scope: &Scope) -> Result<Ret> {
     let (player, message) = (acting_player(scope)?, scope.arg::<Text>(1)?);
+    check(scope, "chat as", player, &[(!core_gui::is_shown(scope, "Chat"), "the Chat CoreGui is off")])?;
     let user_id = scope.read_named(player, "UserId")?;
     let command = command_for(scope, &message);
     scope.here_and_across(move |scope| match command {

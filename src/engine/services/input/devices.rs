@@ -2,6 +2,7 @@
 
 use super::{actions, finish, on_client};
 use crate::engine::datatypes::enum_arg;
+use crate::engine::players;
 use crate::engine::reflection::{Api, Class, EnumItem};
 use crate::engine::tree::Instance;
 use crate::engine::value::Value;
@@ -27,6 +28,7 @@ pub fn bind(api: &mut Api) {
         .stored("KeyCode", EnumItem::of("KeyCode", "None"))
         .stored("UserInputType", EnumItem::of("UserInputType", "None"))
         .stored("UserInputState", EnumItem::of("UserInputState", "None"));
+    api.class("Mouse").events_on_request(&["Button1Down", "Button1Up", "Button2Down", "Button2Up"]);
     let service = api.class("UserInputService");
     for (name, is_there) in DEVICES {
         service.getter(name, &[], move |scope, this| on_client(scope, this, name).map(|()| is_there));
@@ -118,5 +120,26 @@ pub fn set_key(scope: &Scope) -> Result<Ret> {
     held.borrow_mut().0.extend(goes_down.then_some((key, input)));
     let is_sunk = actions::offer(scope, key, state, input);
     scope.fire_requested(scope.service(Class::of("UserInputService")), event, &[input.into(), is_sunk.into()]);
+    if !is_sunk {
+        use_mouse(scope, key, goes_down);
+    }
     finish(scope)
+}
+
+fn use_mouse(scope: &Scope, key: EnumItem, goes_down: bool) {
+    let event = match (key.name(), goes_down) {
+        ("MouseButton1", true) => "Button1Down",
+        ("MouseButton1", false) => "Button1Up",
+        ("MouseButton2", true) => "Button2Down",
+        ("MouseButton2", false) => "Button2Up",
+        _ => return,
+    };
+    scope.mouse().into_iter().for_each(|mouse| scope.fire_requested(mouse, event, &[]));
+    let holds_control =
+        ["LeftControl", "RightControl"].iter().any(|name| is_down(scope, EnumItem::of("KeyCode", name)));
+    match event {
+        "Button1Down" if !holds_control => players::press_tool(scope),
+        "Button1Up" => players::release_tool(scope),
+        _ => {}
+    }
 }

@@ -4,6 +4,7 @@
 mod actions;
 mod buttons;
 mod chat;
+mod core_gui;
 mod devices;
 mod reaching;
 mod touching;
@@ -29,6 +30,7 @@ pub fn bind(api: &mut Api) {
     actions::bind(api);
     buttons::bind(api);
     chat::bind(api);
+    core_gui::bind(api);
     devices::bind(api);
     reaching::bind(api);
     touching::bind(api);

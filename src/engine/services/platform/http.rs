@@ -6,11 +6,21 @@ use super::dictionary;
 use crate::engine::datatypes::enum_arg;
 use crate::engine::payload::{self, Payload};
 use crate::engine::reflection::Api;
+use crate::engine::services::cloud::meter::Meter;
 use crate::engine::value::{Text, Value};
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Ref, Result, Ret, fail};
 
 const METHODS: [&str; 8] = ["GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS", "TRACE", "PATCH"];
+const LOCKED_HEADERS: [&str; 3] = ["Content-Length", "Roblox-Id", "User-Agent"];
+const REQUESTS_A_MINUTE: usize = 500;
+const OPEN_CLOUD_REQUESTS_A_MINUTE: usize = 2500;
+
+#[derive(Default)]
+struct Sent {
+    open_cloud: Meter,
+    others: Meter,
+}
 
 /// A URL, or a prefix and `*`, with the function that answers it. The newest is last.
 #[derive(Default)]
@@ -82,6 +92,11 @@ fn send(scope: &Scope, Request { url, method, headers, body }: Request, wants_on
     if body.is_some() && matches!(&*method, "GET" | "HEAD") {
         return fail(format!("a {method} request cannot have a body"));
     }
+    let is_locked = |name: &Text| LOCKED_HEADERS.iter().any(|locked| name.eq_ignore_ascii_case(locked.as_bytes()));
+    if let Some((name, _)) = headers.iter().find(|(name, _)| is_locked(name)) {
+        return fail(format!("Header \"{name}\" is not allowed"));
+    }
+    check_rate(scope, &url)?;
     let request = dictionary([
         ("Url", url.into()),
         ("Method", method.as_str().into()),
@@ -92,6 +107,17 @@ fn send(scope: &Scope, Request { url, method, headers, body }: Request, wants_on
         scope.push(&*responder);
         payload::push_all(scope, &[request, wants_only_body.into()])
     })
+}
+
+fn check_rate(scope: &Scope, url: &[u8]) -> Result<()> {
+    let sent = scope.realm.states.get::<Sent>();
+    let Sent { open_cloud, others } = &mut *sent.borrow_mut();
+    let (meter, limit, kind) = if url.starts_with(b"https://apis.roblox.com/") {
+        (open_cloud, OPEN_CLOUD_REQUESTS_A_MINUTE, "Open Cloud requests")
+    } else {
+        (others, REQUESTS_A_MINUTE, "requests")
+    };
+    if meter.admits(scope, 1, limit) { Ok(()) } else { fail(format!("Number of {kind} exceeded limit")) }
 }
 
 pub fn add_route(scope: &Scope) -> Result<Ret> {

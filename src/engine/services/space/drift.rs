@@ -25,6 +25,9 @@ const SPEED: Lost = 4;
 const SPIN: Lost = 8;
 const EVERYTHING: Lost = POSE | SPEED | SPIN;
 
+const MOVERS: [&str; 7] =
+    ["AlignOrientation", "AlignPosition", "AngularVelocity", "LineForce", "LinearVelocity", "Torque", "VectorForce"];
+
 pub fn bind(api: &mut Api) {
     api.class("BasePart")
         .guard("CFrame", |scope, this| check(scope, this, POSE, this, "CFrame"))
@@ -167,7 +170,8 @@ impl Scene {
         astray.iter().chain(place.filter(|part| !states.contains_key(part))).copied()
     }
 
-    pub fn release_loose_parts(&mut self, tree: &Tree) {
+    /// Returns the parts that have changed since it last did so.
+    pub fn release_loose_parts(&mut self, tree: &Tree) -> FxHashSet<Instance> {
         let mut changed = std::mem::take(&mut self.drift.recheck);
         changed.retain(|&part| tree.kind(part) == Kind::Part);
         for &part in &changed {
@@ -175,13 +179,14 @@ impl Scene {
             self.drift.track(tree, part);
         }
         let Self { links, drift, frame, .. } = self;
-        judge(tree, links, changed.into_iter(), |part, is_loose| {
+        judge(tree, links, changed.iter().copied(), |part, is_loose| {
             let lost = drift.lost(tree, *frame, part);
             if is_loose && lost & POSITION == 0 {
                 drift.released.insert(part, *frame);
             }
             drift.set(part, if is_loose { EVERYTHING } else { lost });
         });
+        changed
     }
 
     /// How many frames have passed since a part's place was last known.
@@ -217,14 +222,26 @@ fn judge(tree: &Tree, links: &Links, parts: impl Iterator<Item = Instance>, mut 
     for part in parts {
         if !tree.is_anchored(part) && !judged.contains(&part) && tree.is_in_workspace(part) {
             let cluster = links.cluster(tree, part);
-            let is_held = cluster.parts().any(|part| tree.is_anchored(part) || is_in_character(part));
+            let is_held = cluster.parts().any(|part| tree.is_anchored(part))
+                || cluster.parts().any(&mut is_in_character)
+                    && !cluster.parts().any(|part| is_pushed(tree, links, part));
             judged.extend(cluster.parts());
             cluster.parts().for_each(|part| tell(part, !is_held));
         }
     }
 }
 
-fn is_alive(tree: &Tree, model: Instance) -> bool {
+/// Whether a script has given a part a speed, or something that applies a force.
+fn is_pushed(tree: &Tree, links: &Links, part: Instance) -> bool {
+    let is_mover = |joint| {
+        MOVERS.contains(&tree.node(joint).class.name) && tree.flag(joint, "Enabled") && tree.is_in_workspace(joint)
+    };
+    ["Velocity", "RotVelocity"].iter().any(|name| tree.vector(part, name) != glam::Vec3::ZERO)
+        || tree.children_of_class(part, "BodyMover").next().is_some()
+        || links.joints_of(tree, part).into_iter().any(is_mover)
+}
+
+pub fn is_alive(tree: &Tree, model: Instance) -> bool {
     tree.children_of_class(model, "Humanoid").any(|humanoid| {
         let health = tree.held::<f64>(humanoid, "Health").or_else(|| tree.held(humanoid, "Health_XML"));
         health.is_some_and(|health| health > 0.0)

@@ -11,6 +11,7 @@ pub enum Kind {
     Attachment,
     /// Whatever joins two parts, rigidly or not.
     Joint,
+    BodyMover,
     Humanoid,
     Model,
     Workspace,
@@ -25,6 +26,7 @@ impl Tree {
             "Terrain" => Some(Kind::Terrain),
             "Attachment" => Some(Kind::Attachment),
             "JointInstance" | "WeldConstraint" | "NoCollisionConstraint" | "Constraint" => Some(Kind::Joint),
+            "BodyMover" => Some(Kind::BodyMover),
             "Humanoid" => Some(Kind::Humanoid),
             "Model" => Some(Kind::Model),
             "Workspace" => Some(Kind::Workspace),

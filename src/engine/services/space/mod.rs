@@ -7,6 +7,7 @@ mod assembly;
 mod camera;
 mod casts;
 mod collision_groups;
+mod contacts;
 mod drift;
 mod falling;
 mod filter;
@@ -24,8 +25,9 @@ mod scene;
 mod solid;
 
 pub use camera::{TOP_BAR, VIEWPORT};
+pub use contacts::{note_spawn, watch_contacts};
 pub use drift::{check_placed, regain_pose};
-pub use falling::check_not_fallen;
+pub use falling::{check_none_fallen, check_not_fallen};
 pub use placing::carry_to;
 pub use scene::{PlaceSpace, revision, step_physics};
 

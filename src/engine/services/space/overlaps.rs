@@ -13,6 +13,8 @@ use crate::vm::{Result, Ret};
 
 /// Parts that reach less far into each other are only adjacent.
 pub const TOUCH_DEPTH: f32 = 0.0002;
+/// Stands for any larger one, since the geometry needs finite numbers.
+const LARGEST_RADIUS: f32 = 1e18;
 const DEFAULT_REGION_LIMIT: usize = 20;
 
 /// What stands for a part.
@@ -32,7 +34,7 @@ pub fn bind(api: &mut Api) {
             list(scope, Filter::new(scope, this, (this, "GetPartBoundsInBox")), volume, Fit::OwnBox, 4)
         })
         .method("GetPartBoundsInRadius", |scope, this| {
-            let volume = Solid::ball(scope.arg(2)?, scope.arg(3)?);
+            let volume = Solid::ball(scope.arg(2)?, scope.arg::<f32>(3)?.clamp(0.0, LARGEST_RADIUS));
             list(scope, Filter::new(scope, this, (this, "GetPartBoundsInRadius")), volume, Fit::OwnBox, 4)
         })
         .method("GetPartsInPart", |scope, this| {
@@ -67,6 +69,9 @@ pub fn bind(api: &mut Api) {
 /// Oldest first.
 pub fn overlapping(scope: &Scope, filter: &Filter, volume: &Solid, fit: Fit) -> Result<Vec<Instance>> {
     let (scene, tree, mut found) = (filter.scene(scope)?, scope.tree(), Vec::new());
+    if volume.size.max_element() == f32::INFINITY {
+        return Err(filter.gap(scope));
+    }
     let near = if volume.is_finite() { scene.borrow().parts_near(&tree, volume) } else { Vec::new() };
     for part in near.into_iter().filter(|&part| filter.admits(&tree, part)) {
         let solid = Solid::of(&tree, part);
@@ -85,7 +90,7 @@ pub fn overlapping(scope: &Scope, filter: &Filter, volume: &Solid, fit: Fit) -> 
     Ok(found)
 }
 
-fn block_of(Bounds { min, max }: Bounds) -> Solid {
+pub fn block_of(Bounds { min, max }: Bounds) -> Solid {
     Solid::block(CFrame::at(min.midpoint(max)), max - min)
 }
 

@@ -13,6 +13,7 @@ use super::joints::Motors;
 use super::kind::Kind;
 use super::links::{Links, PlaceLinks};
 use super::placing::Offset;
+use super::{contacts, falling};
 use crate::engine::clock::FRAME;
 use crate::engine::tree::{Change, Instance, Tree};
 use crate::engine::world::Scope;
@@ -83,7 +84,7 @@ impl Scene {
                 self.drift.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
                 self.unsettle(tree, instance);
             }
-            Kind::Humanoid => self.recheck_parts_in(tree, tree.node(instance).parent()),
+            Kind::Humanoid | Kind::BodyMover => self.recheck_parts_in(tree, tree.node(instance).parent()),
             _ => {}
         }
     }
@@ -137,12 +138,19 @@ pub fn settled_for(scope: &Scope, part: Instance) -> Rc<RefCell<Scene>> {
 pub fn step_physics(scope: &Scope, includes_now: bool) {
     let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
     let scene = current(scope);
-    let mut scene = scene.borrow_mut();
-    if frame > scene.frame {
+    let last = scene.borrow().frame;
+    if frame <= last {
+        return;
+    }
+    let changed = {
+        let mut scene = scene.borrow_mut();
         scene.settle(scope);
-        scene.release_loose_parts(&scope.tree());
+        let changed = scene.release_loose_parts(&scope.tree());
         scene.frame = frame;
         scene.drive_motors(scope);
         scene.settle(scope);
-    }
+        changed
+    };
+    falling::mark_fallen_characters(scope, &changed);
+    contacts::note_missed(scope, changed, last == 0);
 }
