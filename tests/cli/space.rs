@@ -131,6 +131,17 @@ fn a_touch_that_physics_would_have_reported_needs_the_engine() {
 }
 
 #[test]
+fn a_game_that_only_starts_with_touch_listeners_needs_no_engine() {
+    let project =
+        r#"{ "name": "g", "tree": { "$className": "DataModel", "ServerScriptService": { "$path": "src" } } }"#;
+    let script = "for _, isAnchored in { true, false } do local part = Instance.new('Part', workspace) \
+                  part.Anchored, part.Position = isAnchored, Vector3.yAxis part.Touched:Connect(print) end";
+    let spec = "return { idles = function() require('@perilune').network.join() task.wait(1) end }";
+    let project = Project::empty().file("default.project.json", project).file("src/main.server.luau", script);
+    project.file("tests/e2e/IdleSpec.luau", spec).test(&[]).passes(1);
+}
+
+#[test]
 fn what_the_engine_would_do_in_answer_needs_the_engine() {
     let team = "local team = make('Team', game:GetService('Teams')) client.player.Team = team";
     for (body, member) in [

@@ -160,6 +160,16 @@ fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
     }
 }
 
+/// A test that plays a touch has taken touches upon itself, also for the steps that it shares.
+fn count_missed_touches(steps: &[Step], findings: &mut [Findings]) {
+    let has_played = |found: &Findings| found.requested.iter().any(|member| member.ends_with(".Touched"));
+    let has_any_played = findings.iter().any(has_played);
+    for (step, found) in steps.iter().zip(findings) {
+        let is_excused = if step.is_shared { has_any_played } else { has_played(found) };
+        found.gap = found.gap.take().or(found.missed_touch.take().filter(|_| !is_excused));
+    }
+}
+
 fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {
     let members: indexmap::IndexSet<&str> = members.map(String::as_str).collect();
     if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
@@ -245,9 +255,7 @@ impl<'a> Judge<'a> {
                 Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
             }
         }
-        for found in findings.iter_mut().filter(|found| !found.requested.iter().any(|it| it.ends_with(".Touched"))) {
-            found.gap = found.gap.take().or(found.missed_touch.take());
-        }
+        count_missed_touches(steps, &mut findings);
         findings
     }
 

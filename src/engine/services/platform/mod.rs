@@ -4,6 +4,7 @@
 mod badges;
 mod filtering;
 mod http;
+mod teleport_settings;
 mod teleports;
 mod users;
 
@@ -30,6 +31,7 @@ pub fn bind(api: &mut Api) {
     badges::bind(api);
     filtering::bind(api);
     http::bind(api);
+    teleport_settings::bind(api);
     teleports::bind(api);
     users::bind(api);
 }

@@ -55,10 +55,6 @@ pub fn bind(api: &mut Api) {
         let player = scope.local_player().ok_or_else(|| scope.gap("TeleportService.GetLocalPlayerTeleportData"))?;
         scope.ret(user(scope, id_of(scope, player)?).teleport_data.as_ref())
     });
-    api.class("Players").method("GetNameFromUserIdAsync", |scope, _| {
-        let player = scope.player_with_id(scope.arg(2)?).ok_or_else(|| scope.gap("Players.GetNameFromUserIdAsync"))?;
-        answer(scope, scope.read_named(player, "Name")?)
-    });
     api.class("PolicyService").method("GetPolicyInfoForPlayerAsync", |scope, _| {
         let policy = user(scope, id_of(scope, scope.arg_of_class(2, "Player")?)?).policy;
         answer(scope, policy.ok_or_else(|| scope.gap("PolicyService.GetPolicyInfoForPlayerAsync"))?)

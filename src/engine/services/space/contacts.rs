@@ -56,17 +56,20 @@ pub fn note_missed(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_fra
     let scene = indexed(scope);
     let (scene, tree) = (scene.borrow(), scope.tree());
     // Where the game starts things off is no doing of the test's.
-    let is_as_started = |part| is_at_spawn(scope, part).unwrap_or(is_first_frame);
+    let is_excused = |listener, part| watched.parts[&listener] && is_at_spawn(scope, part).unwrap_or(is_first_frame);
     let is_missed = |listener, other| {
-        let counts = |part| can_move(&scene, &tree, part) && !(watched.parts[&listener] && is_as_started(part));
-        is_heard(listener) && (counts(listener) || counts(other)) && !are_one_body(&scene, &tree, listener, other)
+        let counts = |part| can_move(&scene, &tree, part) && !is_excused(listener, part);
+        (counts(listener) || counts(other)) && !are_one_body(&scene, &tree, listener, other)
     };
     let missed = changed.into_iter().filter_map(|part| {
         let volume = reach_of(&scene, &tree, part)?;
         let near = scene.parts_near(&tree, &volume).into_iter().filter(|&it| it != part && can_touch(&tree, it));
         let mut pairs = near.flat_map(|other| [(part, other, other), (other, part, other)]);
         pairs.find(|&(listener, toucher, other)| {
-            is_heard(listener) && Solid::of(&tree, other).overlaps(&volume) && is_missed(listener, toucher)
+            is_heard(listener)
+                && !is_excused(listener, part)
+                && Solid::of(&tree, other).overlaps(&volume)
+                && is_missed(listener, toucher)
         })
     });
     if let Some((listener, ..)) = missed.min() {

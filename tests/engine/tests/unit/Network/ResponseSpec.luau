@@ -77,7 +77,6 @@ return Support.inScenes({
 		expect(humanoid.HumanoidDescription.HeightScale).toBe(1)
 		expect(humanoid:GetLimb(player.Character.LeftFoot)).toBe(Enum.Limb.LeftLeg)
 		expect(humanoid.Sit or humanoid.PlatformStand or humanoid.SeatPart).toBe(nil)
-		expect(game:GetService("Players"):GetNameFromUserIdAsync(player.UserId)).toBe(player.Name)
 	end,
 	["properties keep to their rules"] = function(scene)
 		local humanoid = make("Humanoid", { JumpPower = 5000, MaxSlopeAngle = 120 })
@@ -92,6 +91,17 @@ return Support.inScenes({
 		local far, params = Support.part(scene, 9000, 0, 0), OverlapParams.new()
 		params.IncludeInstances = { scene }
 		expect(workspace:GetPartBoundsInRadius(Vector3.zero, math.huge, params)).toEqual({ far })
+	end,
+	["a client keeps its teleport settings"] = function()
+		network.join().run(function()
+			local service = game:GetService("TeleportService")
+			service:SetTeleportSetting("crouching", { true })
+			expect(service:GetTeleportSetting("crouching")).toEqual({ true })
+			expect(service:GetTeleportSetting("other")).toBe(nil)
+		end)
+	end,
+	["a point is in a cell of terrain"] = function()
+		expect(workspace.Terrain:WorldToCell(Vector3.new(9, -1, 3))).toBe(Vector3.new(2, -1, 0))
 	end,
 	["keyframes and poses are children"] = function()
 		local sequence, keyframe, pose = make("KeyframeSequence"), make("Keyframe"), make("Pose")
