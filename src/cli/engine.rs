@@ -1,6 +1,7 @@
 //! The flags that say which real engine to use.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -40,6 +41,22 @@ pub struct EngineFlags {
     /// How many Open Cloud tasks run at once [default: 1]
     #[arg(long, value_name = "N", env = "PERILUNE_PARALLEL")]
     parallel: Option<NonZeroUsize>,
+
+    /// The Studio to launch, or `false` for none [default: the installed one]
+    #[arg(long, value_name = "PATH", env = "PERILUNE_STUDIO_PATH", visible_alias = "studioPath")]
+    studio_path: Option<PathBuf>,
+
+    /// Show the Studio that is launched
+    #[arg(long)]
+    headed: bool,
+
+    /// Give each spec file a playtest of its own in Studio
+    #[arg(long)]
+    isolated: bool,
+
+    /// The name or id of the open place to use, if Studio has several
+    #[arg(long, value_name = "PLACE")]
+    studio_window: Option<String>,
 }
 
 impl EngineFlags {
@@ -48,5 +65,11 @@ impl EngineFlags {
         settings.is_fresh = self.fresh;
         settings.cloud.parallel = self.parallel.unwrap_or(settings.cloud.parallel);
         self.cloud.apply(settings);
+        let studio = &mut settings.studio;
+        studio.path = self.studio_path.as_ref().and_then(|path| std::path::absolute(path).ok()).or(studio.path.take());
+        studio.is_ignored = self.studio_path.as_ref().is_some_and(|path| path.as_os_str() == "false");
+        studio.window = self.studio_window.clone().or(studio.window.take());
+        studio.headed |= self.headed;
+        studio.isolated |= self.isolated;
     }
 }

@@ -1,12 +1,14 @@
 //! Commands, flags and exit codes.
 
 mod coverage;
+mod doctor;
 mod engine;
 mod exit;
 mod game;
 mod interrupt;
 mod mark;
 mod play;
+mod plugin;
 mod test;
 
 use std::io::Write;
@@ -34,6 +36,10 @@ enum Command {
     Audit(test::Test),
     MarkTestUniverse(mark::Mark),
     MergeCoverage(coverage::MergeCoverage),
+    Doctor(doctor::Doctor),
+    /// Manage the plugin for a Studio that is already open
+    #[command(subcommand)]
+    Plugin(plugin::PluginCommand),
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
 }
@@ -51,6 +57,8 @@ pub fn main() -> i32 {
         Ok(Cli { command: Command::Audit(test) }) => test.audit().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::MarkTestUniverse(mark) }) => mark.run().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::MergeCoverage(merge) }) => merge.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Doctor(doctor) }) => doctor.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Plugin(plugin) }) => plugin.run().unwrap_or_else(|problem| refuse(&problem)),
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

@@ -7,6 +7,7 @@ mod problem;
 mod remotes;
 mod root;
 mod state;
+mod studio;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use engine::{Backend, Cloud, Pins, Upload};
 pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use root::{find_root, normalize, relative};
+pub use studio::{DataModel, Shutdown, Studio};
 
 pub const FILE_NAME: &str = "perilune.toml";
 
@@ -58,6 +60,7 @@ pub struct Settings {
     pub pin: Pins,
     pub allow_http: bool,
     pub cloud: Cloud,
+    pub studio: Studio,
     #[serde(skip)]
     pub is_fresh: bool,
     #[serde(skip)]
@@ -103,6 +106,7 @@ impl Default for Settings {
             pin: Pins::default(),
             allow_http: false,
             cloud: Cloud::default(),
+            studio: Studio::default(),
             is_fresh: false,
             audits: false,
             coverage: CoverageSettings::default(),
@@ -124,7 +128,7 @@ impl Settings {
         };
         let paths = [&mut settings.unit_folder, &mut settings.e2e_folder, &mut settings.coverage.directory].into_iter();
         let paths = paths.chain(project).chain(&mut settings.place).chain(&mut settings.base_place);
-        for path in paths.chain(&mut settings.setup_files) {
+        for path in paths.chain(&mut settings.studio.path).chain(&mut settings.setup_files) {
             *path = normalize(root, &*path);
         }
         if let Some(missing) = settings.setup_files.iter().find(|path| !path.is_file()) {

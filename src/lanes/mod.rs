@@ -6,3 +6,4 @@ mod job_modules;
 mod locate;
 pub mod real;
 pub mod sim;
+pub mod studio;

@@ -27,6 +27,8 @@ pub use spec::{Kind, Spec};
 pub use typescript::Sources;
 
 pub struct Plan {
+    /// The Rojo project that was loaded.
+    pub project: Option<PathBuf>,
     /// The place, as each world starts with it.
     pub template: Arc<Template>,
     /// In the order of their names.
@@ -104,5 +106,5 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
 
     let jobs = Job::group(jobs::members(&specs, place, filter));
     let unmatched_words = filter.unmatched_words(&specs);
-    Ok(Plan { template, specs, jobs, scripts: survey.scripts, dependencies, sources, notes, unmatched_words })
+    Ok(Plan { project, template, specs, jobs, scripts: survey.scripts, dependencies, sources, notes, unmatched_words })
 }

@@ -4,14 +4,18 @@ use crate::config::cloud::Account;
 use crate::config::{Backend, Problem, Settings};
 use crate::lanes::cloud::OpenCloud;
 use crate::lanes::real::Lane;
+use crate::lanes::studio::{Attached, Launched};
 
 /// The inner error says what is missing.
 fn open(settings: &Settings, backend: Backend) -> Result<Result<Box<dyn Lane>, Problem>, Problem> {
     Ok(match backend {
-        Backend::Auto | Backend::OpenCloud => open_cloud(settings)?.map(|lane| Box::new(lane) as _),
-        Backend::StudioCli | Backend::Studio => {
-            Err(Problem::new("this build of perilune cannot drive Studio", "use --backend open-cloud"))
-        }
+        Backend::Auto => match open(settings, Backend::StudioCli)? {
+            Ok(studio) => Ok(studio),
+            Err(_) => open(settings, Backend::OpenCloud)?,
+        },
+        Backend::OpenCloud => open_cloud(settings)?.map(|lane| Box::new(lane) as _),
+        Backend::StudioCli => Launched::find(settings)?.map(|lane| Box::new(lane) as _),
+        Backend::Studio => Attached::find(settings).map(|lane| Box::new(lane) as _),
         Backend::Sim => Err(Problem::new("the backend is the simulator", "choose an engine with --backend")),
     })
 }

@@ -1,7 +1,9 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
+pub mod doctor;
 mod lane;
 mod play;
+pub mod probe;
 mod repeat;
 mod routing;
 mod snapshots;
@@ -74,6 +76,7 @@ pub fn run(
     if let Some(Stop::Broke(problem) | Stop::Refused(problem)) = &routed.stop {
         notes.extend(explain(problem));
     }
+    notes.extend(lane.and_then(Lane::caveat).map(str::to_owned));
     notes.extend(plan.sources.hint().filter(|_| counts.failed + counts.not_run > 0));
     let tally = results.snapshots.to_string();
     notes.extend((!tally.is_empty()).then(|| format!("snapshots: {tally}")));

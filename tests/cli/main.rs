@@ -26,6 +26,8 @@ mod saving;
 mod servers;
 mod snapshots;
 mod space;
+#[cfg(unix)]
+mod studio;
 mod support;
 mod tables;
 mod testez;

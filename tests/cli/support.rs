@@ -102,6 +102,7 @@ impl Project {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().contains("OPEN_CLOUD")) {
             command.env_remove(name);
         }
+        command.env("PERILUNE_STUDIO_PATH", "false");
         command.envs(self.environment.clone()).args(args).current_dir(self.path(folder));
         command
     }

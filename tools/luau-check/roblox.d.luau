@@ -4,6 +4,7 @@ declare game: any
 declare shared: any
 declare script: any
 declare Instance: any
+declare Enum: any
 declare DateTime: any
 declare function warn(...: any): ()
 declare function delay(seconds: number?, callback: any): ()

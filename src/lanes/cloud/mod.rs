@@ -1,6 +1,7 @@
 //! Open Cloud Luau Execution as a lane. A task is a server with no player, physics or Scripts.
 
 mod http;
+mod key;
 mod payload;
 mod task;
 

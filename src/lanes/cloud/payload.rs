@@ -13,7 +13,7 @@ use crate::lanes::real::{Batch, Stop};
 
 const CREATE_INPUT: Call = Call { purpose: "create a binary input", scope: SCOPE, is_repeatable: true };
 const SEND_INPUT: Call = Call { purpose: "take the bundle", scope: "", is_repeatable: true };
-const SAVE_PLACE: Call = Call { purpose: "save the place", scope: "universe-places:write", is_repeatable: true };
+pub const SAVE_PLACE: Call = Call { purpose: "save the place", scope: "universe-places:write", is_repeatable: true };
 
 const MAX_INPUT_BYTES: usize = 100 << 20;
 /// An input lasts 15 minutes, and a task may have to wait for its turn.

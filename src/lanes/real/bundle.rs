@@ -111,6 +111,19 @@ impl Bundle {
         copy
     }
 
+    /// As a `.rbxl`, with each of `extras` in the service that it names.
+    pub fn place_with(
+        &self,
+        extras: impl IntoIterator<Item = (&'static str, InstanceBuilder)>,
+    ) -> Result<Vec<u8>, Stop> {
+        let mut copy = Self { dom: self.copy() };
+        for (class, extra) in extras {
+            let service = copy.service(class);
+            copy.dom.insert(service, extra);
+        }
+        copy.place()
+    }
+
     /// As a `.rbxl`.
     pub fn place(&self) -> Result<Vec<u8>, Stop> {
         place_bytes(&self.dom)

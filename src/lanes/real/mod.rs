@@ -30,6 +30,10 @@ pub trait Lane {
     fn identity(&self) -> String;
     /// Whether it has Scripts, a player and physics.
     fn can_play(&self) -> bool;
+    /// What the report must say of every run there.
+    fn caveat(&self) -> Option<&'static str> {
+        None
+    }
     /// Gives the harness's reports, which between them must cover every job.
     fn run(&self, batch: &Batch, cancellation: &Cancellation) -> Result<Vec<String>, Stop>;
 }
