@@ -60,7 +60,7 @@ return function(requestText: string, seconds: number?): string
 		local job = withModules(entry.job, twins)
 		local recorder = Recorder.start(request, job)
 		local outcome = runJob(newHost(request, twins, recorder), job)
-		local record = recorder.stop()
+		local record = recorder.stop(entry.lingers)
 		table.insert(reports, { job = entry.number, outcome = outcome, record = record, counters = Counters.take() })
 		if tidy then
 			tidy()

@@ -38,7 +38,8 @@ export type Recorder = {
 	noteModule: (chunk: string) -> (),
 	--- Roblox's `task`, which also notes whose each thread is.
 	task: any,
-	stop: () -> Record,
+	--- If it `lingers`, it waits out the grace although no thread that it knows of is left.
+	stop: (lingers: boolean) -> Record,
 }
 
 --- How long a file's threads may go on after its last test, where an error in one would fail it.
@@ -178,9 +179,9 @@ local function start(request: Request, job: Job.Job): Recorder
 		noteModule = function(chunk: string)
 			table.insert(record.modules, chunk)
 		end,
-		stop = function(): Record
+		stop = function(lingers: boolean): Record
 			local deadline = os.clock() + GRACE_SECONDS
-			while hasAwaitedThread() and os.clock() < deadline do
+			while (lingers or hasAwaitedThread()) and os.clock() < deadline do
 				task.wait()
 			end
 			task.wait()

@@ -6,6 +6,7 @@ local Collector = require("../runtime/collector")
 local Dialect = require("../runtime/dialect")
 local Failure = require("../runtime/failure")
 local Loading = require("../runtime/loading")
+local Modules = require("../runtime/modules")
 
 type Node = Collector.Node
 type Callback = Collector.Callback
@@ -25,11 +26,14 @@ local dialect: Dialect.Dialect = {
 --- The `suite` call that is running, if any.
 local openBlocks: { [Dialect.Suite]: Node } = setmetatable({}, { __mode = "k" }) :: any
 
---- Each module loads in a thread of its own, so the spec is on the stack only when it is the one loading.
+local LOADER_CHUNK = debug.info(Modules.new, "s")
+
+--- Each module loads in a thread of its own, or else above a frame of our own loader. So the spec is
+--- found on the stack only when it is the one loading.
 local function isSpecLoading(): boolean
 	local loading = Loading.get()
 	local level, chunk = 1, debug.info(1, "s")
-	while loading and chunk do
+	while loading and chunk and chunk ~= LOADER_CHUNK do
 		if chunk == loading.chunk then
 			return true
 		end

@@ -48,7 +48,7 @@ impl Bundle {
             bundle.set(module, "Source", String::from_utf8_lossy(source).into_owned());
         }
         let mirrors = homes.map(|home| bundle.child(home, "Folder", "twins"));
-        twins::add(&mut bundle.dom, mirrors, settings, place, &referents, modules);
+        twins::add(&mut bundle.dom, mirrors, settings, plan, &referents, modules);
         bundle
     }
 

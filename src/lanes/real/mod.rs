@@ -77,6 +77,8 @@ pub fn unmarked(reason: &str) -> Stop {
 pub struct Entry {
     pub job: Job,
     pub left_out: Vec<String>,
+    /// Whether to wait for errors after its last test, even from threads that the harness cannot see.
+    pub lingers: bool,
 }
 
 pub struct Batch<'a> {
@@ -117,9 +119,9 @@ pub fn run(
 
     // A spec that turned out to need a world of its own runs again, in another batch.
     let strays = returned.iter_mut().enumerate().flat_map(|(number, returned)| {
-        let left_out = &batch.entries[number].left_out;
+        let entry = &batch.entries[number];
         let jobs = Job::group(std::mem::take(&mut returned.strays));
-        jobs.into_iter().map(move |job| (number, Entry { job, left_out: left_out.clone() }))
+        jobs.into_iter().map(move |job| (number, Entry { job, ..entry.clone() }))
     });
     let (owners, strays): (Vec<_>, Vec<_>) = strays.unzip();
     if !strays.is_empty() {

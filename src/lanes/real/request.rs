@@ -21,7 +21,10 @@ pub fn modules_named(settings: &Settings, plan: &Plan) -> Vec<ModuleId> {
 
 impl Batch<'_> {
     pub fn request(&self, jobs: &[usize]) -> String {
-        let jobs = jobs.iter().map(|&number| json!({ "number": number, "job": self.job(&self.entries[number]) }));
+        let jobs = jobs.iter().map(|&number| {
+            let entry = &self.entries[number];
+            json!({ "number": number, "job": self.job(entry), "lingers": entry.lingers })
+        });
         let is_always_strict = self.settings.background_errors == BackgroundErrors::Fail;
         let request = json!({
             "protocol": PROTOCOL,

@@ -8,7 +8,8 @@ use super::counters;
 use crate::config::Settings;
 use crate::engine::{Instance, ModuleId};
 use crate::lanes::sim::Surveyed;
-use crate::place::{Place, quote};
+use crate::place::quote;
+use crate::plan::Plan;
 
 /// Roblox sends nothing in these to a client.
 const HIDDEN_SERVICES: [&str; 2] = ["ServerScriptService", "ServerStorage"];
@@ -21,14 +22,17 @@ pub fn key_of(settings: &Settings, module: &ModuleId) -> String {
 }
 
 /// The wrapper opens on the first line, so that every line keeps its number.
-fn source(settings: &Settings, module: &Surveyed) -> String {
+fn source(settings: &Settings, module: &Surveyed, has_game: bool) -> String {
     let entry = |path: &str, target: &str| format!("[{}]={},", quote(path), quote(target));
     let links: String = module.links.iter().map(|(path, target)| entry(path, &key_of(settings, target))).collect();
     let libraries: String = module.libraries.iter().map(|(path, name)| entry(path, name)).collect();
     let (prelude, code) = counters::for_twin(&module.script);
+    // Plain Luau has no `game`, which libraries test for. An e2e spec there has come for one.
+    let is_e2e = module.script.file.as_ref().is_some_and(|file| file.starts_with(&settings.e2e_folder));
+    let hidden = if has_game || is_e2e { "" } else { "local game, workspace; " };
     let make = match &module.syntax_error {
         Some(message) => format!("error({}, 0)", quote(message)),
-        None => format!("return function(...) {}{code}\nend", if code.starts_with("#!") { "--" } else { "" }),
+        None => format!("return function(...) {hidden}{}{code}\nend", if code.starts_with("#!") { "--" } else { "" }),
     };
     format!("{prelude}return {{ links = {{{links}}}, libraries = {{{libraries}}}, make = function() {make} end }}")
 }
@@ -39,14 +43,17 @@ pub fn add(
     dom: &mut WeakDom,
     [shared, hidden]: [Ref; 2],
     settings: &Settings,
-    place: &Place,
+    plan: &Plan,
     originals: &[Ref],
     modules: &[Surveyed],
 ) {
-    let mut mirrors = FxHashMap::default();
+    let (place, mut mirrors) = (&plan.template.place, FxHashMap::default());
     for module in modules {
         let attributes = Attributes::new().with("Key", key_of(settings, &module.id));
-        let twin = || InstanceBuilder::new("ModuleScript").with_property("Source", source(settings, module));
+        let twin = || {
+            InstanceBuilder::new("ModuleScript")
+                .with_property("Source", source(settings, module, plan.template.has_game))
+        };
         let ModuleId::Instance(Instance(id)) = module.id else {
             dom.insert(shared, twin().with_name(&module.chunk).with_property("Attributes", attributes));
             continue;

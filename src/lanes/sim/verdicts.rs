@@ -91,6 +91,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         }
 
         let mut failures: Vec<_> = step.failures.iter().map(|failure| judge.failure(failure)).collect();
+        let has_background_error = !found.errors.is_empty() && is_strict(stage.settings, dialect);
         if is_strict(stage.settings, dialect) { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
         failures.append(&mut found.handler_errors);
         file.warnings.append(&mut found.boot_errors);
@@ -107,7 +108,12 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         }
         let is_unit = specs[step.member].kind == Kind::Unit && dialect.is_none_or(|dialect| dialect == "table");
         let awaits_engine = !found.never_fires.is_empty() || !shared_never_fires.is_empty();
-        let route = Route { trip: None, must_stay: is_unit || is_steered || found.has_steered, awaits_engine };
+        let route = Route {
+            trip: None,
+            must_stay: is_unit || is_steered || found.has_steered,
+            awaits_engine,
+            has_background_error,
+        };
         let verdict = match (gap, step.status) {
             // After a gap, a skip may be only the spec's answer to the error that it caught.
             (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,

@@ -23,7 +23,7 @@ pub struct Record {
     fingerprint: String,
     pub modules: BTreeSet<String>,
     pub have_scripts_run: bool,
-    /// Why it needed the engine, if it did and has nothing to run in the simulator.
+    /// Why it needed the engine, if it did and the simulator has nothing to add.
     pub direct_reason: Option<String>,
     /// Whether `tests` has every test that can leave the simulator.
     pub is_whole: bool,

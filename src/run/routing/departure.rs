@@ -110,7 +110,8 @@ impl Router<'_> {
         mut returned: Returned,
         tally: &mut Tally,
     ) -> Files {
-        let left_out: FxHashSet<_> = entry(&departure).left_out.into_iter().collect();
+        let Entry { left_out, lingers, .. } = entry(&departure);
+        let left_out = FxHashSet::from_iter(left_out);
         let Departure { owner, world, simulated, reason, is_needed, .. } = departure;
         let (settings, plan, job) = (self.settings, self.plan, &world.job);
         let trip = Trip { lane: lane.name().into(), reason: reason.clone(), is_cached: false };
@@ -148,7 +149,7 @@ impl Router<'_> {
             record.forget_tests();
         }
         if is_unfiltered && is_needed {
-            record.direct_reason = (left_out.is_empty() && !returned.has_steered).then_some(reason);
+            record.direct_reason = (left_out.is_empty() && !lingers && !returned.has_steered).then_some(reason);
         }
         (record.lane, record.identity, record.have_scripts_run) = (trip.lane, lane.identity(), mode == Mode::Play);
         record.modules.extend(returned.modules.into_iter().chain(world.modules));
@@ -159,5 +160,9 @@ impl Router<'_> {
 
 fn entry(departure: &Departure) -> Entry {
     let staying = departure.simulated.iter().flat_map(rules::tests).filter(|test| test.route.must_stay);
-    Entry { job: departure.world.job.clone(), left_out: staying.map(|test| test.full_name.clone()).collect() }
+    Entry {
+        job: departure.world.job.clone(),
+        left_out: staying.map(|test| test.full_name.clone()).collect(),
+        lingers: departure.simulated.iter().flat_map(rules::tests).any(|test| test.route.has_background_error),
+    }
 }

@@ -56,7 +56,8 @@ fn every_dialect() -> Project {
             it('fails', function() expect(1).to.equal(2) end) itSKIP('skips', error) end",
         )
         .file("src/Nest/stray.spec.luau", "return { strays = function() assert(not _G.wrapped) end }")
-        .file("src/Inline.luau", "local t = require('@lutest') t.test('a', function() end) t.test('b', function() error('no') end) return {}")
+        .file("src/Inline.luau", "local t = require('@lutest') require('./Inner') t.test('a', function() end) t.test('b', function() error('no') end) return {}")
+        .file("src/Inner.luau", "require('@lutest').test('once', function() end) return {}")
         .file("src/lute.spec.luau", "require('@std/test').case('c', function(assert) assert.eq(1, 1) end)")
         .file("checks/script.luau", "assert(require('@lib/Outside') == 3)")
         .file(".luaurc", r#"{ "aliases": { "lib": "outside" } }"#)
@@ -65,7 +66,7 @@ fn every_dialect() -> Project {
         .file("src/empty.spec.luau", "return {}")
 }
 
-const EVERY_DIALECT: &str = "FAILED  13 passed, 11 failed, 2 skipped";
+const EVERY_DIALECT: &str = "FAILED  14 passed, 11 failed, 2 skipped";
 
 #[test]
 fn every_dialect_agrees_in_a_bundle() {
@@ -80,7 +81,8 @@ fn every_dialect_agrees_in_a_saved_place() {
 
 #[test]
 fn plain_luau_agrees() {
-    let spec = "return { a = function() assert(require('./lib/two') == 2) end, b = function() error('no') end }";
+    let spec =
+        "return { a = function() assert(require('./lib/two') == 2 and not game) end, b = function() error('no') end }";
     agree(Project::empty().file("a.spec.luau", spec).file("lib/two.luau", "return 2"), 1, "FAILED  1 passed, 1 failed");
 }
 
@@ -141,4 +143,14 @@ fn an_audit_lists_each_disagreement() {
     assert_eq!(run.text.matches("DISAGREE").count(), 1, "{}", run.text);
     run.has("differs: failed in the simulator, passed in open-cloud");
     cloud.address(Project::with_test("")).run_in("", &["audit"]).exits(64).has("no API key");
+}
+
+#[test]
+fn a_late_error_that_the_simulator_saw_is_waited_for() {
+    let spec = "return { test = function() coroutine.wrap(function() task.wait(2) error('late') end)() end }";
+    let cloud = Cloud::start();
+    let project = cloud.set_up(Project::game().file("tests/e2e/ASpec.luau", spec));
+    for _ in 0..2 {
+        project.test(&[]).fails_with("late").has("[open-cloud]");
+    }
 }
