@@ -45,6 +45,9 @@ export type Host = {
 	--- Says whether this thread is making state that outlives it, and gives what was said before.
 	setPreparing: (isPreparing: boolean) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
+	--- Whether the run's pattern for names, if it has one, lets this test run.
+	matchesName: ((fullName: string) -> boolean)?,
+	noteTodo: ((spec: number, fullName: string) -> ())?,
 	--- In Roblox, any use of it is an error.
 	simulator: Simulator.Simulator?,
 	keepSnapshots: (spec: number, snapshots: Snapshots) -> (),

@@ -31,6 +31,8 @@ export type Job = {
 	--- Whether a spec of another job has focused a test.
 	isFocusedElsewhere: boolean,
 	forbidsFocus: boolean,
+	--- Whether every test is skipped, to learn its name.
+	onlyLists: boolean?,
 	--- The project's own copies of frameworks, by name, if they are to run in place of ours.
 	ownFrameworks: { [string]: Host.Module }?,
 }

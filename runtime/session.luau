@@ -46,7 +46,8 @@ local function recognise(dialects: { Dialect }, exported: any): Dialect?
 end
 
 local function isSelected(spec: Job.Spec, fullName: string): boolean
-	if spec.leftOut and table.find(spec.leftOut, fullName) then
+	local matchesName = Host.get().matchesName
+	if spec.leftOut and table.find(spec.leftOut, fullName) or matchesName and not matchesName(fullName) then
 		return false
 	elseif not spec.filters then
 		return true
@@ -149,7 +150,10 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 			return isSelected(job.specs[test.site.spec], test.site.fullName)
 		end,
 		isSkipped = function(test: Node): boolean
-			return suite.isSkipped ~= nil and suite.isSkipped(test, hasFocus)
+			if test.modifier == "todo" and host.noteTodo then
+				host.noteTodo(test.site.spec, test.site.fullName)
+			end
+			return job.onlyLists or suite.isSkipped ~= nil and suite.isSkipped(test, hasFocus)
 		end,
 		begin = host.begin,
 		finish = host.finish,

@@ -1,7 +1,8 @@
 //! What a run tells its reporters. Results stay data until one of them prints them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub enum Event {
@@ -39,6 +40,25 @@ pub struct FileResult {
     pub output: Vec<Printed>,
     /// Until the run has saved them.
     pub snapshots: Option<Snapshots>,
+    /// The full names of the tests that are still to be written.
+    pub todo: BTreeSet<String>,
+    /// The files of the scripts that its world loaded.
+    pub loaded: Vec<PathBuf>,
+}
+
+impl FileResult {
+    pub fn has_failed(&self) -> bool {
+        self.tests.iter().any(|test| test.verdict == Verdict::Failed)
+    }
+
+    pub fn is_todo(&self, test: &TestResult) -> bool {
+        test.verdict == Verdict::Skipped && self.todo.contains(&test.full_name)
+    }
+}
+
+/// The names of a test's blocks, then its own. A test that is a whole file has that file's name.
+pub fn titles_in(full_name: &str) -> Vec<&str> {
+    full_name.split_once(" › ").map_or(full_name, |(_, titles)| titles).split(" › ").collect()
 }
 
 /// What a spec's tests made of its snapshots. A key is a test's title, any hint, and a count.
@@ -205,6 +225,8 @@ pub struct Summary {
     pub outcome: Outcome,
     pub seed: u64,
     pub duration: Duration,
+    /// Whether some word of the filter selected no test.
+    pub has_unmatched_filter: bool,
     /// Said just above the last line.
     pub notes: Vec<String>,
 }
@@ -225,6 +247,12 @@ pub enum Outcome {
     LaneBroke,
     /// A bug in perilune stopped a file.
     Crashed,
+}
+
+impl Outcome {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Passed | Self::Incomplete { allowed: true })
+    }
 }
 
 /// What `perilune play` saw.

@@ -9,7 +9,7 @@ use crate::config::{self, Problem, ProjectChoice, Seconds, Settings, SignalBehav
 #[derive(Args)]
 pub struct GameFlags {
     /// The Rojo project to load, or `false` for plain Luau [default: the one that mounts most specs]
-    #[arg(long, value_name = "FILE", env = "PERILUNE_ROJO_PROJECT")]
+    #[arg(long, alias = "rojoProject", value_name = "FILE", env = "PERILUNE_ROJO_PROJECT")]
     rojo_project: Option<PathBuf>,
 
     /// Load a .rbxl or .rbxlx instead of a Rojo project

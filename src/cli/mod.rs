@@ -1,27 +1,42 @@
 //! Commands, flags and exit codes.
 
+mod completions;
 mod coverage;
 mod doctor;
 mod engine;
 mod exit;
 mod game;
 mod interrupt;
+mod list;
 mod mark;
+mod needs_engine;
 mod play;
 mod plugin;
+mod reporting;
+mod review;
+mod selection;
 mod test;
+mod watch;
 
 use std::io::Write;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
 use crate::report::{color_choice, plain_text};
 use exit::Exit;
 
+const EXAMPLES: &str = "\
+Examples:
+  perilune test            run every spec
+  perilune test --watch    and again after each save
+  perilune list            name every test
+  perilune play            boot the game, and list what goes wrong
+  perilune help test       a command's flags, with more examples";
+
 /// Runs a Roblox project's tests in a simulated engine
 #[derive(Parser)]
-#[command(name = "perilune", version)]
+#[command(name = "perilune", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -29,11 +44,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Test(test::Test),
+    Test(Box<test::Test>),
+    List(Box<list::List>),
     Play(play::Play),
     /// Run the specs in both the simulator and a real engine, and list where they disagree
     #[command(after_help = "")]
-    Audit(test::Test),
+    Audit(Box<test::Test>),
     MarkTestUniverse(mark::Mark),
     MergeCoverage(coverage::MergeCoverage),
     Doctor(doctor::Doctor),
@@ -42,6 +58,7 @@ enum Command {
     Plugin(plugin::PluginCommand),
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
+    Completions(completions::Completions),
 }
 
 /// Runs the command line, and gives the exit code.
@@ -59,6 +76,8 @@ pub fn main() -> i32 {
         Ok(Cli { command: Command::MergeCoverage(merge) }) => merge.run().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::Doctor(doctor) }) => doctor.run().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::Plugin(plugin) }) => plugin.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::List(list) }) => list.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Completions(completions) }) => completions.run(Cli::command()),
         Err(error) => {
             _ = error.print();
             if error.use_stderr() { Exit::BadUsage } else { Exit::Success }

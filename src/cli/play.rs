@@ -13,8 +13,14 @@ use crate::plan::{self, Filter};
 use crate::report::{Terminal, plain_text};
 use crate::{engine, run};
 
+const EXAMPLES: &str = "\
+Examples:
+  perilune play                             one player, for 30 virtual seconds
+  perilune play --players 8 --seconds 300   a fuller server, for longer";
+
 /// Boot the game, let players join, and list what goes wrong. It needs no specs
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 #[command(mut_arg("rojo_project", |arg| arg.help("The Rojo project to load [default: default.project.json]")))]
 #[command(mut_arg("test_timeout", |arg| arg.help("Real seconds that the boot, a join or ten seconds of play may take [default: 30]")))]
 pub struct Play {

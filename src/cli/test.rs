@@ -1,6 +1,5 @@
 //! `perilune test`.
 
-use std::io::Write;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
 use std::time::Instant;
@@ -12,10 +11,16 @@ use super::engine::EngineFlags;
 use super::exit::Exit;
 use super::game::GameFlags;
 use super::interrupt::cancel_on_interrupt;
+use super::reporting::ReportingFlags;
+use super::review::{Review, ReviewFlags};
+use super::selection::{Selected, SelectionFlags};
+use super::watch;
+use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
-use crate::event::Event;
-use crate::plan::{self, Filter};
-use crate::report::{Progress, Terminal};
+use crate::event::{Event, Outcome};
+use crate::lanes::real::Lane;
+use crate::plan::Plan;
+use crate::report::Reporters;
 use crate::{coverage, engine, run};
 
 const EXAMPLES: &str = "\
@@ -23,15 +28,18 @@ Examples:
   perilune test                    every spec
   perilune test unit               all but the e2e specs
   perilune test src/Shop           the specs in a folder
-  perilune test \"adds coins\" -v    tests with that in their name, listed one by one";
+  perilune test \"adds coins\" -v    tests with that in their name, listed one by one
+  perilune test --watch            after each save, the specs that loaded what changed
+  perilune test --only-failed      the spec files that failed last time
+  perilune test --shard 2/4 --affected-since origin/main --junit junit.xml";
 
 /// Run the project's specs
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Test {
-    /// `unit` or `e2e`, then paths, or parts of tests' full names
-    #[arg(value_name = "FILTER")]
-    filters: Vec<String>,
+    /// Keep running: after each save, the specs that loaded what changed
+    #[arg(short, long)]
+    watch: bool,
 
     #[command(flatten)]
     game: GameFlags,
@@ -53,12 +61,17 @@ pub struct Test {
     allow_not_run: bool,
 
     /// Exit 0 even if no test is found
-    #[arg(long)]
+    #[arg(long, alias = "passWithNoTests")]
     pass_with_no_tests: bool,
 
-    /// List every test, with what it printed
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    pub(super) selection: SelectionFlags,
+
+    #[command(flatten)]
+    review: ReviewFlags,
+
+    #[command(flatten)]
+    report: ReportingFlags,
 
     #[command(flatten)]
     engines: EngineFlags,
@@ -70,52 +83,86 @@ pub struct Test {
     audits: bool,
 }
 
+/// The circumstances in which a plan is run.
+pub(super) struct Round<'a> {
+    pub lane: Option<&'a dyn Lane>,
+    pub selected: Selected,
+    pub started: Instant,
+    pub cancellation: &'a Cancellation,
+}
+
 impl Test {
     pub fn audit(self) -> Result<Exit, Problem> {
+        if self.watch {
+            return Err(Problem::new(
+                "an audit cannot watch",
+                "use `perilune test --watch`, whose `e` key asks the engine",
+            ));
+        }
         Self { audits: true, ..self }.run()
     }
 
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
         std::thread::spawn(engine::warm_up);
-        let cancellation = cancel_on_interrupt();
         let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        if self.watch {
+            return watch::run(&self, &current);
+        }
+        let cancellation = cancel_on_interrupt();
         let settings = self.settings(&current)?;
         let lane = run::choose_lane(&settings)?;
-        let filter = Filter::new(&self.filters, &current, &settings.root);
-        let plan = plan::build(&settings).and_then(|()| plan::make(&settings, &filter));
-
-        let (mut terminal, mut progress) = (Terminal::new(self.verbose), Progress::default());
-        let mut stdout = anstream::stdout();
-        let mut emit = |event: &Event| {
-            progress.update(event);
-            let text = terminal.render(event);
-            if !text.is_empty() {
-                // A reader that has gone away, as `head` does, changes nothing about the run.
-                progress.make_room(|| _ = stdout.write_all(text.as_bytes()));
-            }
-        };
-        let plan = match plan {
+        let (plan, selected) = match self.selection.plan(&settings, &current) {
             Err(problem) if problem.is_refusal => {
-                return Ok(run::refuse(&settings, &problem, started, &mut emit).into());
+                let mut reporters = Reporters::new(&settings);
+                let outcome = run::refuse(&settings, &problem, started, &mut |event| reporters.emit(event));
+                return reporters.close().map(|()| outcome.into());
             }
-            plan => plan?,
+            planned => planned?,
         };
-        let outcome = coverage::measure(&settings, &plan, &mut emit, |emit| {
-            run::repeat(&settings, self.repeat, emit, |settings, emit| {
-                run::run(settings, &plan, lane.as_deref(), !filter.is_empty(), started, &cancellation, emit)
-            })
-        })?;
+        let outcome = self.execute(
+            &settings,
+            &plan,
+            Round { lane: lane.as_deref(), selected, started, cancellation: &cancellation },
+            &mut |_| {},
+        );
         // The process is about to end, and freeing a large place would only delay that.
         std::mem::forget(plan);
-        Ok(outcome.into())
+        outcome.map(Exit::from)
     }
 
-    fn settings(&self, current: &Path) -> Result<Settings, Problem> {
+    /// Runs a plan and reports it. `observe` sees what the reporters do.
+    pub(super) fn execute(
+        &self,
+        settings: &Settings,
+        plan: &Plan,
+        Round { lane, selected, started, cancellation }: Round,
+        observe: &mut dyn FnMut(&Event),
+    ) -> Result<Outcome, Problem> {
+        let mut reporters = Reporters::new(settings);
+        let mut review = Review::new(&self.review, settings, plan, selected, cancellation)?;
+        let mut emit = |event: &Event| {
+            observe(event);
+            reporters.emit(event);
+        };
+        let outcome = coverage::measure(settings, plan, &mut emit, |emit| {
+            run::repeat(settings, self.repeat, emit, |settings, emit| {
+                review.watch_over(emit, |emit| {
+                    run::run(settings, plan, lane, selected.is_filtered, started, cancellation, emit)
+                })
+            })
+        })?;
+        reporters.close()?;
+        review.problem.map_or(Ok(outcome), Err)
+    }
+
+    pub(super) fn settings(&self, current: &Path) -> Result<Settings, Problem> {
         let mut settings = self.game.settings(current)?;
         self.engines.apply(&mut settings);
         settings.audits = self.audits;
         settings.workers = self.workers.or(settings.workers);
+        settings.test_names.clone_from(&self.selection.test_name_pattern);
+        self.report.apply(&mut settings.report, current);
         settings.updates_snapshots = self.update_snapshots;
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;

@@ -3,8 +3,10 @@
 pub mod cloud;
 mod coverage;
 mod engine;
+mod pattern;
 mod problem;
 mod remotes;
+mod report;
 mod root;
 mod state;
 mod studio;
@@ -18,8 +20,10 @@ use serde::{Deserialize, Deserializer, de};
 
 pub use coverage::{CoverageReporter, CoverageSettings, Percent, Thresholds};
 pub use engine::{Backend, Cloud, Pins, Upload};
+pub use pattern::Pattern;
 pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
+pub use report::{Formatter, ProgressMode, Report};
 pub use root::{find_root, normalize, relative};
 pub use studio::{DataModel, Shutdown, Studio};
 
@@ -71,6 +75,13 @@ pub struct Settings {
     pub ci: bool,
     #[serde(skip)]
     pub updates_snapshots: bool,
+    /// If there is one, only the tests that it matches run.
+    #[serde(skip)]
+    pub test_names: Option<Pattern>,
+    /// Whether every test is skipped, to learn its name.
+    #[serde(skip)]
+    pub only_lists: bool,
+    pub report: Report,
 }
 
 impl Default for Settings {
@@ -112,6 +123,9 @@ impl Default for Settings {
             coverage: CoverageSettings::default(),
             ci: false,
             updates_snapshots: false,
+            test_names: None,
+            only_lists: false,
+            report: Report::default(),
         }
     }
 }
@@ -128,7 +142,9 @@ impl Settings {
         };
         let paths = [&mut settings.unit_folder, &mut settings.e2e_folder, &mut settings.coverage.directory].into_iter();
         let paths = paths.chain(project).chain(&mut settings.place).chain(&mut settings.base_place);
-        for path in paths.chain(&mut settings.studio.path).chain(&mut settings.setup_files) {
+        for path in
+            paths.chain(&mut settings.studio.path).chain(&mut settings.setup_files).chain(settings.report.files_mut())
+        {
             *path = normalize(root, &*path);
         }
         if let Some(missing) = settings.setup_files.iter().find(|path| !path.is_file()) {

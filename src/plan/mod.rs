@@ -1,6 +1,8 @@
 //! From settings to a plan: the place, its specs, and which of them must share a world.
 
+mod affected;
 mod build;
+mod changes;
 mod choose_project;
 mod filter;
 mod form;
@@ -17,9 +19,11 @@ use std::sync::Arc;
 
 use crate::config::{Problem, ProjectChoice, Settings};
 use crate::engine::Template;
-use crate::place::{self, Dependencies, Place};
+use crate::place::{self, Dependencies, Place, ProjectFile};
 
+pub use affected::affected;
 pub use build::build;
+pub use changes::changed_since;
 pub use filter::{Filter, Selection};
 pub use form::Form;
 pub use jobs::{Job, Member};
@@ -41,6 +45,29 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// The filter's words that select no whole spec, and so must each be found in a test's name.
     pub unmatched_words: Vec<String>,
+}
+
+impl Plan {
+    /// How many specs its jobs load.
+    pub fn spec_count(&self) -> usize {
+        self.jobs.iter().map(|job| job.members.len()).sum()
+    }
+
+    /// Runs the tests of no other specs, although it still loads any whose hooks wrap these.
+    pub fn keep_specs(&mut self, is_kept: impl Fn(&Spec) -> bool) {
+        let mut members: Vec<_> = self.jobs.drain(..).flat_map(|job| job.members).collect();
+        for member in members.iter_mut().filter(|member| !is_kept(&self.specs[member.spec])) {
+            member.selection = Selection::Nothing;
+        }
+        self.jobs = Job::group(members);
+    }
+
+    /// The files and folders that the place was made from.
+    pub fn mounts(&self, settings: &Settings) -> Vec<PathBuf> {
+        let mounted = |file: &PathBuf| Some(ProjectFile::read(settings, file).ok()?.mounted_paths(settings, file));
+        let files = [&self.project, &settings.place, &settings.base_place].into_iter().flatten().cloned();
+        files.chain(self.project.as_ref().and_then(mounted).unwrap_or_default()).collect()
+    }
 }
 
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {

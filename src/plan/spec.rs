@@ -43,6 +43,8 @@ pub struct Spec {
     pub form: Form,
     /// The `jest.config` that speaks for it.
     pub jest_config: Option<ModuleId>,
+    /// What `--project` calls the group that it is in.
+    pub project: Option<String>,
     /// `[kind] Group/Spec`, which begins the full name of each of its tests.
     pub name: String,
     /// The authored file from the project's root, or else the script's full name.
@@ -69,6 +71,7 @@ impl Spec {
             node,
             form: if is_script { Form::Script } else { Form::of_source(&form::source(place, node, Some(file))) },
             jest_config: None,
+            project: None,
             kind,
             name: format!("[{}] {}", kind.label(), relative(&home, &module_path(authored))),
             shown_path: settings.show(authored),
@@ -86,6 +89,7 @@ impl Spec {
             kind: Kind::Plain,
             form: Form::of_source(place.node(id).source().unwrap_or_default()),
             jest_config: None,
+            project: None,
             name: format!("[{}] {}", Kind::Plain.label(), names.join("/")),
             shown_path: names.join("."),
         }

@@ -1,32 +1,48 @@
 //! One failure as lines of text: its message, where it happened, the diff and the stack.
 
 use super::diff;
-use super::style::{BAD, DIM, NOTE, Painted, STRONG, plain_line, plain_text};
-use crate::event::{Failure, Location};
+use super::style::{BAD, DIM, NOTE, Painted, STRONG, outcome_word, plain_line, plain_text};
+use crate::event::{Failure, Gap, Location, Summary};
 
 const MAX_FRAMES: usize = 12;
 /// A generated or minified line is cut to this many characters.
 const MAX_SOURCE_WIDTH: usize = 160;
 
 /// Sections are set apart by an empty line.
-pub fn render(failure: &Failure) -> Vec<String> {
+pub fn render(failure: &Failure, hides_code: bool) -> Vec<String> {
     let sections = [
         plain_text(&failure.message).lines().map(str::to_owned).collect(),
         failure.comparison.as_ref().map(diff::render).unwrap_or_default(),
-        failure.location.as_ref().map(code_frame).unwrap_or_default(),
+        failure.location.as_ref().map(|location| code_frame(location, hides_code)).unwrap_or_default(),
         stack(failure),
         failure.hints.iter().map(|hint| format!("{} {}", Painted(NOTE, "hint:"), plain_line(hint))).collect(),
     ];
     sections.into_iter().filter(|section: &Vec<String>| !section.is_empty()).collect::<Vec<_>>().join(&String::new())
 }
 
+/// With no colour and no code, for reports that programs read.
+pub fn text(failure: &Failure) -> String {
+    anstream::adapter::strip_str(&render(failure, true).join("\n")).to_string()
+}
+
+pub fn gap(Gap { member, location }: &Gap) -> String {
+    let place = location.as_ref().map(|location| format!(" at {}", place(location)));
+    format!("needs the engine: {}{}", plain_line(member), place.unwrap_or_default())
+}
+
+/// Why a run did not succeed, where no failed test says so.
+pub fn of_run(summary: &Summary) -> String {
+    let first = format!("{}  {}", outcome_word(summary.outcome).1, summary.counts);
+    summary.notes.iter().fold(first, |text, note| text + "\n" + &plain_line(note))
+}
+
 pub fn place(location: &Location) -> String {
     format!("{}:{}", plain_line(&location.file), location.line)
 }
 
-fn code_frame(location: &Location) -> Vec<String> {
+fn code_frame(location: &Location, hides_code: bool) -> Vec<String> {
     let mut lines = vec![Painted(NOTE, place(location)).to_string()];
-    let Some(excerpt) = &location.excerpt else { return lines };
+    let Some(excerpt) = location.excerpt.as_ref().filter(|_| !hides_code) else { return lines };
     let width = (excerpt.first_line as usize + excerpt.text.lines().count()).to_string().len();
     for (source, number) in plain_text(&excerpt.text).lines().zip(excerpt.first_line..) {
         let source: String = source.replace('\t', "    ").chars().take(MAX_SOURCE_WIDTH).collect();

@@ -1,12 +1,20 @@
 //! Reporters. Each consumes the run's one stream of events.
 
+mod agent;
 mod diff;
 mod failure;
+mod game_output;
+mod github;
+mod jest_json;
+mod junit;
+mod listing;
 mod play;
 mod progress;
+mod reporters;
 mod style;
 mod terminal;
 
-pub use progress::Progress;
+pub use listing::Listing;
+pub use reporters::Reporters;
 pub use style::{BAD, CAUTION, DIM, GOOD, Painted, STRONG, color_choice, plain_line, plain_text};
 pub use terminal::Terminal;

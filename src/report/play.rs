@@ -47,7 +47,7 @@ impl Terminal {
         };
         self.heading(style, label, &title);
         if *kind != FindingKind::Gap {
-            return self.block(&failure::render(failure));
+            return self.block(&failure::render(failure, false));
         }
         let place = failure.location.as_ref().map(|at| format!(" at {}", Painted(NOTE, failure::place(at))));
         self.block(&[format!("needs the engine: {}{}", plain_line(&failure.message), place.unwrap_or_default())]);

@@ -5,6 +5,8 @@ use std::fmt::{self, Display, Write};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 
+use crate::event::Outcome;
+
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
@@ -17,6 +19,16 @@ pub struct Painted<T>(pub Style, pub T);
 impl<T: Display> Display for Painted<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{0}{1}{0:#}", self.0, self.1)
+    }
+}
+
+/// What a report's last line begins with.
+pub fn outcome_word(outcome: Outcome) -> (Style, &'static str) {
+    match outcome {
+        Outcome::Passed => (GOOD, "PASS"),
+        Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
+        Outcome::Incomplete { .. } | Outcome::Cancelled | Outcome::LaneBroke => (CAUTION, "INCOMPLETE"),
+        Outcome::Refused => (BAD, "REFUSED"),
     }
 }
 
@@ -42,7 +54,19 @@ pub fn plain_text(text: impl AsRef<[u8]>) -> String {
         }
         chunk.invalid().iter().for_each(|byte| _ = write!(plain, "\\x{byte:02X}"));
     }
-    plain
+    without_commands(plain)
+}
+
+/// CI systems obey a line of their log that begins with `::`, or that holds `##[` or `##vso[`.
+fn without_commands(text: String) -> String {
+    if !text.contains("::") && !text.contains("##") {
+        return text;
+    }
+    let lines = text.split_inclusive('\n').map(|line| match line.trim_start().starts_with("::") {
+        true => line.replacen(':', "\\x3A", 1),
+        false => line.to_owned(),
+    });
+    lines.collect::<String>().replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
 }
 
 /// As [`plain_text`], for a name that must stay on its line.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anstyle::Style;
 
 use super::failure;
-use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, plain_line, plain_text};
+use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, outcome_word, plain_line, plain_text};
 use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Trip, Verdict};
 
 const INDENT: &str = "        ";
@@ -22,6 +22,7 @@ pub struct Terminal {
     /// Whether to list every test, with what it printed.
     pub(super) is_verbose: bool,
     pub(super) text: String,
+    hides_code: bool,
     gaps: BTreeSet<String>,
     /// How many tests each member has left not run.
     costs: BTreeMap<String, usize>,
@@ -29,7 +30,11 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(is_verbose: bool) -> Self {
-        Self { is_verbose, text: String::new(), gaps: BTreeSet::new(), costs: BTreeMap::new() }
+        Self { is_verbose, text: String::new(), hides_code: false, gaps: BTreeSet::new(), costs: BTreeMap::new() }
+    }
+
+    pub fn hiding_code(self, hides_code: bool) -> Self {
+        Self { hides_code, ..self }
     }
 
     /// The text to show for an event, which is often none.
@@ -68,10 +73,9 @@ impl Terminal {
         file.tests.iter().for_each(|test| self.test(test));
         for warning in &file.warnings {
             self.heading(CAUTION, "WARN", &file.path);
-            self.block(&failure::render(warning));
+            self.block(&failure::render(warning, self.hides_code));
         }
-        let has_failed = file.tests.iter().any(|test| test.verdict == Verdict::Failed);
-        if (self.is_verbose || has_failed) && !file.output.is_empty() {
+        if (self.is_verbose || file.has_failed()) && !file.output.is_empty() {
             self.heading(DIM, "LOAD", &file.path);
             self.output("Printed outside its tests:", &file.output);
         }
@@ -93,7 +97,7 @@ impl Terminal {
             Verdict::Skipped => self.heading(DIM, "SKIP", &name),
             Verdict::Failed => {
                 self.heading(BAD, "FAIL", &name);
-                test.failures.iter().for_each(|failure| self.block(&failure::render(failure)));
+                test.failures.iter().for_each(|failure| self.block(&failure::render(failure, self.hides_code)));
             }
             Verdict::NotRun(gap) => {
                 self.heading(CAUTION, "NOT RUN", &test.full_name);
@@ -141,7 +145,7 @@ impl Terminal {
         }
     }
 
-    fn summary(&mut self, Summary { counts, outcome, seed, duration, notes }: &Summary) {
+    fn summary(&mut self, Summary { counts, outcome, seed, duration, notes, .. }: &Summary) {
         self.costliest_members();
         if !self.gaps.is_empty() {
             let members: Vec<_> = self.gaps.iter().map(|member| format!("\"{}\"", plain_line(member))).collect();
@@ -162,12 +166,7 @@ impl Terminal {
     }
 
     pub(super) fn last_line(&mut self, outcome: Outcome, counts: impl Display, duration: Duration) {
-        let (style, word) = match outcome {
-            Outcome::Passed => (GOOD, "PASS"),
-            Outcome::Failed | Outcome::Crashed => (BAD, "FAILED"),
-            Outcome::Incomplete { .. } | Outcome::Cancelled | Outcome::LaneBroke => (CAUTION, "INCOMPLETE"),
-            Outcome::Refused => (BAD, "REFUSED"),
-        };
+        let (style, word) = outcome_word(outcome);
         self.line(format_args!("{}  {counts} ({:.2}s)", Painted(style.bold(), word), duration.as_secs_f64()));
     }
 }

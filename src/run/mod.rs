@@ -1,6 +1,7 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
 pub mod doctor;
+mod failures;
 mod lane;
 mod play;
 pub mod probe;
@@ -18,6 +19,7 @@ use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::real::{Lane, Stop};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
+pub use failures::Failures;
 pub use lane::{choose as choose_lane, open_cloud};
 pub use play::play;
 pub use repeat::repeat;
@@ -33,7 +35,7 @@ pub fn run(
     cancellation: &Cancellation,
     emit: &mut dyn FnMut(Event),
 ) -> Outcome {
-    let files = plan.jobs.iter().map(|job| job.members.len()).sum();
+    let files = plan.spec_count();
     emit(Event::Started { files, notes: plan.notes.clone() });
     let stage = Stage::new(settings, plan, cancellation);
     let mut results = Results {
@@ -113,6 +115,7 @@ pub fn run(
         outcome,
         seed: settings.seed,
         duration: started.elapsed(),
+        has_unmatched_filter: has_unmatched_words,
         notes,
     }));
     outcome
@@ -127,7 +130,14 @@ pub fn refuse(settings: &Settings, problem: &Problem, started: Instant, emit: &m
     let notes = explain(problem).collect();
     let (counts, outcome) = (Counts::default(), Outcome::Refused);
     emit(&Event::Started { files: 0, notes: Vec::new() });
-    emit(&Event::Finished(Summary { counts, outcome, seed: settings.seed, duration: started.elapsed(), notes }));
+    emit(&Event::Finished(Summary {
+        counts,
+        outcome,
+        seed: settings.seed,
+        duration: started.elapsed(),
+        has_unmatched_filter: false,
+        notes,
+    }));
     outcome
 }
 

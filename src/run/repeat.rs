@@ -20,7 +20,7 @@ pub fn repeat(
     settings: &Settings,
     rounds: NonZeroU32,
     emit: &mut dyn FnMut(&Event),
-    run: impl Fn(&Settings, &mut dyn FnMut(Event)) -> Outcome,
+    mut run: impl FnMut(&Settings, &mut dyn FnMut(Event)) -> Outcome,
 ) -> Outcome {
     if rounds.get() == 1 {
         return run(settings, &mut |event| emit(&event));

@@ -106,6 +106,19 @@ impl Scope<'_> {
         self.world.states.get::<Chunks>().borrow().by_name.keys().cloned().collect()
     }
 
+    /// The files of the scripts that this world has loaded.
+    pub fn loaded_files(&self) -> Vec<std::path::PathBuf> {
+        let file = |module: &ModuleId| match module {
+            ModuleId::File(path) => Some(path.to_path_buf()),
+            ModuleId::Instance(instance) => self.world.template.place.nodes().get(instance.0 as usize)?.file.clone(),
+        };
+        let chunks = self.world.states.get::<Chunks>();
+        let chunks = chunks.borrow();
+        // Two scripts may share a name, and a copy of one has no file under its own id.
+        let named = chunks.by_name.values().filter_map(|script| script.file.clone());
+        named.chain(chunks.ids.iter().filter_map(file)).collect::<IndexSet<_>>().into_iter().collect()
+    }
+
     /// Pushes one of the driver's own modules, and says whether `path` names one.
     pub fn push_library(&self, path: &str) -> Result<bool> {
         self.world.shared.libraries.push(self, path)

@@ -1,9 +1,10 @@
 //! The `Host` of `runtime/host.luau` for the simulator, and its record of the steps that ran.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::{call, modules};
-use crate::config::{Security, Settings};
+use crate::config::{Pattern, Security, Settings};
 use crate::engine::{Context, Origin, RealmId, Scope};
 use crate::event::{DeclaredTest, Snapshots, TakenSnapshot};
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
@@ -51,6 +52,11 @@ pub struct Recording {
     pub realm: RealmId,
     /// Each with its member.
     pub snapshots: Vec<(usize, Snapshots)>,
+    /// Full names, each with its member.
+    pub todo: Vec<(usize, String)>,
+    test_names: Option<Pattern>,
+    /// The full names that it did not match.
+    pub passed_over: BTreeSet<String>,
     is_plugin: bool,
 }
 
@@ -58,7 +64,13 @@ impl Recording {
     pub fn new(settings: &Settings, members: usize) -> Self {
         let limits = call::Limits { real: settings.test_timeout.0, waiting: settings.wait_timeout.0 };
         let is_plugin = settings.security == Security::Plugin;
-        Self { dialects: vec![None; members], limits, is_plugin, ..Self::default() }
+        Self {
+            dialects: vec![None; members],
+            limits,
+            is_plugin,
+            test_names: settings.test_names.clone(),
+            ..Self::default()
+        }
     }
 
     /// For a thread of the step that is running.
@@ -74,7 +86,7 @@ impl Recording {
     }
 }
 
-const FUNCTIONS: [(&str, Native); 10] = [
+const FUNCTIONS: [(&str, Native); 12] = [
     ("begin", begin),
     ("finish", finish),
     ("call", call::call),
@@ -84,6 +96,18 @@ const FUNCTIONS: [(&str, Native); 10] = [
     ("loadChunk", modules::load_chunk),
     ("setPreparing", modules::set_preparing),
     ("keepSnapshots", keep_snapshots),
+    ("matchesName", |lua| {
+        let (recording, name) = (Scope::of(lua)?.world.states.get::<Recording>(), lua.arg::<String>(1)?);
+        let matches = recording.borrow().test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&name));
+        recording.borrow_mut().passed_over.extend((!matches).then_some(name));
+        lua.ret(matches)
+    }),
+    ("noteTodo", |lua| {
+        let recording = Scope::of(lua)?.world.states.get::<Recording>();
+        let member = position_arg(lua, recording.borrow().dialects.len())?;
+        recording.borrow_mut().todo.push((member, lua.arg(2)?));
+        lua.ret(())
+    }),
     ("setDialect", |lua| {
         let recording = Scope::of(lua)?.world.states.get::<Recording>();
         let member = position_arg(lua, recording.borrow().dialects.len())?;

@@ -12,6 +12,7 @@ mod steering;
 mod survey;
 mod verdicts;
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
@@ -95,6 +96,8 @@ pub struct World {
     pub job: Job,
     /// The names of the scripts that it loaded.
     pub modules: Vec<String>,
+    /// The tests that the pattern for names left out.
+    pub passed_over: BTreeSet<String>,
     pub has_needed_physics: bool,
     /// The events that its specs listened for, and that the simulator never fires.
     pub silent_events: Vec<String>,
@@ -153,6 +156,7 @@ fn run_in_world(
     leftovers::run(scope, stage.settings);
 
     recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
+    let passed_over = std::mem::take(&mut recording.borrow_mut().passed_over);
     let files = verdicts::judge(scope, stage, job, recording.take());
     let (files, strayed) = job.part_strays(files, &strays, &jest_strays);
     let stayed = job.members.iter().filter(|member| files.iter().any(|(spec, _)| *spec == member.spec));
@@ -164,6 +168,7 @@ fn run_in_world(
     let world = World {
         job: Job { members: stayed.cloned().collect() },
         modules: scope.loaded_scripts(),
+        passed_over,
         has_needed_physics: scope.has_needed_physics(),
         silent_events: silent_events.collect(),
     };

@@ -58,6 +58,11 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
     let mut files: Vec<_> =
         specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
+    let loaded = scope.loaded_files();
+    files.iter_mut().for_each(|file| file.loaded.clone_from(&loaded));
+    for (member, full_name) in recording.todo {
+        files[member].todo.insert(full_name);
+    }
     for (member, snapshots) in recording.snapshots {
         files[member].snapshots = Some(snapshots);
     }

@@ -16,6 +16,7 @@ const DEFAULT_MATCH: [&str; 2] = ["**/__tests__/**/*", "**/?(*.)+(spec|test)?(.l
 
 #[derive(Default)]
 struct Written {
+    name: Option<String>,
     test_match: Option<Vec<String>>,
     test_regex: Option<Vec<String>>,
     ignored: Option<Vec<String>>,
@@ -25,6 +26,7 @@ struct Written {
 }
 
 pub struct Config {
+    pub name: Option<String>,
     pub matching: Patterns,
     pub ignoring: Patterns,
     /// In place of the folder that it is in.
@@ -51,6 +53,7 @@ impl Config {
         let ignored = written.ignored.unwrap_or_default();
         let ignored: Vec<_> = ignored.iter().map(|pattern| pattern.replace("<rootDir>", "^[^/]*")).collect();
         Ok(Self {
+            name: written.name,
             matching,
             ignoring: Patterns::from_regexes(&ignored)?,
             root: nodes(written.root).first().copied(),
@@ -141,7 +144,9 @@ fn options(scope: &Scope, table: i32) -> Result<Written, String> {
             return Err(format!("{name} must be {wanted}"));
         }
     }
+    let name = scope.push_field(table, "displayName");
     Ok(Written {
+        name: if scope.kind(name) == Kind::Table { scope.field(name, "name") } else { scope.read(name) },
         test_match: list(scope, table, "testMatch", "strings")?,
         test_regex: list(scope, table, "testRegex", "strings")?,
         ignored: list(scope, table, "testPathIgnorePatterns", "strings")?,

@@ -51,6 +51,13 @@ fn is_beneath(place: &Place, node: NodeId, root: NodeId) -> bool {
 }
 
 impl Project {
+    fn name(&self, place: &Place) -> Option<String> {
+        self.config.name.clone().or_else(|| match &self.root {
+            Root::Node(root) => Some(place.node(*root).name.clone()),
+            Root::Folder(folder) => Some(folder.file_name()?.to_string_lossy().into_owned()),
+        })
+    }
+
     /// Begins with the root's own name, as in Jest.
     fn path_of(&self, place: &Place, script: Script) -> Option<String> {
         match &self.root {
@@ -162,6 +169,7 @@ pub(super) fn apply(
     specs.retain_mut(|spec| {
         let Some((project, opinion)) = ask(Script { node: spec.node, file: spec.file.as_deref() }) else { return true };
         spec.jest_config = project.module.clone();
+        spec.project = project.name(place);
         opinion == Opinion::Matched || opinion == Opinion::Unmatched && spec.form != Form::Jest
     });
     if specs.len() < count {

@@ -142,7 +142,8 @@ impl Router<'_> {
             return files;
         }
 
-        let is_unfiltered = job.members.iter().all(|member| member.selection == Selection::Everything);
+        let is_unfiltered =
+            world.passed_over.is_empty() && job.members.iter().all(|member| member.selection == Selection::Everything);
         record.learn(job, &files, is_unfiltered && !returned.has_steered);
         // No test's pass can stand for a file that fails around it.
         if returned.has_file_failure || count(&files) > before_saving {
@@ -162,7 +163,7 @@ fn entry(departure: &Departure) -> Entry {
     let staying = departure.simulated.iter().flat_map(rules::tests).filter(|test| test.route.must_stay);
     Entry {
         job: departure.world.job.clone(),
-        left_out: staying.map(|test| test.full_name.clone()).collect(),
+        left_out: staying.map(|test| &test.full_name).chain(&departure.world.passed_over).cloned().collect(),
         lingers: departure.simulated.iter().flat_map(rules::tests).any(|test| test.route.has_background_error),
     }
 }

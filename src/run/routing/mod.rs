@@ -79,7 +79,9 @@ impl<'a> Router<'a> {
 
     /// Says whether a job can do without the simulator. If an earlier run has settled it, that is passed on.
     pub fn bypasses(&mut self, owner: usize, job: &Job, on_finished: impl FnOnce(Finished)) -> bool {
-        if rules::is_pinned_to_simulator(self.settings, self.plan, job) || self.settings.audits {
+        // Only the simulator can match a pattern against tests' names.
+        let needs_names = self.settings.test_names.is_some() || self.settings.only_lists;
+        if rules::is_pinned_to_simulator(self.settings, self.plan, job) || self.settings.audits || needs_names {
             return false;
         }
         let finished =
@@ -119,7 +121,8 @@ impl<'a> Router<'a> {
     /// Gives the world's files, unless they depart.
     fn route(&mut self, owner: usize, world: World, mut files: Files) -> Files {
         let (settings, plan) = (self.settings, self.plan);
-        if rules::is_pinned_to_simulator(settings, plan, &world.job)
+        if settings.only_lists
+            || rules::is_pinned_to_simulator(settings, plan, &world.job)
             || rules::tests(&files).all(|test| test.route.must_stay)
         {
             return files;
@@ -130,7 +133,7 @@ impl<'a> Router<'a> {
         let Some(reason) = needed.or(rules::asked_reason(settings).map(str::to_owned)) else { return files };
 
         if let Some(record) = self.record(&world.job).filter(|_| self.takes_passes()) {
-            if let Some(cached) = record.files(plan, &world.job) {
+            if let Some(cached) = record.files(plan, &world.job).filter(|_| world.passed_over.is_empty()) {
                 return merge::combine(files, cached, |test| test.route.must_stay);
             }
             // With an engine at hand a file runs whole, since a test may depend on those before it.

@@ -31,7 +31,7 @@ fn nothing_opens_when_nothing_escalates() {
     cloud.set_up(needy().settings("escalate-to = 'sim'")).test(&[]).ends(4, NOT_RUN);
     cloud.set_up(needy().settings("pin.sim = ['src']")).test(&NAMED).ends(4, NOT_RUN);
     cloud.set_up(Project::game().file("tests/unit/ASpec.luau", spec(""))).test(&NAMED).passes(1);
-    assert!(cloud.is_untouched() && !project.path(".perilune").exists());
+    assert!(cloud.is_untouched() && !project.path(".perilune/engine-results.json").exists());
 }
 
 #[test]
@@ -44,6 +44,18 @@ fn escalated_files_share_one_task_and_say_why_they_went() {
         .has("BSpec.luau ran in open-cloud: it failed in the simulator")
         .lacks("c.spec.luau ran");
     assert_eq!([Call::CreateInput, Call::Create].map(|call| cloud.count(call)), [1, 1]);
+}
+
+#[test]
+fn a_pattern_for_names_holds_in_the_engine_and_in_its_cache() {
+    let cloud = Cloud::start();
+    let spec = format!("return {{ good = function() {GAP} end, bad = function() {GAP} error('no') end }}");
+    let project = cloud.set_up(Project::game().file("src/a.spec.luau", spec));
+    project.run_in("", &["list"]).exits(0).has("› bad");
+    assert!(cloud.is_untouched());
+    project.test(&["-t", "good"]).passes(1);
+    project.test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    project.test(&["-t", "good"]).passes(1).has("CACHED");
 }
 
 #[test]

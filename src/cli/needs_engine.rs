@@ -1,0 +1,52 @@
+//! `needs-engine.txt`: the tests that a team knows the simulator cannot run.
+
+use std::collections::BTreeSet;
+
+use crate::config::{Problem, Settings, read_text};
+use crate::event::{FileResult, Verdict};
+use crate::report::plain_line;
+
+pub const FILE_NAME: &str = "needs-engine.txt";
+const HEADER: &str = "# Tests that need the Roblox engine. `perilune test --update-needs-engine` rewrites this file.\n";
+
+pub struct NeedsEngine {
+    listed: BTreeSet<String>,
+    not_run: BTreeSet<String>,
+    ran: BTreeSet<String>,
+}
+
+impl NeedsEngine {
+    /// Nothing if the project keeps no list, and is not to start one.
+    pub fn load(settings: &Settings, starts_one: bool) -> Result<Option<Self>, Problem> {
+        let path = settings.root.join(FILE_NAME);
+        let text = if path.exists() { Some(read_text(&path)?) } else { starts_one.then(String::new) };
+        Ok(text.map(|text| {
+            let names = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+            Self { listed: names.map(str::to_owned).collect(), not_run: BTreeSet::new(), ran: BTreeSet::new() }
+        }))
+    }
+
+    pub fn record(&mut self, file: &FileResult) {
+        for test in &file.tests {
+            let name = plain_line(&test.full_name).trim().to_owned();
+            match test.verdict {
+                Verdict::NotRun(_) => _ = self.not_run.insert(name),
+                Verdict::Passed | Verdict::Failed => _ = self.ran.insert(name),
+                Verdict::Skipped => {}
+            }
+        }
+    }
+
+    pub fn unlisted(&self) -> impl Iterator<Item = &String> {
+        self.not_run.difference(&self.listed)
+    }
+
+    /// A test that had no result keeps its line, unless `is_whole` says that every test had its turn.
+    pub fn update(&mut self, settings: &Settings, is_whole: bool) -> Result<(), Problem> {
+        self.listed.retain(|name| !is_whole && !self.ran.contains(name));
+        self.listed.extend(self.not_run.iter().cloned());
+        let text = self.listed.iter().fold(HEADER.to_owned(), |text, name| text + name + "\n");
+        std::fs::write(settings.root.join(FILE_NAME), text)
+            .map_err(|error| Problem::new(format!("{FILE_NAME}: {error}"), "check that the file can be written"))
+    }
+}

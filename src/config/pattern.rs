@@ -1,0 +1,29 @@
+//! A pattern from the command line, which as in Jest is a JavaScript regular expression that ignores case.
+
+use std::str::FromStr;
+
+use regress::Regex;
+
+use crate::event::titles_in;
+
+#[derive(Clone)]
+pub struct Pattern(Regex);
+
+impl FromStr for Pattern {
+    type Err = String;
+    fn from_str(text: &str) -> Result<Self, String> {
+        Regex::with_flags(text, "i").map(Self).map_err(|error| format!("not a regular expression: {error}"))
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.find(text).is_some()
+    }
+
+    /// Jest joins a test's titles with spaces, and our reports with `›`. Either will do.
+    pub fn matches_test(&self, full_name: &str) -> bool {
+        let titles = titles_in(full_name);
+        [" ", " › "].into_iter().any(|separator| self.matches(&titles.join(separator)))
+    }
+}

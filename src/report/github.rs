@@ -1,0 +1,48 @@
+//! GitHub Actions' workflow commands, which put each failure on its line of a pull request.
+
+use std::path::Path;
+
+use super::failure;
+use super::style::plain_line;
+use crate::config::relative;
+use crate::event::{Event, Location, Outcome, Verdict};
+
+/// `root` is the project's, and GitHub wants paths from the repository's.
+pub fn render(event: &Event, root: &Path) -> String {
+    match event {
+        Event::File(file) => {
+            let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|workspace| root.starts_with(workspace));
+            let workspace = workspace.as_ref().map_or(root, Path::new);
+            let annotation = |level, title: &str, location: Option<&Location>, message: String| {
+                let path = relative(workspace, &root.join(location.map_or(&file.path, |at| &at.file)));
+                let line = location.map(|at| format!(",line={}", at.line)).unwrap_or_default();
+                format!("::{level} file={}{line},title={}::{}\n", property(&path), property(title), data(&message))
+            };
+            let mut text = String::new();
+            for test in &file.tests {
+                for failure in &test.failures {
+                    text += &annotation("error", &test.full_name, failure.location.as_ref(), failure::text(failure));
+                }
+                if let Verdict::NotRun(gap) = &test.verdict {
+                    text += &annotation("warning", &test.full_name, gap.location.as_ref(), failure::gap(gap));
+                }
+            }
+            for warning in &file.warnings {
+                text += &annotation("warning", &file.path, warning.location.as_ref(), failure::text(warning));
+            }
+            text
+        }
+        Event::Finished(summary) if !summary.outcome.is_success() && summary.outcome != Outcome::Failed => {
+            format!("::error title=perilune::{}\n", data(&failure::of_run(summary)))
+        }
+        _ => String::new(),
+    }
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(&plain_line(text)).replace(':', "%3A").replace(',', "%2C")
+}

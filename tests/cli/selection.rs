@@ -1,0 +1,155 @@
+//! Choosing tests, and listing them.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+
+fn spec(body: &str) -> String {
+    format!("return {{ test = function() {body} end }}")
+}
+
+fn shop() -> Project {
+    let body = "describe('shop', function()
+        it('sells', function() expect(1).toMatchSnapshot() end)
+        it('refunds', function() expect(2).toMatchSnapshot() end)
+        it.todo('gifts')
+    end)";
+    Project::with_jest().jest_spec("src/shop.spec.luau", body).file("src/bank.spec.luau", spec(""))
+}
+
+#[test]
+fn patterns_choose_names_and_paths() {
+    let project = shop();
+    project.test(&["-t", "^SHOP (sells|x)$"]).passes(1);
+    project.test(&["--testNamePattern", "shop › re"]).passes(1);
+    project.test(&["--testPathPattern=/src/b.nk|other"]).passes(1);
+    project.test(&["--testPathPattern", "bank", "-t", "sells"]).exits(4).has("no test matches the filter");
+    project.test(&["--testPathPattern", "none", "--passWithNoTests"]).exits(0);
+    project.test(&["-t", "("]).exits(64).has("not a regular expression");
+}
+
+#[test]
+fn a_test_that_is_left_out_keeps_its_snapshot() {
+    let (project, file) = (shop(), "src/__snapshots__/shop.spec.snap.lua");
+    project.test(&[]).exits(0);
+    let before = project.read(file);
+    project.test(&["-u", "-t", "sells"]).passes(1);
+    project.test(&["-u", "-t", "^test$"]).passes(1);
+    project.run_in("", &["list"]).exits(0);
+    assert_eq!(project.read(file), before);
+}
+
+#[test]
+fn a_project_is_named_by_its_config_or_its_folder() {
+    let project = Project::game()
+        .file("src/a/jest.config.luau", "return { displayName = { name = 'client' } }")
+        .file("src/a/a.spec.luau", spec(""))
+        .file("src/server/jest.config.luau", "return {}")
+        .file("src/server/b.spec.luau", spec(""))
+        .file("src/c.spec.luau", spec("error()"));
+    project.test(&["--project", "client"]).passes(1);
+    project.test(&["--project", "client", "server"]).passes(2);
+    project.test(&["--project", "a"]).exits(64).has("the projects are client, server");
+}
+
+#[test]
+fn only_failed_remembers_a_failure_until_it_passes() {
+    let project = Project::game()
+        .file("src/a.spec.luau", "return { good = function() end, bad = function() error('no') end }")
+        .file("src/b.spec.luau", spec(""));
+    project.test(&["--only-failed"]).ends(1, "FAILED  2 passed, 1 failed").has("no failure is on record");
+    project.test(&["-t", "good"]).passes(1);
+    project.test(&["--only-failed"]).ends(1, "FAILED  1 passed, 1 failed");
+    let project = project.file("src/a.spec.luau", spec(""));
+    project.test(&["--only-failed"]).passes(1);
+    project.test(&["--only-failed"]).passes(2);
+    assert_eq!(project.read(".perilune/.gitignore").trim(), "*");
+}
+
+#[test]
+fn bail_stops_the_run_as_a_failure() {
+    let project = Project::with_test("error('no')").file("src/c.spec.luau", spec("while true do end"));
+    project.test(&["--bail", "src", "--workers", "1"]).fails_with("--bail stopped the run");
+    let project = project.file("src/b.spec.luau", spec("error('no')"));
+    project.test(&["--bail=2", "--workers", "1"]).ends(1, "FAILED  0 passed, 2 failed");
+}
+
+#[test]
+fn shards_hold_each_test_once_and_keep_wrappers_with_their_specs() {
+    let project = shop()
+        .file("src/z/init.spec.luau", "return function() beforeAll(function(c) c.ready = true end) end")
+        .file("src/z/a.spec.luau", "return function() it('a', function(c) assert(c.ready) end) end");
+    let list = |args: &[&str]| project.run_in("", &[&["list"], args].concat()).exits(0).text;
+    assert_eq!(["1/4", "2/4", "3/4", "4/4"].map(|shard| list(&["--shard", shard])).concat(), list(&[]));
+    project.test(&["--shard", "3/4"]).passes(1);
+    project.test(&["--testPathPattern", "z/a"]).passes(1);
+    project.test(&["--shard", "4/4"]).passes(0).has("nothing to run");
+    project.test(&["--shard", "0/4"]).exits(64);
+    project.test(&["--shard", "5/4"]).exits(64);
+    Project::game().test(&["--shard", "1/2"]).exits(4);
+}
+
+fn committed() -> Project {
+    let project = Project::game()
+        .file("src/Coins.luau", "return 1")
+        .file("src/Shop/init.luau", "return require(script.Parent.Coins)")
+        .file("src/Shop/a.spec.luau", spec("require(script.Parent)"))
+        .file("src/Bank.luau", "return 2")
+        .file("src/b.spec.luau", format!("-- Coins\n--[=[\nShop ]=] {}", spec("require('./Bank')")))
+        .file("src/c.spec.luau", spec("local name = 'Co' .. 'ins' require(script.Parent[name])"));
+    for command in ["init -q", "add .", "-c user.name=a -c user.email=a@a -c commit.gpgsign=false commit -qm a"] {
+        assert!(Command::new("git").args(command.split(' ')).current_dir(project.path("")).status().unwrap().success());
+    }
+    project
+}
+
+#[test]
+fn affected_since_follows_requires_and_errs_towards_running() {
+    let affected = |project: Project| project.test(&["--affected-since", "HEAD", "-v"]);
+    affected(committed().file("README.md", "")).passes(0);
+    affected(committed().file("src/Coins.luau", "return 3")).passes(2).lacks("b.spec");
+    affected(committed().file("src/Bank.luau", "return 3")).passes(2).lacks("a.spec");
+    affected(committed().file("src/d.spec.luau", spec(""))).passes(2).has("d.spec");
+    affected(committed().file("src/prices.txt", "{}")).passes(3).has("every spec, through src/prices.txt");
+    let project = committed();
+    project.test(&["--affected-since", "nowhere"]).exits(64).has("does not know the ref");
+    project.test(&["--affected-since=--output=x"]).exits(64);
+    std::fs::remove_file(project.path("src/Bank.luau")).unwrap();
+    affected(project).ends(1, "FAILED  2 passed, 1 failed");
+}
+
+#[test]
+fn listed_tests_may_need_the_engine_and_new_ones_may_not() {
+    let project = Project::with_test("require(1)");
+    project.test(&[]).exits(4);
+    project.test(&["--update-needs-engine"]).ends(0, "INCOMPLETE  0 passed, 0 failed, 1 not run");
+    project.test(&[]).exits(0);
+    project.test(&["src", "typo"]).exits(4);
+    let project = project.file("src/b.spec.luau", spec("require(2)"));
+    project.test(&[]).exits(4).has("not in needs-engine.txt: [plain] src/b.spec › test").lacks("txt: [plain] src/a");
+    project.test(&["src/b.spec.luau", "--update-needs-engine"]).exits(0);
+    project.test(&[]).exits(0);
+    let project = project.file("src/a.spec.luau", spec(""));
+    project.test(&["--update-needs-engine"]).exits(0);
+    assert_eq!(Vec::from_iter(project.read("needs-engine.txt").lines().skip(1)), ["[plain] src/b.spec › test"]);
+}
+
+#[test]
+fn list_runs_no_test_and_no_hook() {
+    let project = shop().jest_spec("src/bank.spec.luau", "J.beforeAll(error) J.afterAll(error) it('pays', error)");
+    let names =
+        ["bank.spec › pays", "shop.spec › shop › sells", "shop.spec › shop › refunds", "shop.spec › shop › gifts"];
+    assert_eq!(project.run_in("", &["list"]).exits(0).text, names.map(|name| format!("[plain] src/{name}\n")).concat());
+    let todo: Value = serde_json::from_str(&project.run_in("", &["list", "--json", "--todo"]).exits(0).text).unwrap();
+    assert_eq!(
+        todo,
+        json!([{ "name": "[plain] src/shop.spec › shop › gifts", "file": "src/shop.spec.luau", "todo": true }])
+    );
+    project
+        .file("src/broken.spec.luau", "error('no')")
+        .run_in("", &["list"])
+        .exits(1)
+        .has("FAIL [plain] src/broken.spec\n  no");
+}

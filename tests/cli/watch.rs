@@ -1,0 +1,144 @@
+//! Watch mode, in a pseudo-terminal.
+#![cfg(unix)]
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Child;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use rustix::pty::{self, OpenptFlags};
+
+use crate::support::Project;
+
+/// Only so that a fault ends the test.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watching {
+    child: Child,
+    keyboard: File,
+    lines: Receiver<String>,
+}
+
+impl Watching {
+    fn start(project: &Project) -> Self {
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
+        let name = pty::ptsname(&master, Vec::new()).unwrap();
+        let terminal = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
+        let mut command = project.command("", &["test", "--watch", "-v", "--no-color", "--progress", "never"]);
+        let child = command.stdin(terminal()).stdout(terminal()).stderr(terminal()).spawn().unwrap();
+        let (keyboard, (sender, lines)) = (File::from(master), mpsc::channel());
+        let screen = BufReader::new(keyboard.try_clone().unwrap());
+        std::thread::spawn(move || screen.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, keyboard, lines }
+    }
+
+    /// The first round to print `text`. A change in several steps may bring other rounds before it.
+    #[track_caller]
+    fn round(&self, text: &str) -> String {
+        let (mut all, mut round) = (String::new(), String::new());
+        while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
+            if !line.starts_with("watching: a all") {
+                round += &(line + "\n");
+            } else if round.contains(text) {
+                return round;
+            } else {
+                all += &std::mem::take(&mut round);
+            }
+        }
+        panic!("expected {text:?} in:\n{all}{round}");
+    }
+
+    fn press(&mut self, keys: &str) -> &Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+fn spec(name: &str, module: &str) -> String {
+    format!("return {{ {name} = function() assert(require(script.Parent.{module}) == 1, 'wrong') end }}")
+}
+
+fn game() -> Project {
+    let project = Project::with_jest().file("src/Coins.luau", "return 1").file("src/Gems.luau", "return 1");
+    project.file("src/a.spec.luau", spec("coins", "Coins")).file("src/b.spec.luau", spec("gems", "Gems"))
+}
+
+/// As editors do: to another file, which then takes its place.
+fn save(project: &Project, path: &str, text: &str) {
+    fs::write(project.path("src/.saving"), text).unwrap();
+    fs::rename(project.path("src/.saving"), project.path(path)).unwrap();
+}
+
+#[test]
+fn a_save_reruns_what_loaded_it_with_failures_first() {
+    let project = game();
+    let mut watching = Watching::start(&project);
+    watching.round("PASS  2 passed");
+    save(&project, "src/Gems.luau", "return 2");
+    watching.round("FAILED  0 passed, 1 failed");
+    fs::write(project.path("src/Coins.luau"), "return 1 -- edited").unwrap();
+    assert!(watching.round("PASS  1 passed").contains("still failing, and not run this time: 1"));
+    let all = watching.press("a").round("FAILED  1 passed, 1 failed");
+    assert!(all.find("› gems") < all.find("› coins"), "{all}");
+    watching.press("f").round("FAILED  0 passed, 1 failed");
+    watching.press("tcoinx\x7fs\n").round("PASS  1 passed");
+    watching.press("t(\n").round("not a regular expression");
+    watching.press("t\n").round("FAILED  1 passed, 1 failed");
+    watching.press("pb.spec\n").round("FAILED  0 passed, 1 failed");
+    watching.press("e").round("no engine is at hand");
+    watching.press("q");
+    assert!(watching.child.wait().unwrap().success());
+}
+
+#[test]
+fn it_survives_renames_deletions_and_a_broken_project() {
+    let project = game();
+    let watching = Watching::start(&project);
+    watching.round("PASS  2 passed");
+    fs::rename(project.path("src/a.spec.luau"), project.path("src/c.spec.luau")).unwrap();
+    assert!(watching.round("PASS  1 passed").contains("c.spec"));
+    fs::remove_file(project.path("src/Gems.luau")).unwrap();
+    watching.round("Gems is not a valid member");
+    let text = project.read("default.project.json");
+    save(&project, "default.project.json", &text[..20]);
+    watching.round("error: default.project.json");
+    save(&project, "src/Gems.luau", "return 1");
+    save(&project, "default.project.json", &text);
+    watching.round("PASS  2 passed");
+}
+
+#[test]
+fn a_rebuild_reruns_only_what_differs() {
+    let project = game();
+    let watching = Watching::start(&project);
+    watching.round("PASS  2 passed");
+    fs::rename(project.path("src"), project.path(".old")).unwrap();
+    watching.round("error:");
+    fs::write(project.path(".old/Gems.luau"), "return 2").unwrap();
+    fs::rename(project.path(".old"), project.path("src")).unwrap();
+    watching.round("FAILED  0 passed, 1 failed");
+    save(&project, "src/Gems.luau", "return 1");
+    watching.round("PASS  1 passed");
+}
+
+#[test]
+fn a_key_updates_snapshots_once() {
+    let body = "it('a', function() expect(require(script.Parent.Coins)).toMatchSnapshot() end)";
+    let project = game().jest_spec("src/a.spec.luau", body);
+    let mut watching = Watching::start(&project);
+    watching.round("1 written");
+    save(&project, "src/Coins.luau", "return 2");
+    watching.round("FAILED  0 passed, 1 failed");
+    watching.press("u").round("1 updated");
+    save(&project, "src/Coins.luau", "return 3");
+    watching.round("FAILED  0 passed, 1 failed");
+}
