@@ -31,6 +31,10 @@ pub struct GameFlags {
     /// Override the place's Workspace.SignalBehavior
     #[arg(long, value_name = "MODE", env = "PERILUNE_SIGNAL_BEHAVIOR", ignore_case = true)]
     signal_behavior: Option<SignalBehavior>,
+
+    /// A jest.config of jest-roblox-cli's to read
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 pub fn seconds(text: &str) -> Result<Seconds, &'static str> {
@@ -40,8 +44,9 @@ pub fn seconds(text: &str) -> Result<Seconds, &'static str> {
 impl GameFlags {
     /// The project's settings, with these flags over them.
     pub fn settings(&self, current: &Path) -> Result<Settings, Problem> {
-        let mut settings = Settings::load(&config::find_root(current))?;
         let path = |path: &PathBuf| config::normalize(current, path);
+        let root = super::workspace::package_folder().unwrap_or_else(|| config::find_root(current));
+        let mut settings = Settings::load_over(&root, self.config.as_ref().map(path).as_deref())?;
         match &self.rojo_project {
             Some(choice) if choice.as_os_str() == "false" => settings.rojo_project = ProjectChoice::None,
             Some(file) => settings.rojo_project = ProjectChoice::File(path(file)),

@@ -6,7 +6,9 @@ mod doctor;
 mod engine;
 mod exit;
 mod game;
+mod init;
 mod interrupt;
+mod jest_flags;
 mod list;
 mod mark;
 mod needs_engine;
@@ -17,6 +19,7 @@ mod review;
 mod selection;
 mod test;
 mod watch;
+mod workspace;
 
 use std::io::Write;
 
@@ -59,14 +62,25 @@ enum Command {
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
     Completions(completions::Completions),
+    Init(init::Init),
+    /// Print the JSON Schema of perilune.toml
+    Schema,
 }
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> i32 {
     color_choice().write_global();
     let exit = match Cli::try_parse() {
+        Ok(Cli { command: Command::Test(test) }) if test.workspace.is_wanted() => {
+            return test.workspace.run().unwrap_or_else(|problem| refuse(&problem) as i32);
+        }
         Ok(Cli { command: Command::Test(test) }) => test.run().unwrap_or_else(|problem| refuse(&problem)),
         Ok(Cli { command: Command::Play(play) }) => play.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Init(init) }) => init.run().unwrap_or_else(|problem| refuse(&problem)),
+        Ok(Cli { command: Command::Schema }) => {
+            _ = write!(anstream::stdout(), "{}", crate::config::schema());
+            Exit::Success
+        }
         Ok(Cli { command: Command::Engine }) => {
             _ = write!(anstream::stdout(), "{}", crate::engine::manual());
             Exit::Success

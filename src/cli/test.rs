@@ -44,6 +44,12 @@ pub struct Test {
     #[command(flatten)]
     game: GameFlags,
 
+    #[command(flatten)]
+    jest: super::jest_flags::JestFlags,
+
+    #[command(flatten)]
+    pub workspace: super::workspace::WorkspaceFlags,
+
     /// Run under N seeds, counting up from --seed, and stop at the first that fails
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroU32,
@@ -164,6 +170,7 @@ impl Test {
         settings.test_names.clone_from(&self.selection.test_name_pattern);
         self.report.apply(&mut settings.report, current);
         settings.updates_snapshots = self.update_snapshots;
+        self.jest.apply(&mut settings, current);
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;
         settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));

@@ -3,13 +3,19 @@
 pub mod cloud;
 mod coverage;
 mod engine;
+pub mod foreign;
+mod jest_project;
 mod pattern;
 mod problem;
 mod remotes;
 mod report;
 mod root;
+mod schema;
+mod sources;
 mod state;
 mod studio;
+mod typecheck;
+pub mod workspace;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -20,11 +26,13 @@ use serde::{Deserialize, Deserializer, de};
 
 pub use coverage::{CoverageReporter, CoverageSettings, Percent, Thresholds};
 pub use engine::{Backend, Cloud, Pins, Upload};
+pub use jest_project::JestProject;
 pub use pattern::Pattern;
 pub use problem::{Problem, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use report::{Formatter, ProgressMode, Report};
 pub use root::{find_root, normalize, relative};
+pub use schema::schema;
 pub use studio::{DataModel, Shutdown, Studio};
 
 pub const FILE_NAME: &str = "perilune.toml";
@@ -42,6 +50,14 @@ pub struct Settings {
     pub unit_folder: PathBuf,
     pub e2e_folder: PathBuf,
     pub exclude: Globs,
+    pub roots: Option<Globs>,
+    pub jest_config: Option<sources::JestConfig>,
+    pub jest_projects: Vec<JestProject>,
+    pub typecheck: typecheck::Typecheck,
+    pub workspace: Option<workspace::Members>,
+    /// What the user should know of how these settings were read.
+    #[serde(skip)]
+    pub notes: Vec<String>,
     pub script_tests: Globs,
     pub setup_files: Vec<PathBuf>,
     pub builtin_frameworks: bool,
@@ -95,6 +111,12 @@ impl Default for Settings {
             unit_folder: "tests/unit".into(),
             e2e_folder: "tests/e2e".into(),
             exclude: Globs::default(),
+            roots: None,
+            jest_config: None,
+            jest_projects: Vec::new(),
+            typecheck: typecheck::Typecheck::default(),
+            workspace: None,
+            notes: Vec::new(),
             script_tests: Globs::default(),
             setup_files: Vec::new(),
             builtin_frameworks: true,
@@ -132,8 +154,12 @@ impl Default for Settings {
 
 impl Settings {
     pub fn load(root: &Path) -> Result<Self, Problem> {
-        let file = root.join(FILE_NAME);
-        let mut settings = if file.exists() { parse(&read_text(&file)?)? } else { Self::default() };
+        Self::load_over(root, None)
+    }
+
+    /// `jest_config` takes the place of the one that the project has.
+    pub fn load_over(root: &Path, jest_config: Option<&Path>) -> Result<Self, Problem> {
+        let mut settings = sources::read(root, jest_config)?;
         settings.root = root.to_owned();
 
         let project = match &mut settings.rojo_project {
@@ -157,6 +183,15 @@ impl Settings {
     /// Whether a file is kept from being a spec, whatever its name.
     pub fn leaves_out(&self, file: &Path) -> bool {
         self.exclude.matches(self.below_root(file)) || self.setup_files.iter().any(|setup| setup == file)
+    }
+
+    /// Whether specs are looked for where this file is.
+    pub fn is_searched(&self, file: &Path) -> bool {
+        self.roots
+            .as_ref()
+            .is_none_or(|roots| roots.matches(self.below_root(file)) || roots.matches(".") || roots.matches(""))
+            || file.starts_with(&self.unit_folder)
+            || file.starts_with(&self.e2e_folder)
     }
 
     pub fn below_root<'a>(&self, file: &'a Path) -> &'a Path {

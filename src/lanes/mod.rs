@@ -7,3 +7,4 @@ mod locate;
 pub mod real;
 pub mod sim;
 pub mod studio;
+pub mod types;

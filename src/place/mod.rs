@@ -21,6 +21,7 @@ use crate::config::{Problem, Settings};
 
 pub use dependencies::Dependencies;
 pub use frameworks::{LUTEST, read_module};
+pub use mount::add_module;
 pub use project::ProjectFile;
 pub use script_file::{module_path, quote, read_script};
 pub use tree::{NodeId, Place};

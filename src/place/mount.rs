@@ -63,6 +63,14 @@ fn specs_folder(place: &mut Place) -> NodeId {
     folder(place, storage, SPECS)
 }
 
+/// Adds a module that has no file.
+pub fn add_module(place: &mut Place, name: &str, source: String) -> NodeId {
+    let folder = specs_folder(place);
+    let module = add(place, folder, "ModuleScript", name);
+    place.set_source(module, source);
+    module
+}
+
 /// A game is laid over the root, and a library goes to `ReplicatedStorage.<name>`.
 pub fn project(place: &mut Place, mut snapshot: InstanceSnapshot, view: &View) {
     let target = if snapshot.class_name == "DataModel" {

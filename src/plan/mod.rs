@@ -11,6 +11,7 @@ mod jobs;
 mod snapshot_file;
 mod spec;
 mod survey;
+mod type_tests;
 mod typescript;
 
 use std::collections::BTreeSet;
@@ -28,6 +29,7 @@ pub use filter::{Filter, Selection};
 pub use form::Form;
 pub use jobs::{Job, Member};
 pub use spec::{Kind, Spec};
+pub use type_tests::TypeTests;
 pub use typescript::Sources;
 
 pub struct Plan {
@@ -42,6 +44,7 @@ pub struct Plan {
     pub scripts: Vec<PathBuf>,
     pub dependencies: Dependencies,
     pub sources: Sources,
+    pub type_tests: Vec<TypeTests>,
     pub notes: Vec<String>,
     /// The filter's words that select no whole spec, and so must each be found in a test's name.
     pub unmatched_words: Vec<String>,
@@ -74,11 +77,18 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let root = settings.root.as_path();
     let mut dependencies = Dependencies::read(settings, &[root]);
     let mut survey = survey::walk(settings, &dependencies);
+    let type_tests = type_tests::find(settings, &survey)?;
+    // Type tests alone need no place, and no compiled output.
+    let bare = settings.typecheck.only.then(|| type_tests::without_game(settings));
+    if bare.is_some() {
+        survey = survey::Survey::default();
+    }
+    let settings = bare.as_ref().unwrap_or(settings);
     let compilations = typescript::Compilations::find(settings, &mut survey)?;
     let mut files: BTreeSet<PathBuf> =
         survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
 
-    let mut notes = Vec::new();
+    let mut notes = settings.notes.clone();
     let project = match &settings.rojo_project {
         ProjectChoice::File(file) => Some(choose_project::named(settings, file)?),
         ProjectChoice::Automatic if settings.place.is_none() => {
@@ -98,7 +108,8 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
 
     let place_file = settings.place.as_deref().or(settings.base_place.as_deref());
     let place = (project.is_some() || place_file.is_some()).then(|| {
-        let required: Vec<_> = files.iter().chain(&settings.setup_files).cloned().collect();
+        let required: Vec<_> =
+            files.iter().chain(&settings.setup_files).cloned().chain(jest::listed::named_files(settings)).collect();
         let request = place::Request {
             project: project.as_deref(),
             place_file,
@@ -108,7 +119,9 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         };
         place::load(settings, &request)
     });
-    let place = place.transpose()?.map(Arc::new);
+    let mut place = place.transpose()?;
+    let jest_projects = jest::listed::mount(settings, place.as_mut(), &sources)?;
+    let place = place.map(Arc::new);
 
     let mut specs = Vec::new();
     if let Some(place) = &place {
@@ -121,7 +134,9 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let place = place.as_deref();
     let spec_of = |file: &Path| {
         let authored = sources.authored(file);
-        (!settings.exclude.matches(settings.show(authored))).then(|| Spec::from_file(settings, place, file, authored))
+        (!settings.exclude.matches(settings.show(authored))
+            && (settings.is_searched(authored) || settings.is_searched(file)))
+        .then(|| Spec::from_file(settings, place, file, authored))
     };
 
     let others = survey.scripts.iter().filter(|file| !files.contains(*file) && !settings.leaves_out(file));
@@ -129,9 +144,21 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     specs.extend(inline.into_iter().filter_map(|file| Some(Spec { form: Form::Inline, ..spec_of(file)? })));
     specs.extend(files.iter().filter_map(|file| spec_of(file)));
     jest::apply(settings, &template, &dependencies, &survey.scripts, &spec_of, &mut specs, &mut notes)?;
+    jest::listed::choose(settings, &jest_projects, &template.place, &dependencies, &spec_of, &mut specs, &mut notes)?;
     specs.sort_by(|left, right| left.name.cmp(&right.name));
 
     let jobs = Job::group(jobs::members(&specs, place, filter));
     let unmatched_words = filter.unmatched_words(&specs);
-    Ok(Plan { project, template, specs, jobs, scripts: survey.scripts, dependencies, sources, notes, unmatched_words })
+    Ok(Plan {
+        project,
+        template,
+        specs,
+        jobs,
+        scripts: survey.scripts,
+        dependencies,
+        sources,
+        type_tests,
+        notes,
+        unmatched_words,
+    })
 }

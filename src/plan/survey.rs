@@ -11,6 +11,7 @@ pub struct Survey {
     pub scripts: Vec<PathBuf>,
     pub projects: Vec<PathBuf>,
     pub tsconfigs: Vec<PathBuf>,
+    pub type_tests: Vec<PathBuf>,
 }
 
 /// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name. The
@@ -31,7 +32,9 @@ pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
     let mut survey = Survey::default();
     for path in walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
         let path = path.into_path();
-        if path.extension().is_some_and(|extension| extension == "luau" || extension == "lua") {
+        if super::type_tests::is_named(&path) {
+            survey.type_tests.push(path);
+        } else if path.extension().is_some_and(|extension| extension == "luau" || extension == "lua") {
             survey.scripts.push(path);
         } else if ProjectFile::is_named(&path) {
             survey.projects.push(path);

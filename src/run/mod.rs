@@ -73,6 +73,11 @@ pub fn run(
     held.into_iter().for_each(|finished| results.add(finished));
 
     let unfinished_files = results.send_the_rest(&plan.jobs);
+    for file in plan.type_tests.iter().flat_map(|tests| crate::lanes::types::run(settings, tests)) {
+        results.counts.add(&file);
+        results.unmatched_words.retain(|word| !file.path.contains(word));
+        (results.emit)(Event::File(file));
+    }
 
     let (counts, mut notes) = (results.counts, routed.notes);
     if let Some(Stop::Broke(problem) | Stop::Refused(problem)) = &routed.stop {

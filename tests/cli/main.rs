@@ -12,6 +12,7 @@ mod engine;
 mod examples;
 mod formats;
 mod gaps;
+mod init;
 mod jest;
 mod leftovers;
 mod limits;
@@ -31,7 +32,10 @@ mod space;
 #[cfg(unix)]
 mod studio;
 mod support;
+mod switching;
 mod tables;
 mod testez;
+mod type_tests;
 mod typescript;
 mod watch;
+mod workspaces;

@@ -5,6 +5,7 @@
 //! Jest specs that it does not match, since other dialects may live there too.
 
 mod config;
+pub(super) mod listed;
 mod patterns;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,41 @@
+//! The alias through which an editor finds `@perilune`.
+
+use jsonc_parser::ast::Object;
+
+use super::writer::{Writer, unwritable};
+use crate::config::{Problem, read_text};
+
+const FILE: &str = ".luaurc";
+const ALIAS: &str = "perilune";
+
+/// An existing file gains one entry, and keeps every byte that it had.
+pub fn add_alias(writer: &Writer, folder: &str) -> Result<(), Problem> {
+    let (file, entry) = (writer.root.join(FILE), format!("\"{ALIAS}\": \"./{folder}\""));
+    if !file.exists() && writer.root.join(".config.luau").exists() {
+        writer.say(&format!("for types, add the alias {ALIAS} = \"./{folder}\" to .config.luau"));
+        return Ok(());
+    }
+    if !file.exists() {
+        return writer.write(FILE, &format!("{{\n\t\"aliases\": {{ {entry} }}\n}}\n"));
+    }
+    let mut text = read_text(&file)?;
+    let parsed =
+        jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()).ok().and_then(|it| it.value);
+    let addition = |object: &Object, entry: &str| {
+        (object.range.start + 1, format!(" {entry}{}", if object.properties.is_empty() { " " } else { "," }))
+    };
+    let (offset, addition) =
+        match parsed.as_ref().and_then(|it| it.as_object()).map(|top| (top, top.get_object("aliases"))) {
+            Some((_, Some(aliases))) if aliases.get(ALIAS).is_some() => return Ok(()),
+            Some((_, Some(aliases))) => addition(aliases, &entry),
+            Some((top, None)) => addition(top, &format!("\"aliases\": {{ {entry} }}")),
+            None => {
+                writer.say(&format!("for types, add {entry} to the aliases in {FILE}, which could not be read"));
+                return Ok(());
+            }
+        };
+    text.insert_str(offset, &addition);
+    std::fs::write(&file, text).map_err(|error| unwritable(&file, &error))?;
+    writer.say(&format!("added the alias @{ALIAS} to {FILE}"));
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! Writing `init`'s files, and talking to its user.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use crate::config::{Problem, normalize, relative};
+use crate::report::plain_text;
+
+pub struct Writer<'a> {
+    pub root: &'a Path,
+    /// Whether a file that exists is written over.
+    pub replaces: bool,
+}
+
+pub fn unwritable(file: &Path, error: &io::Error) -> Problem {
+    Problem::new(format!("{}: {error}", file.display()), "check that its folder can be written to")
+}
+
+impl Writer<'_> {
+    pub fn say(&self, line: &str) {
+        _ = writeln!(anstream::stdout(), "{}", plain_text(line));
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, text: &str) -> Result<(), Problem> {
+        let file = normalize(self.root, path);
+        let is_kept = !self.replaces && file.symlink_metadata().is_ok();
+        if !is_kept {
+            let folder = std::fs::create_dir_all(file.parent().unwrap_or(self.root));
+            folder.and_then(|()| std::fs::write(&file, text)).map_err(|error| unwritable(&file, &error))?;
+        }
+        self.say(&format!("{} {}", if is_kept { "kept" } else { "wrote" }, relative(self.root, &file)));
+        Ok(())
+    }
+
+    /// Asks at a terminal. Elsewhere the answer is no, and the flag is named.
+    pub fn offers(&self, what: &str, flag: &str) -> bool {
+        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+            self.say(&format!("`perilune init {flag}` adds {what}"));
+            return false;
+        }
+        let mut answer = String::new();
+        let asked = write!(io::stdout(), "Add {what}? [y/N] ").and_then(|()| io::stdout().flush());
+        asked.and_then(|()| io::stdin().read_line(&mut answer)).is_ok() && answer.trim_start().starts_with(['y', 'Y'])
+    }
+}

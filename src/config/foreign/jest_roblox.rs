@@ -1,0 +1,250 @@
+//! jest-roblox-cli's `jest.config`, with all that it extends.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::Stakes::{Comfort, Verdict};
+use super::{Stakes, Translation, data, id, javascript, rojo_projects};
+use crate::config::jest_project::OPTIONS;
+use crate::config::{Problem, normalize, relative};
+
+const EXTENSIONS: [&str; 12] =
+    ["js", "ts", "mjs", "cjs", "mts", "cts", "json", "jsonc", "json5", "yaml", "yml", "toml"];
+
+/// Their key, and the setting that takes its value as it is.
+const RENAMED: [(&str, &str, Stakes); 8] = [
+    ("rojoProject", "rojo-project", Verdict),
+    ("passWithNoTests", "pass-with-no-tests", Comfort),
+    ("studioPath", "studio.path", Comfort),
+    ("formatters", "report.formatters", Comfort),
+    ("silent", "report.silent", Comfort),
+    ("verbose", "report.verbose", Comfort),
+    ("coverageDirectory", "coverage.directory", Comfort),
+    ("coverageReporters", "coverage.reporters", Comfort),
+];
+
+/// They tune work that perilune does not do, or does by itself. `workspace` is read by `--workspace`.
+const NEEDLESS: [&str; 9] =
+    ["$schema", "jestPath", "sourceMap", "coverageCache", "uploadCache", "port", "luauRoots", "showLuau", "workspace"];
+
+/// Jest's other options that choose tests or prepare them.
+const UNSUPPORTED: [&str; 19] = [
+    "automock",
+    "env",
+    "fakeTimers",
+    "filter",
+    "globals",
+    "moduleNameMapper",
+    "preset",
+    "roots",
+    "runner",
+    "testEnvironment",
+    "testEnvironmentOptions",
+    "timers",
+    "globalSetup",
+    "globalTeardown",
+    "root",
+    "rootDir",
+    "test",
+    "testNamePattern",
+    "testPathPattern",
+];
+
+pub fn find(folder: &Path) -> Option<PathBuf> {
+    EXTENSIONS.iter().map(|extension| folder.join(format!("jest.config.{extension}"))).find(|file| file.is_file())
+}
+
+/// The config over all that it extends. `workspace.root` is made absolute.
+pub fn read_merged(root: &Path, file: &Path) -> Result<Value, Problem> {
+    read_extending(root, file, &[])
+}
+
+fn read_extending(root: &Path, file: &Path, heirs: &[&Path]) -> Result<Value, Problem> {
+    let problem =
+        |message: String| Problem::new(format!("{}: {message}", relative(root, file)), "see docs/switching.md");
+    if heirs.contains(&file) {
+        return Err(problem("it extends itself".into()));
+    }
+    let (folder, mut config) = (file.parent().unwrap_or(root), data::read(root, file)?);
+    let table = config.as_object_mut().ok_or_else(|| problem("it must hold an object".into()))?;
+    let bases = table.shift_remove("extends").map(as_list).unwrap_or_default();
+    data::anchor(folder, &mut config, "/workspace/root");
+    for base in bases {
+        let path = base.as_str().map(|path| normalize(folder, path));
+        let path = path.and_then(|path| javascript::resolve(&path).or_else(|| find(&path)));
+        let path = path.ok_or_else(|| problem(format!("it extends {base}, which is not a file")))?;
+        inherit(&mut config, read_extending(root, &path, &[heirs, &[file]].concat())?);
+    }
+    Ok(config)
+}
+
+/// As c12 merges: objects key by key, and lists by joining them.
+fn inherit(own: &mut Value, base: Value) {
+    match (own, base) {
+        (Value::Object(own), Value::Object(base)) => {
+            base.into_iter().for_each(|(key, value)| inherit(own.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(own), Value::Array(mut base)) => {
+            base.retain(|item| !own.contains(item));
+            own.append(&mut base);
+        }
+        (own @ Value::Null, base) => *own = base,
+        _ => {}
+    }
+}
+
+fn as_list(value: Value) -> Vec<Value> {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        item => vec![item],
+    }
+}
+
+/// The keys under `test` mean the same as those beside it.
+fn flatten(config: &Value) -> Map<String, Value> {
+    let entries = [config, &config["test"]].into_iter().filter_map(Value::as_object).flatten();
+    let entries = entries.filter(|(key, value)| !value.is_null() && (*key != "test" || !value.is_object()));
+    entries.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+pub fn translate(root: &Path, file: &Path, into: &mut Translation) -> Result<(), Problem> {
+    let mut config = flatten(&read_merged(root, file)?);
+    into.begin(relative(root, file));
+    let listed = config.shift_remove("projects").map(as_list).unwrap_or_default();
+    let mut shared = Map::new();
+    for (key, value) in &config {
+        if !add_to_project(&mut shared, key, value) {
+            translate_key(root, key, value, &config, into)?;
+        }
+    }
+
+    let mut projects = Vec::new();
+    for entry in &listed {
+        let mut project = shared.clone();
+        let own = match entry {
+            Value::String(path) if javascript::resolve(&root.join(path)).is_some() && path.contains("jest.config") => {
+                let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+                project.insert("folder".into(), folder.to_string_lossy().into());
+                flatten(&read_merged(root, &javascript::resolve(&normalize(root, path)).unwrap_or_default())?)
+            }
+            Value::String(path) => {
+                project.extend([("instance".into(), entry.clone()), ("name".into(), path.rsplit('/').next().into())]);
+                Map::new()
+            }
+            Value::Object(_) => flatten(entry),
+            _ => return into.report("`projects` must hold paths and objects", Verdict),
+        };
+        for (key, value) in own.iter().filter(|(key, value)| *key != "extends" || **value != true) {
+            if !add_to_project(&mut project, key, value) {
+                let matters =
+                    UNSUPPORTED.contains(&key.as_str()) || ["extends", "coverageThreshold"].contains(&key.as_str());
+                into.decline(&format!("projects.{key}"), if matters { Verdict } else { Comfort })?;
+            }
+        }
+        projects.push(project);
+    }
+    if projects.is_empty() && !shared.is_empty() {
+        projects.push(shared);
+    }
+    if projects.is_empty() { Ok(()) } else { into.set("test", "jest-projects", &json!(projects), Verdict) }
+}
+
+/// Says whether the key is one that each project may have for itself.
+fn add_to_project(project: &mut Map<String, Value>, key: &str, value: &Value) -> bool {
+    let list = || Value::from(as_list(value.clone()));
+    let (name, value) = match key {
+        "displayName" => ("name", value.get("name").unwrap_or(value).clone()),
+        "outDir" => ("folder", value.clone()),
+        "testMatch" | "include" => ("include", list()),
+        "exclude" => ("exclude", list()),
+        "testRegex" => ("include-patterns", list()),
+        "testPathIgnorePatterns" => ("exclude-patterns", list()),
+        "setupFiles" => ("setup-files", list()),
+        "setupFilesAfterEnv" => ("setup-files-after-env", list()),
+        "snapshotSerializers" => ("snapshot-serializers", list()),
+        _ if OPTIONS.contains(&key) => {
+            project.entry("options").or_insert(json!({}))[key] = value.clone();
+            return true;
+        }
+        _ => return false,
+    };
+    project.insert(name.into(), value);
+    true
+}
+
+/// A pattern that is a glob already, or a regular expression of plain text.
+fn as_glob(pattern: &Value) -> Option<String> {
+    let pattern = pattern.as_str()?.replace("<rootDir>", "");
+    if pattern.contains("**") {
+        return Some(pattern.trim_start_matches('/').into());
+    }
+    let (text, end) = pattern.strip_suffix('$').map_or((&*pattern, "*"), |text| (text, ""));
+    let text = text.replace(".*", "*").replace("\\.", ".").replace("\\/", "/");
+    let start = if text.starts_with('/') {
+        "**"
+    } else if text.starts_with('*') {
+        ""
+    } else {
+        "*"
+    };
+    let end = if text.ends_with('*') { "" } else { end };
+    (!text.contains(['\\', '(', '[', '{', '|', '^', '+', '?'])).then(|| format!("{start}{text}{end}"))
+}
+
+fn translate_key(
+    root: &Path,
+    key: &str,
+    value: &Value,
+    config: &Map<String, Value>,
+    into: &mut Translation,
+) -> Result<(), Problem> {
+    let path_or = |default: &str| if *value == true { default.into() } else { value.clone() };
+    let stakes_of_coverage = if config.contains_key("coverageThreshold") { Verdict } else { Comfort };
+    match key {
+        "placeFile" if config.contains_key("rojoProject") || !rojo_projects(root).is_empty() => {
+            // It is often only the project's build, which a fresh clone lacks.
+            let exists = value.as_str().is_none_or(|path| normalize(root, path).exists());
+            if exists { into.set(key, "base-place", value, Verdict) } else { Ok(()) }
+        }
+        "placeFile" => into.set(key, "place", value, Verdict),
+        "backend" if value == "auto" => Ok(()),
+        "backend" => into.set(key, "escalate-to", value, Comfort),
+        "universeId" => into.set(key, "cloud.universe-id", &id(value), Comfort),
+        "placeId" => into.set(key, "cloud.place-id", &id(value), Comfort),
+        "parallel" => into.set(key, "cloud.parallel", &if value == "auto" { 3.into() } else { value.clone() }, Comfort),
+        "timeout" => into.set(key, "cloud.timeout", &value.as_f64().map(|time| time / 1000.0).into(), Comfort),
+        "gameOutput" | "outputFile" if *value == false => Ok(()),
+        "gameOutput" => into.set(key, "report.game-output", &path_or("game-output.log"), Comfort),
+        "outputFile" => into.set(key, "report.output-file", &path_or("jest-output.log"), Comfort),
+        "coverageThreshold" => {
+            let only_global = value.get("global").filter(|_| value.as_object().is_some_and(|table| table.len() == 1));
+            into.set(key, "coverage.thresholds", only_global.unwrap_or(value), Verdict)
+        }
+        "collectCoverage" => into.set(key, "coverage.enabled", value, stakes_of_coverage),
+        "color" if *value == true => Ok(()),
+        "coveragePathIgnorePatterns" => match as_list(value.clone()).iter().map(as_glob).collect::<Option<Value>>() {
+            Some(globs) => into.set(key, "coverage.exclude", &globs, stakes_of_coverage),
+            None => {
+                into.report(&format!("`{key}` cannot be honoured: write its patterns as globs"), stakes_of_coverage)
+            }
+        },
+        "collectCoverageFrom" => into.set(key, "coverage.include", value, stakes_of_coverage),
+        "typecheck" if value.is_object() => {
+            for (name, value) in value.as_object().into_iter().flatten() {
+                into.set(&format!("{key}.{name}"), &format!("typecheck.{name}"), value, Verdict)?;
+            }
+            Ok(())
+        }
+        "typecheck" => into.set(key, "typecheck.enabled", value, Verdict),
+        "typecheckOnly" => into.set(key, "typecheck.only", value, Verdict),
+        "typecheckTsconfig" => into.set(key, "typecheck.tsconfig", value, Verdict),
+        "rootDir" if value.as_str().is_some_and(|path| normalize(root, path) == root) => Ok(()),
+        _ if NEEDLESS.contains(&key) => Ok(()),
+        _ => match RENAMED.iter().find(|(theirs, ..)| *theirs == key) {
+            Some((_, setting, stakes)) => into.set(key, setting, value, *stakes),
+            None => into.decline(key, if UNSUPPORTED.contains(&key) && *value != false { Verdict } else { Comfort }),
+        },
+    }
+}

@@ -1,0 +1,144 @@
+//! Other test runners' settings, translated into the table that a `perilune.toml` would hold.
+
+mod data;
+mod javascript;
+mod jest_roblox;
+mod launcher;
+mod luau_table;
+mod toml_tools;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{FILE_NAME, Problem, Settings};
+
+pub use data::yaml;
+pub use jest_roblox::{find as find_jest_config, read_merged as read_jest_config};
+pub use launcher::{LAUNCHERS, is_lunetests};
+
+#[derive(Default)]
+pub struct Translation {
+    pub table: toml::Table,
+    /// The files that were read, from the root.
+    pub sources: Vec<String>,
+    /// One for each key that has no effect here.
+    pub notes: Vec<String>,
+}
+
+/// What is lost if a key is not honoured.
+#[derive(Clone, Copy, PartialEq)]
+enum Stakes {
+    /// Which tests run, how they are set up, or what they must reach.
+    Verdict,
+    Comfort,
+}
+
+impl Translation {
+    /// From every tool's files in `root`. Where two set the same thing, Jest's config wins.
+    pub fn of_all(root: &Path, jest_config: Option<&Path>) -> Result<Self, Problem> {
+        let mut translation = Self::default();
+        toml_tools::translate(root, &mut translation)?;
+        launcher::translate(root, &mut translation)?;
+        if let Some(file) = jest_config.map(Path::to_owned).or_else(|| find_jest_config(root)) {
+            jest_roblox::translate(root, &file, &mut translation)?;
+        }
+        Ok(translation)
+    }
+
+    pub fn of_jest(root: &Path, file: &Path) -> Result<Self, Problem> {
+        let mut translation = Self::default();
+        jest_roblox::translate(root, file, &mut translation).map(|()| translation)
+    }
+
+    /// What follows is read from this file.
+    fn begin(&mut self, file: String) {
+        self.sources.push(file);
+    }
+
+    fn file(&self) -> &str {
+        self.sources.last().map_or("", String::as_str)
+    }
+
+    /// Gives `setting`, which may be dotted, the value of their `key`, if it can hold it.
+    fn set(&mut self, key: &str, setting: &str, value: &Value, stakes: Stakes) -> Result<(), Problem> {
+        let nested = setting.rsplit('.').fold(value.clone(), |inner, name| serde_json::json!({ name: inner }));
+        let checked = toml::Table::try_from(nested).map_err(|error| error.to_string()).and_then(|table| {
+            table.clone().try_into::<Settings>().map(|_| table).map_err(|error| error.message().to_owned())
+        });
+        match checked {
+            Ok(table) => merge(&mut self.table, table),
+            Err(reason) if reason.starts_with("unknown field") && !value.is_object() => self.decline(key, stakes)?,
+            Err(reason) => self.report(&format!("`{key}` cannot be honoured: {reason}"), stakes)?,
+        }
+        Ok(())
+    }
+
+    /// Adds to a setting that is a list.
+    fn append(&mut self, key: &str, setting: &str, items: &Value) -> Result<(), Problem> {
+        let earlier = self.table.get(setting).and_then(toml::Value::as_array).cloned().unwrap_or_default();
+        self.set(key, setting, items, Stakes::Verdict)?;
+        if let Some(list) = self.table.get_mut(setting).and_then(toml::Value::as_array_mut) {
+            list.retain(|item| !earlier.contains(item));
+            list.splice(..0, earlier);
+        }
+        Ok(())
+    }
+
+    fn decline(&mut self, key: &str, stakes: Stakes) -> Result<(), Problem> {
+        let effect = if stakes == Stakes::Verdict { "cannot be honoured" } else { "has no effect" };
+        self.report(&format!("`{key}` {effect}"), stakes)
+    }
+
+    fn report(&mut self, message: &str, stakes: Stakes) -> Result<(), Problem> {
+        let message = format!("{}: {message}", self.file());
+        if stakes == Stakes::Verdict {
+            let hint =
+                format!("a run without it could pass wrongly: change it, or write a {FILE_NAME} (docs/switching.md)");
+            return Err(Problem::new(message, hint));
+        }
+        if !self.notes.contains(&message) {
+            self.notes.push(message);
+        }
+        Ok(())
+    }
+}
+
+/// Lays `over` on `base`, table by table.
+pub(super) fn merge(base: &mut toml::Table, over: toml::Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(inner)), toml::Value::Table(over)) => merge(inner, over),
+            (_, value) => _ = base.insert(key, value),
+        }
+    }
+}
+
+/// Every value beneath `value` that is not a table, by its dotted key. The keys in `whole` are not opened.
+fn leaves<'a>(prefix: &str, value: &'a Value, whole: &[&str]) -> Vec<(String, &'a Value)> {
+    let Some(table) = value.as_object().filter(|_| !whole.contains(&prefix)) else {
+        return vec![(prefix.into(), value)];
+    };
+    let dotted = |key: &str| if prefix.is_empty() { key.to_owned() } else { format!("{prefix}.{key}") };
+    table
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .flat_map(|(key, value)| leaves(&dotted(key), value, whole))
+        .collect()
+}
+
+/// Tools write ids as numbers or as strings.
+fn id(value: &Value) -> Value {
+    value.as_str().and_then(|text| text.parse::<u64>().ok()).map_or_else(|| value.clone(), Value::from)
+}
+
+/// The Rojo projects that lie directly in `root`.
+pub fn rojo_projects(root: &Path) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(|file| librojo::Project::is_project_file(file)).collect()
+}
+
+/// Whether another runner keeps its settings in this folder.
+pub(super) fn has_settings(folder: &Path) -> bool {
+    find_jest_config(folder).is_some() || toml_tools::FILES.iter().any(|name| folder.join(name).is_file())
+}

@@ -1,0 +1,96 @@
+//! Which files `--typecheck` checks, and with which of the project's own tools.
+
+use std::path::{Path, PathBuf};
+
+use super::spec::is_spec;
+use super::survey::Survey;
+use crate::config::{Problem, ProjectChoice, Settings, normalize};
+use crate::place::read_script;
+
+const LUAU_DEFINITIONS: [&str; 2] = ["globalTypes.d.luau", "globalTypes.d.lua"];
+const SOURCEMAP: &str = "sourcemap.json";
+
+/// One run of a checker, from the project's root.
+pub struct TypeTests {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub files: Vec<PathBuf>,
+    /// Whether the checker chooses its own files, and prints their paths.
+    pub lists_files: bool,
+}
+
+pub fn is_named(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    (stem.ends_with(".spec-d") || stem.ends_with(".test-d"))
+        && (is_typescript(file) || has_extension(file, ["luau", "lua"]))
+}
+
+fn has_extension(file: &Path, extensions: [&str; 2]) -> bool {
+    file.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted))
+}
+
+fn is_typescript(file: &Path) -> bool {
+    has_extension(file, ["ts", "tsx"])
+}
+
+pub fn without_game(settings: &Settings) -> Settings {
+    let (place, base_place, jest_projects) = Default::default();
+    Settings { rojo_project: ProjectChoice::None, place, base_place, jest_projects, ..settings.clone() }
+}
+
+pub fn find(settings: &Settings, survey: &Survey) -> Result<Vec<TypeTests>, Problem> {
+    let (options, root) = (&settings.typecheck, &settings.root);
+    if !options.enabled && !options.only {
+        return Ok(Vec::new());
+    }
+    let tsconfig = normalize(root, options.tsconfig.as_deref().unwrap_or("tsconfig.json".as_ref()));
+    let mut named: Vec<_> = survey.type_tests.iter().filter(|file| !settings.leaves_out(file)).cloned().collect();
+    named.sort();
+    let (typescript, mut luau): (Vec<_>, Vec<_>) = named.into_iter().partition(|file| is_typescript(file));
+    if !tsconfig.is_file() {
+        let specs = survey.scripts.iter().filter(|file| is_spec(settings, file)).cloned();
+        luau.extend(specs.filter(|file| read_script(file).starts_with("--!strict")));
+    }
+
+    let mut runs = Vec::new();
+    if !typescript.is_empty() {
+        let flags = [
+            "--noEmit",
+            "--skipLibCheck",
+            "--pretty",
+            "false",
+            "--listFiles",
+            "--incremental",
+            "false",
+            "--composite",
+            "false",
+        ];
+        let flags = flags.into_iter().chain(["--tsBuildInfoFile", "null", "--project"]).map(str::to_owned);
+        let arguments = flags.chain([settings.show(&tsconfig)]).collect();
+        let program = find_tool(settings, "tsc", "add `typescript` to the project's packages, and install them")?;
+        runs.push(TypeTests { program, arguments, files: typescript, lists_files: true });
+    }
+    if !luau.is_empty() {
+        let usual = LUAU_DEFINITIONS.iter().map(|name| root.join(name)).filter(|file| file.is_file());
+        let definitions = options.definitions.iter().map(|file| normalize(root, file)).chain(usual);
+        let mut arguments = vec!["analyze".to_owned()];
+        arguments.extend(root.join(SOURCEMAP).is_file().then(|| format!("--sourcemap={SOURCEMAP}")));
+        arguments.extend(definitions.map(|file| format!("--definitions={}", settings.show(&file))));
+        arguments.extend(luau.iter().map(|file| format!("./{}", settings.show(file))));
+        let program = find_tool(settings, "luau-lsp", "install it, as with `rokit add JohnnyMorganz/luau-lsp`")?;
+        runs.push(TypeTests { program, arguments, files: luau, lists_files: false });
+    }
+    Ok(runs)
+}
+
+/// The project's own copy comes before one on the path.
+fn find_tool(settings: &Settings, name: &str, hint: &str) -> Result<PathBuf, Problem> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders =
+        settings.root.ancestors().map(|folder| folder.join("node_modules/.bin")).chain(std::env::split_paths(&path));
+    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
+    let mut files = folders.flat_map(|folder| extensions.iter().map(move |it| folder.join(name).with_extension(it)));
+    files
+        .find(|file| file.is_file())
+        .ok_or_else(|| Problem::refusal(format!("type tests need `{name}`, which was not found"), hint))
+}

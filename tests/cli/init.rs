@@ -1,0 +1,72 @@
+//! `perilune init`, and the types and schema that it writes.
+
+use crate::support::Project;
+
+const LUNETEST: &str = "-- LuneTest launcher.\nlocal config = { unit = 'specs', testTimeout = 7 }\n";
+
+#[test]
+fn the_examples_pass_with_and_without_a_game() {
+    for (project, count) in [(Project::game(), 3), (Project::empty(), 2)] {
+        project.run_in("", &["init"]).exits(0).has("wrote perilune.toml").has("init --workflow").has("init --launcher");
+        project.test(&[]).passes(count);
+        assert!(!project.path(".github").exists() && !project.path(".lune").exists());
+    }
+}
+
+#[test]
+fn nothing_is_replaced_unasked() {
+    let project = Project::game().settings("seed = 3").file("tests/unit/ExampleSpec.luau", "mine");
+    let project = project.file(".luaurc", "{ // ours\n\"aliases\": { \"a\": \"./a\" } }");
+    project.run_in("", &["init"]).exits(0).has("kept perilune.toml").has("kept tests/unit/ExampleSpec.luau");
+    assert_eq!(project.read("tests/unit/ExampleSpec.luau"), "mine");
+    project.run_in("", &["init", "--force"]).exits(0);
+    assert_eq!(project.read("perilune.toml"), "seed = 3");
+    assert_eq!(
+        project.read(".luaurc"),
+        "{ // ours\n\"aliases\": { \"perilune\": \"./.perilune-types\", \"a\": \"./a\" } }"
+    );
+    project.test(&[]).passes(3);
+}
+
+#[test]
+fn lunetests_launcher_is_translated_and_kept() {
+    let project = Project::game().file(".lune/test.luau", LUNETEST).file("wally.toml", "");
+    project.run_in("", &["init", "--launcher", "--workflow"]).exits(0);
+    project.run_in("", &["init", "--launcher"]).exits(0).lacks("moved");
+    assert_eq!(project.read(".lune/lunetest.luau"), LUNETEST);
+    assert!(project.read(".lune/test.luau").contains("process.exec(\"perilune\""));
+    assert!(project.read("perilune.toml").contains("test-timeout = 7\n"));
+    assert!(
+        project.read(".github/workflows/perilune.yml").ends_with("run: wally install\n      - run: perilune test\n")
+    );
+    project.test(&["specs/ExampleSpec.luau"]).passes(2);
+}
+
+#[test]
+fn the_types_name_every_member_of_the_library() {
+    let project = Project::with_test(
+        "local P = require('@perilune')
+        local function list(value) for name, inner in value do print(`<{name}>`) if type(inner) == 'table' then list(inner) end end end
+        list({ expect = P.expect, network = P.network, world = P.world }) list(P.network.join()) list(P.world.server())",
+    );
+    let text = project.test(&["-v"]).passes(1).has("<loseNextGrant>").text;
+    let project = project.file("tsconfig.json", r#"{ "compilerOptions": { "rootDir": "code" } }"#);
+    project.run_in("", &["init"]).exits(0);
+    let matchers =
+        include_str!("../../lib/expect.luau").lines().filter_map(|line| line.strip_prefix('\t')?.strip_suffix(" = {"));
+    for name in text.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)).chain(matchers) {
+        for file in [".perilune-types/init.luau", "code/perilune.d.ts"] {
+            assert!(
+                project.read(file).contains(&format!("\t{name}: ")),
+                "add {name} to the file in types/ that becomes {file}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_schema_is_up_to_date() {
+    let schema = Project::empty().run_in("", &["schema"]).exits(0).has("\"test-timeout\"").lacks("\"notes\"").text;
+    let shipped = include_str!("../../types/perilune.schema.json").replace("\r\n", "\n");
+    assert!(schema == shipped, "run `cargo run schema > types/perilune.schema.json`");
+}

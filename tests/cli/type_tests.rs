@@ -1,0 +1,47 @@
+//! `--typecheck`, with scripts that print what the checkers do.
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::Project;
+
+fn with_tool(project: Project, name: &str, script: &str) -> Project {
+    let path = format!("node_modules/.bin/{name}");
+    let project = project.file("tool", format!("#!/bin/sh\n{script}")).file("node_modules/.bin/.keep", "");
+    // Another test's child could inherit a handle that this process wrote through, and keep the script from running.
+    assert!(
+        std::process::Command::new("cp").args([project.path("tool"), project.path(&path)]).status().unwrap().success()
+    );
+    std::fs::set_permissions(project.path(path), PermissionsExt::from_mode(0o755)).unwrap();
+    project
+}
+
+fn typescript(script: &str) -> Project {
+    with_tool(Project::with_test("").file("src/a.spec-d.ts", ""), "tsc", script)
+}
+
+#[test]
+fn type_tests_run_with_the_rest_or_alone() {
+    let project = typescript("echo \"$PWD/src/a.spec-d.ts\"");
+    project.test(&[]).passes(1);
+    project.test(&["--typecheck"]).passes(2);
+    project.test(&["--typecheckOnly", "-v"]).passes(1).has("[types] src/a.spec-d.ts");
+}
+
+#[test]
+fn a_file_passes_only_if_it_was_checked_and_is_clean() {
+    let only = |script| typescript(script).test(&["--typecheckOnly"]);
+    only("echo 'src/a.spec-d.ts(3,7): error TS2322: no'; echo '  because'; exit 2")
+        .fails_with("because")
+        .has("src/a.spec-d.ts:3");
+    only("exit 0").fails_with("the tsconfig does not include it");
+    only("echo 'error TS5058: no tsconfig'; exit 1").fails_with("TS5058");
+}
+
+#[test]
+fn luau_goes_to_luau_lsp_and_a_missing_tool_is_named() {
+    let project = Project::game().file("src/a.spec-d.luau", "").env("PATH", "");
+    project.test(&["--typecheckOnly"]).exits(4).has("need `luau-lsp`");
+    let project = with_tool(project, "luau-lsp", "echo \"$2 [game/a](2,1): TypeError: wrong\" >&2; exit 1");
+    project.test(&["--typecheckOnly"]).fails_with("TypeError: wrong").has("src/a.spec-d.luau:2");
+}
