@@ -70,8 +70,9 @@ impl Lane for Attached {
         "studio"
     }
 
+    /// Any place may be open next time, so no later run takes this one's passes.
     fn identity(&self) -> String {
-        format!("{:?} {}", self.settings.window, self.settings.isolated)
+        format!("{:?}", std::time::SystemTime::now())
     }
 
     fn can_play(&self) -> bool {

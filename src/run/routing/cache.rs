@@ -82,8 +82,8 @@ impl Record {
         self.is_whole.then(|| job.members.iter().enumerate().map(file).collect())?
     }
 
-    /// Replaces what was known of the tests in `files`, or with `is_whole`, of all.
-    pub fn learn(&mut self, job: &Job, files: &[(usize, FileResult)], is_whole: bool) {
+    /// Replaces what was known of the tests in `files`, or if the run `is_unfiltered`, of all.
+    pub fn learn(&mut self, job: &Job, files: &[(usize, FileResult)], is_unfiltered: bool, has_steered: bool) {
         let from_engine = files.iter().flat_map(|(spec, file)| {
             let member = job.members.iter().position(|member| member.spec == *spec).unwrap_or_default();
             file.tests.iter().filter(|test| test.route.trip.is_some()).map(move |test| Remembered {
@@ -95,9 +95,10 @@ impl Record {
         });
         let learned: Vec<_> = from_engine.collect();
         let names: BTreeSet<_> = learned.iter().map(|test| &test.full_name).collect();
-        self.tests.retain(|test| !is_whole && !names.contains(&test.full_name));
+        // A test that passes alone may still fail after the others, so only a whole run clears a failure.
+        self.tests.retain(|test| !is_unfiltered && (test.passed_at.is_none() || !names.contains(&test.full_name)));
         self.tests.extend(learned);
-        self.is_whole |= is_whole;
+        self.is_whole = if is_unfiltered { !has_steered } else { self.is_whole };
     }
 
     pub fn forget_tests(&mut self) {

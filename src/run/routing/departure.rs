@@ -90,7 +90,7 @@ impl Router<'_> {
         }
     }
 
-    fn stranded(&self, lane: &dyn Lane, departure: Departure) -> Files {
+    fn stranded(&mut self, lane: &dyn Lane, departure: Departure) -> Files {
         let needed = format!("a result from {}", lane.name());
         let unseen = |member: &crate::plan::Member| {
             let (spec, gap) = (&self.plan.specs[member.spec], Gap { member: needed.clone(), location: None });
@@ -99,6 +99,8 @@ impl Router<'_> {
         };
         let mut files = departure.simulated.unwrap_or_else(|| departure.world.job.members.iter().map(unseen).collect());
         merge::withhold_passes(&mut files, &needed);
+        // The lost result may have been a failure.
+        files.iter().for_each(|(_, file)| self.cache.forget_file(&file.path));
         files
     }
 
@@ -123,6 +125,9 @@ impl Router<'_> {
         let counters = returned.counters.into_iter().chain(late.counters);
         self.held.entry(owner).and_modify(|finished| finished.outcome.counters.extend(counters));
         let simulated = simulated.unwrap_or(late.files);
+        let has_repeated_error = merge::uphold_repeated_errors(&simulated, &mut returned.files);
+        // A spec may declare its tests only under conditions that the engine did not meet.
+        let is_unanswered = rules::tests(&returned.files).next().is_none();
         if settings.audits {
             let found = merge::disagreements(&simulated, &returned.files, lane.name(), returned.has_steered);
             self.routed.has_disagreement |= !found.is_empty();
@@ -130,7 +135,8 @@ impl Router<'_> {
         }
         let mut record = self.cache.take(plan, &self.prints, job, &lane.identity());
         let mut files = merge::combine(simulated, returned.files, |test| {
-            returned.has_steered || left_out.contains(&test.full_name)
+            let was_in_doubt = matches!(test.verdict, Verdict::Failed | Verdict::NotRun(_));
+            returned.has_steered || left_out.contains(&test.full_name) || is_unanswered && was_in_doubt
         });
         let count = |files: &Files| rules::tests(files).count();
         let before_saving = count(&files);
@@ -144,13 +150,14 @@ impl Router<'_> {
 
         let is_unfiltered =
             world.passed_over.is_empty() && job.members.iter().all(|member| member.selection == Selection::Everything);
-        record.learn(job, &files, is_unfiltered && !returned.has_steered);
+        record.learn(job, &files, is_unfiltered, returned.has_steered);
         // No test's pass can stand for a file that fails around it.
-        if returned.has_file_failure || count(&files) > before_saving {
+        if returned.has_file_failure || is_unanswered || count(&files) > before_saving {
             record.forget_tests();
         }
         if is_unfiltered && is_needed {
-            record.direct_reason = (left_out.is_empty() && !lingers && !returned.has_steered).then_some(reason);
+            let needs_simulator = lingers || returned.has_steered || has_repeated_error || is_unanswered;
+            record.direct_reason = (left_out.is_empty() && !needs_simulator).then_some(reason);
         }
         (record.lane, record.identity, record.have_scripts_run) = (trip.lane, lane.identity(), mode == Mode::Play);
         record.modules.extend(returned.modules.into_iter().chain(world.modules));

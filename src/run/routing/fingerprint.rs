@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::path::Path;
+use std::time::SystemTime;
 
 use blake3::{Hash, Hasher};
 use rbx_dom_weak::types::Variant;
@@ -29,6 +30,7 @@ pub struct Fingerprints<'a> {
     settings: &'a Settings,
     plan: &'a Plan,
     common: OnceCell<Common>,
+    started: SystemTime,
 }
 
 /// Its length comes first, so that no two lists of parts hash alike.
@@ -40,13 +42,16 @@ fn add_debug(hasher: &mut Hasher, value: impl Debug) {
     add(hasher, format!("{value:?}"));
 }
 
-fn add_file(hasher: &mut Hasher, file: &Path) {
-    add(hasher, std::fs::read(file).unwrap_or_default());
-}
-
 impl<'a> Fingerprints<'a> {
     pub fn new(settings: &'a Settings, plan: &'a Plan) -> Self {
-        Self { settings, plan, common: OnceCell::new() }
+        Self { settings, plan, common: OnceCell::new(), started: SystemTime::now() }
+    }
+
+    /// A file that was saved during the run may not be what the engine was sent, so no other run will match it.
+    fn add_file(&self, hasher: &mut Hasher, file: &Path) {
+        add(hasher, std::fs::read(file).unwrap_or_default());
+        let modified = file.metadata().and_then(|metadata| metadata.modified());
+        add_debug(hasher, modified.is_ok_and(|modified| modified > self.started).then_some(self.started));
     }
 
     /// `modules` are those that the job loaded, in either place.
@@ -58,7 +63,9 @@ impl<'a> Fingerprints<'a> {
         for spec in job.members.iter().map(|member| &self.plan.specs[member.spec]) {
             add_debug(&mut hasher, spec.node.map(|node| (place.names(node), place.node(node).source())));
             add_debug(&mut hasher, spec.jest_config.is_some());
-            spec.file.iter().chain(&spec.snapshot_file()).for_each(|file| add_file(&mut hasher, file));
+            spec.file.iter().for_each(|file| self.add_file(&mut hasher, file));
+            // The run itself may have just written these.
+            add(&mut hasher, spec.snapshot_file().and_then(|file| std::fs::read(file).ok()).unwrap_or_default());
         }
         // A project's own framework may load modules where the harness cannot see.
         let mut covers_all = have_scripts_run || !self.settings.builtin_frameworks;
@@ -73,7 +80,7 @@ impl<'a> Fingerprints<'a> {
                     nodes.iter().for_each(|&id| add(&mut hasher, place.node(id).source().unwrap_or_default()))
                 }
                 None if file.is_file() => {
-                    add_file(&mut hasher, &file);
+                    self.add_file(&mut hasher, &file);
                     files.push(file);
                 }
                 // A copy that was made as the game ran could be of any script.
@@ -82,7 +89,7 @@ impl<'a> Fingerprints<'a> {
         }
         // These decide which modules the aliases in those files lead to.
         let folders: BTreeSet<_> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
-        folders.into_iter().for_each(|folder| add_file(&mut hasher, &folder.join(".luaurc")));
+        folders.into_iter().for_each(|folder| self.add_file(&mut hasher, &folder.join(".luaurc")));
         if covers_all {
             add(&mut hasher, common.sources.as_bytes());
         }
@@ -93,7 +100,7 @@ impl<'a> Fingerprints<'a> {
         let (settings, place) = (self.settings, &*self.plan.template.place);
         let (mut content, mut sources, mut named) = (Hasher::new(), Hasher::new(), FxHashMap::<_, Vec<_>>::default());
         add(&mut content, env!("CARGO_PKG_VERSION"));
-        add_file(&mut content, &settings.root.join(FILE_NAME));
+        self.add_file(&mut content, &settings.root.join(FILE_NAME));
         add_debug(
             &mut content,
             (settings.seed, settings.test_timeout, settings.signal_behavior.map(|it| it as u8), settings.ci),

@@ -36,6 +36,23 @@ fn combine_file(earlier: FileResult, file: &mut FileResult, stands: impl Fn(&Tes
     file.tests.sort_by_key(|test| order.get(&test.full_name).copied().unwrap_or(usize::MAX));
 }
 
+/// An engine cannot tell which thread is a remote's handler, and only warns of its error. If that error
+/// failed a test in the simulator, it fails it there too. Says whether any did.
+pub fn uphold_repeated_errors(simulated: &Files, real: &mut Files) -> bool {
+    let warnings = real.iter().flat_map(|(_, file)| &file.warnings);
+    let repeated: FxHashMap<_, _> = warnings.map(|warning| (warning.message.clone(), warning.clone())).collect();
+    let upheld: FxHashMap<_, _> = tests(simulated)
+        .filter_map(|test| Some((&test.full_name, test.failures.iter().find_map(|it| repeated.get(&it.message))?)))
+        .collect();
+    for test in real.iter_mut().flat_map(|(_, file)| &mut file.tests) {
+        if let Some(&failure) = upheld.get(&test.full_name) {
+            test.verdict = Verdict::Failed;
+            test.failures.push(failure.clone());
+        }
+    }
+    !upheld.is_empty()
+}
+
 /// For files that had to have an engine's verdict and got none. A failure stays one.
 pub fn withhold_passes(files: &mut Files, needed: &str) {
     for (_, file) in files {

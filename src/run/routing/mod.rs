@@ -10,7 +10,7 @@ mod lock;
 mod merge;
 mod rules;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::workers::Finished;
 use crate::config::Settings;
@@ -134,7 +134,10 @@ impl<'a> Router<'a> {
 
         if let Some(record) = self.record(&world.job).filter(|_| self.takes_passes()) {
             if let Some(cached) = record.files(plan, &world.job).filter(|_| world.passed_over.is_empty()) {
-                return merge::combine(files, cached, |test| test.route.must_stay);
+                // Tests are left out of the engine by name, so a namesake has stayed too.
+                let staying = rules::tests(&files).filter(|test| test.route.must_stay);
+                let staying: BTreeSet<_> = staying.map(|test| test.full_name.clone()).collect();
+                return merge::combine(files, cached, |test| staying.contains(&test.full_name));
             }
             // With an engine at hand a file runs whole, since a test may depend on those before it.
             let is_covered = rules::tests(&files).all(|test| {

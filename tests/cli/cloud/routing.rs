@@ -135,3 +135,35 @@ fn what_a_task_has_no_time_for_goes_to_the_next() {
     cloud.set_up((0..5).fold(Project::game(), slow)).test(&["--test-timeout", "200"]).passes(5);
     assert_eq!([Call::CreateInput, Call::Create].map(|call| cloud.count(call)), [1, 3]);
 }
+
+#[test]
+fn passing_alone_does_not_clear_a_failure() {
+    let cloud = Cloud::start();
+    let spec =
+        format!("return {{ first = function() {GAP} _G.x = 1 end, second = function() {GAP} assert(not _G.x) end }}");
+    let project = cloud.set_up(Project::game().file("src/a.spec.luau", spec));
+    project.test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    project.test(&["second"]).passes(1);
+    project.test(&[]).ends(1, "FAILED  1 passed, 1 failed");
+}
+
+#[test]
+fn a_failure_that_shares_a_steering_tests_name_is_never_cached_away() {
+    let cloud = Cloud::start();
+    let body = format!("it('a', function() {NETWORK}.join() end) it('a', error) it('b', function() {GAP} end)");
+    let project = cloud.set_up(Project::with_jest().jest_spec("src/a.spec.luau", &body));
+    for _ in 0..2 {
+        project.test(&[]).ends(1, "FAILED  2 passed, 1 failed");
+    }
+}
+
+#[test]
+fn a_test_that_the_engine_never_declares_stays_not_run() {
+    let cloud = Cloud::start();
+    let body = format!("expect(1).to.equal(1) if not ({IN_ENGINE}) then it('a', function() {GAP} end) end");
+    let project = cloud.set_up(Project::game().file("src/a.spec.luau", format!("return function() {body} end")));
+    for _ in 0..2 {
+        project.test(&[]).ends(4, NOT_RUN);
+    }
+    assert!(!cloud.is_untouched());
+}
