@@ -103,7 +103,13 @@ impl<'a> Fingerprints<'a> {
         self.add_file(&mut content, &settings.root.join(FILE_NAME));
         add_debug(
             &mut content,
-            (settings.seed, settings.test_timeout, settings.signal_behavior.map(|it| it as u8), settings.ci),
+            (
+                settings.seed,
+                settings.test_timeout,
+                settings.signal_behavior.map(|it| it as u8),
+                settings.ci,
+                &settings.setup_files,
+            ),
         );
 
         let specs = self.plan.specs.iter().filter(|spec| spec.form != Form::Inline);
