@@ -6,13 +6,20 @@ local Modules = require("../runtime/modules")
 local Recorder = require("./recorder")
 local Twins = require("./twins")
 
-local function callWithin(seconds: number, setting: string, callback: any, ...: any): (boolean, any, string?)
+local function callWithin(
+	recorder: Recorder.Recorder,
+	seconds: number,
+	setting: string,
+	callback: any,
+	...: any
+): (boolean, any, string?)
 	local hasEnded, hasPassed, result, traceback = false, false, nil :: any, nil :: string?
 	local function noteTraceback(raised: any): any
 		traceback = debug.traceback()
 		return raised
 	end
 	local thread = task.spawn(function(...: any)
+		recorder.noteTestsThread()
 		hasPassed, result = xpcall(callback, noteTraceback, ...)
 		hasEnded = true
 	end, ...)
@@ -45,20 +52,25 @@ return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorde
 		return modules
 	end
 
+	local function callAsTest(seconds: number, setting: string, callback: any, ...: any): (boolean, any, string?)
+		return callWithin(recorder, seconds, setting, callback, ...)
+	end
+
 	local function refuseToSteer()
 		recorder.noteSteering()
 		error("`network` and `world` work only in the simulator", 0)
 	end
 
 	return {
+		task = recorder.task,
 		begin = recorder.begin,
 		finish = recorder.finish,
 		setDialect = recorder.setDialect,
 		keepSnapshots = recorder.keepSnapshots,
 		call = function(callback: any, ...: any): (boolean, any, string?)
-			return callWithin(request.testTimeout, "--test-timeout", callback, ...)
+			return callAsTest(request.testTimeout, "--test-timeout", callback, ...)
 		end,
-		callWithin = callWithin,
+		callWithin = callAsTest,
 		require = function(module: Host.Module): any
 			local modules = registry or newRegistry()
 			registry = modules

@@ -56,16 +56,22 @@ return function(requestText: string, options: Recorder.Options): string
 	end
 	local started, twins, reports = os.clock(), Twins.find(), {}
 	local tidy = if request.isPlaying then nil else Tidy.watch()
-	for _, entry in request.jobs do
+	if options.takeErrorsElsewhere then
+		-- The other side's specs have answered for these.
+		options.takeErrorsElsewhere()
+	end
+	for position, entry in request.jobs do
 		local job = withModules(entry.job, twins)
 		local recorder = Recorder.start(request, options, job)
 		local outcome = runJob(newHost(request, twins, recorder), job)
-		local record = recorder.stop(entry.lingers)
+		local isLast: boolean = position == #request.jobs or os.clock() - started > options.seconds
+		-- A remote's handler may still be waiting, and no later job would hear of its error.
+		local record = recorder.stop(entry.lingers == true or isLast and request.isPlaying == true)
 		table.insert(reports, { job = entry.number, outcome = outcome, record = record, counters = Counters.take() })
 		if tidy then
 			tidy()
 		end
-		if os.clock() - started > options.seconds then
+		if isLast then
 			break
 		end
 	end

@@ -35,7 +35,7 @@ type Step = {
 	hasSteered: boolean,
 	failures: { Host.Failure },
 	--- Raised in threads that it started.
-	errors: { Host.Failure },
+	errors: { Host.Failure & { isTests: boolean? } },
 	gameErrors: { Host.Failure },
 	output: { { isWarning: boolean, text: string } },
 }
@@ -54,6 +54,8 @@ export type Recorder = {
 	setDialect: (spec: number, dialect: string) -> (),
 	keepSnapshots: (spec: number, snapshots: Host.Snapshots) -> (),
 	noteSteering: () -> (),
+	--- The running thread is a test's own, and so no handler of a remote.
+	noteTestsThread: () -> (),
 	noteModule: (chunk: string) -> (),
 	--- Roblox's `task`, which also notes whose each thread is.
 	task: any,
@@ -84,6 +86,7 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 	end
 	local current: Step, lastRun: Step, began = nil :: any, nil :: any, 0
 	local owners: { [thread]: Step } = {}
+	local isTestsThread: { [thread]: boolean } = setmetatable({}, { __mode = "k" }) :: any
 	--- Errors that were put down to their step as they were raised, and that Roblox has yet to announce.
 	local announced: { [string]: number } = {}
 
@@ -95,16 +98,16 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 	local function tracking(schedule: any, position: number): (...any) -> thread
 		return function(...: any): thread
 			local arguments, owner = table.pack(...), owners[coroutine.running()] or current
-			local callback = arguments[position]
+			local callback, isTests = arguments[position], isTestsThread[coroutine.running()]
 			local function blame(raised: any): any
 				local message = tostring(raised)
-				note(owner.errors, { message = message, traceback = debug.traceback() })
+				note(owner.errors, { message = message, traceback = debug.traceback(), isTests = isTests })
 				announced[message] = (announced[message] or 0) + 1
 				return raised
 			end
 			if type(callback) == "function" then
 				arguments[position] = function(...: any)
-					owners[coroutine.running()] = owner
+					owners[coroutine.running()], isTestsThread[coroutine.running()] = owner, isTests
 					local hasPassed, raised = xpcall(callback :: any, blame, ...)
 					owners[coroutine.running()] = nil
 					if not hasPassed then
@@ -137,8 +140,9 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 	local lastRaisedIn: { [string]: Step } = {}
 	local function noteError(raised: Raised)
 		local step = if current and current.status == "skipped" then lastRun else current
-		if step and lastRaisedIn[raised.message] ~= step then
-			lastRaisedIn[raised.message] = step
+		local key = raised.message .. raised.trace
+		if step and lastRaisedIn[key] ~= step then
+			lastRaisedIn[key] = step
 			note(if isGames(raised.trace) then step.gameErrors else step.errors, failureOf(raised))
 		end
 	end
@@ -150,8 +154,6 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 			end
 		end
 	end
-	-- With no step yet, this drops those of earlier jobs.
-	noteErrorsElsewhere()
 
 	local errors = game:GetService("ScriptContext").Error:Connect(function(message: string, trace: string)
 		if (announced[message] or 0) > 0 then
@@ -222,6 +224,9 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 		noteSteering = function()
 			local step = owners[coroutine.running()] or current
 			step.hasSteered = true
+		end,
+		noteTestsThread = function()
+			isTestsThread[coroutine.running()] = true
 		end,
 		noteModule = function(chunk: string)
 			table.insert(record.modules, chunk)

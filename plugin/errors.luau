@@ -9,8 +9,8 @@ local MAX_KEPT = 1000
 --- A script may raise the same error in every frame.
 local kept: { Raised }, isKept: { [string]: boolean } = {}, {}
 game:GetService("ScriptContext").Error:Connect(function(message: string, trace: string)
-	if #kept < MAX_KEPT and not isKept[message] then
-		isKept[message] = true
+	if #kept < MAX_KEPT and not isKept[message .. trace] then
+		isKept[message .. trace] = true
 		table.insert(kept, { message = message, trace = trace })
 	end
 end)

@@ -48,6 +48,8 @@ export type Host = {
 	--- Whether the run's pattern for names, if it has one, lets this test run.
 	matchesName: ((fullName: string) -> boolean)?,
 	noteTodo: ((spec: number, fullName: string) -> ())?,
+	--- The `task` for modules that the runtime loads itself, if it is not the global one.
+	task: any,
 	--- In Roblox, any use of it is an error.
 	simulator: Simulator.Simulator?,
 	keepSnapshots: (spec: number, snapshots: Snapshots) -> (),

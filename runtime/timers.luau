@@ -3,6 +3,7 @@
 --- globals. Times are in milliseconds, and frames are counted as Jest Roblox counts them.
 
 local Agenda = require("./agenda")
+local Host = require("./host")
 
 type Timer = Agenda.Timer
 
@@ -181,9 +182,10 @@ local function new(): Timers
 		isFaking = false
 	end
 
+	local tasks = Host.get().task or task
 	return {
 		globals = {
-			task = library(task, { delay = switching(task.delay, "delay"), wait = switching(task.wait, "wait") }),
+			task = library(tasks, { delay = switching(tasks.delay, "delay"), wait = switching(tasks.wait, "wait") }),
 			os = library(os, { clock = switching(os.clock, "clock"), time = switching(os.time, "osTime") }),
 			DateTime = library(DateTime, { now = switching(DateTime.now, "dateTime") }),
 			delay = switching(delay, "delay"),

@@ -6,6 +6,7 @@ use crate::config::Settings;
 use crate::engine::Script;
 use crate::event::{Excerpt, Failure, Frame, Location};
 use crate::plan::Plan;
+use crate::vm::compile;
 
 /// How many lines a code frame has on each side of its own.
 const CONTEXT_LINES: u32 = 2;
@@ -66,6 +67,16 @@ impl Locator<'_> {
     /// The innermost script in a traceback, whoever wrote it.
     pub fn innermost(&self, traceback: &str) -> Option<Location> {
         traceback.lines().find_map(|line| self.position(line)).map(|position| self.location(&position))
+    }
+
+    /// Whether the thread of a traceback is surely a script's main one: its first frame is outside every block.
+    pub fn begins_at_top_level(&self, traceback: &str) -> bool {
+        let outermost = traceback.lines().next_back().and_then(|line| self.position(line));
+        outermost.is_some_and(|Position { script, line, .. }| {
+            let mut lines = script.source.split_inclusive('\n');
+            let before: String = lines.by_ref().take(line.saturating_sub(1) as usize).collect();
+            lines.next().is_some_and(|text| !text.contains("function")) && compile(before.as_bytes()).is_ok()
+        })
     }
 
     /// A failure is placed on the line that its message blames, or else on the innermost line of

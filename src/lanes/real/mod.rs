@@ -3,7 +3,6 @@
 
 mod bundle;
 mod counters;
-mod handlers;
 mod model;
 mod report;
 mod request;

@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::bundle::HARNESS;
-use super::handlers::Handlers;
-use super::{Batch, PROTOCOL, Stop};
+use super::{Batch, Mode, PROTOCOL, Stop};
 use crate::event::{
     Comparison, Counters, DeclaredTest, Failure, FileResult, Printed, Route, Snapshots, TakenSnapshot, TestResult,
     Verdict,
@@ -142,6 +141,9 @@ struct Raised {
     expected: Option<Bytes>,
     received: Option<Bytes>,
     hint: Option<Bytes>,
+    /// Whether its thread is known to descend from a test's own.
+    #[serde(default, rename = "isTests")]
+    is_tests: bool,
 }
 
 #[derive(Deserialize)]
@@ -212,7 +214,7 @@ impl Batch<'_> {
 
     /// `stop` is why the lane ended early, and so why a job has no result.
     pub(super) fn decode(&self, reports: &[String], mut stop: Option<Stop>) -> Vec<Result<Returned, Stop>> {
-        let (mut by_job, handlers) = (FxHashMap::default(), Handlers::new(self));
+        let mut by_job = FxHashMap::default();
         for report in reports {
             match self.parse(report) {
                 Ok(jobs) => by_job.extend(jobs.into_iter().map(|job| (job.job, job))),
@@ -220,14 +222,14 @@ impl Batch<'_> {
             }
         }
         let judge = |(number, job): (usize, &Job)| {
-            let judged = by_job.remove(&number).and_then(|report| self.judge(job, report, &handlers));
+            let judged = by_job.remove(&number).and_then(|report| self.judge(job, report));
             let missing = || unusable(format!("it has no result for {}", self.path(number)));
             judged.ok_or_else(|| stop.clone().unwrap_or_else(missing))
         };
         self.entries.iter().map(|entry| &entry.job).enumerate().map(judge).collect()
     }
 
-    fn judge(&self, job: &Job, report: JobReport, handlers: &Handlers) -> Option<Returned> {
+    fn judge(&self, job: &Job, report: JobReport) -> Option<Returned> {
         let JobReport { outcome, record, counters, .. } = report;
         let path = |member: &Member| self.plan.specs[member.spec].shown_path.clone();
         let mut files: Vec<_> =
@@ -239,12 +241,11 @@ impl Batch<'_> {
             file.snapshots = Some(kept.into());
         }
         let first_name = record.steps.first()?.full_name.text();
-        // Any script's start may fail in a place that is not published, so its source is no reason to fail a test.
         returned.uncaught.extend(record.boot_errors.iter().map(|raised| Uncaught {
             spec: job.members[0].spec,
             full_name: first_name.clone(),
             failure: self.uncaught(raised, IN_THE_GAME),
-            may_be_handlers: false,
+            may_be_handlers: self.may_be_handlers(raised),
         }));
         let mut earlier_errors: FxHashMap<String, Vec<Raised>> = FxHashMap::default();
         for step in record.steps {
@@ -266,10 +267,11 @@ impl Batch<'_> {
                 failures.extend(errors.drain(..).map(|raised| self.uncaught(&raised, IN_THE_BACKGROUND)));
             }
             for (errors, place) in [(errors, IN_THE_BACKGROUND), (step.game_errors, IN_THE_GAME)] {
-                returned.uncaught.extend(errors.iter().map(|raised| {
-                    let failure = self.uncaught(raised, place);
-                    let may_be_handlers = handlers.may_have_raised(&failure, &raised.traceback.text());
-                    Uncaught { spec: job.members[member].spec, full_name: full_name.clone(), failure, may_be_handlers }
+                returned.uncaught.extend(errors.iter().map(|raised| Uncaught {
+                    spec: job.members[member].spec,
+                    full_name: full_name.clone(),
+                    failure: self.uncaught(raised, place),
+                    may_be_handlers: self.may_be_handlers(raised),
                 }));
             }
             let output = step.output.into_iter().map(|line| Printed { is_warning: line.is_warning, text: line.text.0 });
@@ -293,9 +295,20 @@ impl Batch<'_> {
         Some(returned)
     }
 
-    fn failure(&self, raised: &Raised) -> Failure {
+    fn locate<T>(&self, read: impl FnOnce(Locator) -> T) -> T {
         let script_named = |chunk: &str| self.scripts.get(chunk).cloned();
-        let locator = Locator { settings: self.settings, plan: self.plan, script_named: &script_named };
+        read(Locator { settings: self.settings, plan: self.plan, script_named: &script_named })
+    }
+
+    /// Roblox does not say which thread is a remote's handler, so any may be that is not known to be something else.
+    fn may_be_handlers(&self, raised: &Raised) -> bool {
+        // With no player, no remote is delivered.
+        self.mode == Mode::Play
+            && !raised.is_tests
+            && !self.locate(|locator| locator.begins_at_top_level(&raised.traceback.text()))
+    }
+
+    fn failure(&self, raised: &Raised) -> Failure {
         let message = raised.message.text();
         let own =
             message.strip_prefix(&format!("ReplicatedStorage.{HARNESS}.")).map(|rest| format!("@perilune/{rest}"));
@@ -304,7 +317,7 @@ impl Batch<'_> {
             comparison: compared
                 .map(|(expected, received)| Comparison { expected: expected.text(), received: received.text() }),
             hints: raised.hint.iter().map(Bytes::text).collect(),
-            ..locator.failure(&own.unwrap_or(message), &raised.traceback.text())
+            ..self.locate(|locator| locator.failure(&own.unwrap_or(message), &raised.traceback.text()))
         }
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::cache::Cache;
 use super::rules::{self, Files};
-use super::{Departure, Routed, Router, lock, merge};
+use super::{Departure, Routed, Router, lock, merge, uncaught};
 use crate::event::{FileResult, Gap, TestResult, Trip, Verdict};
 use crate::lanes::real::{self, Entry, Lane, Mode, Returned};
 use crate::lanes::sim::{Outcome, Stage};
@@ -68,6 +68,7 @@ impl Router<'_> {
         let (played, idle): (Vec<_>, Vec<_>) = std::mem::take(&mut self.departures).into_iter().partition(is_played);
         for (mode, batch) in [(Mode::Idle, idle), (Mode::Play, played)] {
             let entries = Vec::from_iter(batch.iter().map(entry));
+            let specs = Vec::from_iter(entries.iter().flat_map(|entry| &entry.job.members).map(|member| member.spec));
             let results = match &self.routed.stop {
                 None if !entries.is_empty() => real::run(lane, self.stage, mode, entries, self.has_focus),
                 stop => entries.iter().flat_map(|_| stop.clone().map(Err)).collect(),
@@ -82,6 +83,9 @@ impl Router<'_> {
                     }
                 };
                 self.settle(owner, files);
+            }
+            if self.has_stray_error {
+                specs.iter().for_each(|&spec| self.cache.forget_file(&self.plan.specs[spec].shown_path));
             }
         }
         if lock.is_ok()
@@ -123,7 +127,9 @@ impl Router<'_> {
         let counters = returned.counters.into_iter().chain(late.counters);
         self.held.entry(owner).and_modify(|finished| finished.outcome.counters.extend(counters));
         let simulated = simulated.unwrap_or(late.files);
-        returned.has_file_failure |= merge::place_uncaught(&simulated, &mut returned.files, returned.uncaught);
+        let placed = uncaught::place(settings, &simulated, &mut returned.files, returned.uncaught);
+        returned.has_file_failure |= placed.has_file_failure;
+        self.has_stray_error |= placed.has_unknown_cause;
         let trip = Trip { lane: lane.name().into(), reason: reason.clone(), is_cached: false };
         let real = returned.files.iter_mut().flat_map(|(_, file)| &mut file.tests);
         real.for_each(|test| test.route.trip = Some(trip.clone()));

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::{Files, tests};
 use crate::event::{FileResult, Gap, Snapshots, TestResult, Verdict};
-use crate::lanes::real::Uncaught;
 
 /// The engine's verdicts are final. Of the simulator's, those that `stands` accepts are kept too.
 pub fn combine(simulated: Files, mut real: Files, stands: impl Fn(&TestResult) -> bool) -> Files {
@@ -35,50 +34,6 @@ fn combine_file(earlier: FileResult, file: &mut FileResult, stands: impl Fn(&Tes
     }
     file.tests.extend(kept);
     file.tests.sort_by_key(|test| order.get(&test.full_name).copied().unwrap_or(usize::MAX));
-}
-
-/// An engine cannot tell which thread is a remote's handler, whose error fails a test where any other
-/// is a warning. An error that the simulator also met counts as it did there. Says whether one failed a
-/// file outside its tests.
-pub fn place_uncaught(simulated: &Files, real: &mut Files, uncaught: Vec<Uncaught>) -> bool {
-    let warned: FxHashSet<_> = simulated.iter().flat_map(|(_, file)| &file.warnings).map(|it| &it.message).collect();
-    let mut failed_by = FxHashMap::<_, Vec<_>>::default();
-    for (spec, file) in simulated {
-        for test in file.tests.iter().filter(|test| test.route.has_background_error && !test.route.must_stay) {
-            test.failures
-                .iter()
-                .for_each(|it| failed_by.entry(&it.message).or_default().push((*spec, &test.full_name)));
-        }
-    }
-    let (mut placed, mut has_file_failure) = (FxHashSet::default(), false);
-    for Uncaught { spec, full_name, mut failure, may_be_handlers } in uncaught {
-        let owners = failed_by.get(&failure.message).map_or(&[][..], Vec::as_slice);
-        let key = |(spec, name): (usize, &String)| (spec, name.clone(), failure.message.clone());
-        // It may have come after the end of the test that set it off.
-        let running = (spec, &full_name);
-        let earlier = owners.iter().copied().find(|&it| !owners.contains(&running) && !placed.contains(&key(it)));
-        let (spec, full_name) = earlier.unwrap_or(running);
-        let file = real.iter_mut().find(|(other, _)| *other == spec);
-        let Some((_, file)) = file.filter(|_| placed.insert(key((spec, full_name)))) else { continue };
-        if owners.is_empty() {
-            if !may_be_handlers || warned.contains(&failure.message) {
-                file.warnings.push(failure);
-                continue;
-            }
-            failure.hints.push("that code listens to a remote, and an error in a remote's handler fails a test".into());
-        }
-        match file.tests.iter_mut().find(|test| test.full_name == *full_name) {
-            Some(test) => {
-                test.verdict = Verdict::Failed;
-                test.failures.push(failure);
-            }
-            None => {
-                has_file_failure = true;
-                file.tests.push(TestResult::failed(full_name.clone(), failure));
-            }
-        }
-    }
-    has_file_failure
 }
 
 /// The tests that did not pass in the simulator, and that the engine never declared. A name may be made up

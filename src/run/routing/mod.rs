@@ -10,6 +10,7 @@ mod lock;
 mod merge;
 mod rules;
 mod script;
+mod uncaught;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -55,6 +56,8 @@ pub struct Router<'a> {
     /// Jobs that wait for a departure, with those of their files that are settled.
     held: BTreeMap<usize, Finished>,
     departures: Vec<Departure>,
+    /// Whether an error failed a file in the engine, and may have been set off by another.
+    has_stray_error: bool,
     routed: Routed,
 }
 
@@ -63,7 +66,19 @@ impl<'a> Router<'a> {
         let (settings, plan) = (stage.settings, stage.plan);
         let (held, departures, routed) = Default::default();
         let (cache, prints) = (Cache::load(settings), Fingerprints::new(settings, plan));
-        Self { settings, plan, stage, lane, cache, prints, has_focus: false, held, departures, routed }
+        Self {
+            settings,
+            plan,
+            stage,
+            lane,
+            cache,
+            prints,
+            has_focus: false,
+            held,
+            departures,
+            has_stray_error: false,
+            routed,
+        }
     }
 
     fn record(&self, job: &Job) -> Option<&Record> {
@@ -90,12 +105,18 @@ impl<'a> Router<'a> {
         }
         let finished =
             |files| Finished { job: owner, outcome: Outcome { files, ..Outcome::default() }, has_crashed: false };
-        let record = self.record(job).filter(|record| record.direct_reason.is_some());
-        if let Some(files) = record.filter(|_| self.takes_passes()).and_then(|record| record.files(self.plan, job)) {
+        let record = self.record(job);
+        let standing = record.filter(|record| record.direct_reason.is_some() && self.takes_passes());
+        if let Some(files) = standing.and_then(|record| record.files(self.plan, job)) {
             on_finished(finished(files));
             return true;
         }
-        let reason = record.and_then(|record| record.direct_reason.clone());
+        let reason = match record {
+            Some(record) => record.direct_reason.clone(),
+            None => rules::pinned_reason(self.settings, self.plan, job)
+                .filter(|_| self.lane.is_some_and(|lane| rules::can_go_unseen(self.plan, lane, job)))
+                .map(str::to_owned),
+        };
         let Some(reason) = reason.filter(|_| self.lane.is_some()) else { return false };
         self.held.insert(owner, finished(Vec::new()));
         let world = World { job: job.clone(), ..World::default() };

@@ -2,6 +2,7 @@
 
 use crate::config::{Backend, Settings};
 use crate::event::{FileResult, TestResult, Verdict};
+use crate::lanes::real::Lane;
 use crate::lanes::sim::World;
 use crate::plan::{Form, Job, Kind, Plan, Selection, Spec};
 
@@ -10,6 +11,7 @@ const PLAYER_WORDS: [&str; 6] =
     ["GetPlayers", "GetPlayerBy", "PlayerAdded", "Players:WaitFor", "Players:FindFirst", "Players\"):WaitFor"];
 /// Gaps with one of these in their names are in what only physics or a player does.
 const PLAYED_MEMBERS: [&str; 7] = ["Humanoid.", "Player.", "Impulse", "Touch", "Physics", "NetworkOwner", "Velocity"];
+const STEERING_WORDS: [&str; 2] = [".network", ".world"];
 
 pub type Files = Vec<(usize, FileResult)>;
 
@@ -40,6 +42,18 @@ pub fn pinned_reason(settings: &Settings, plan: &Plan, job: &Job) -> Option<&'st
     }
 }
 
+fn source<'a>(plan: &'a Plan, spec: &Spec) -> &'a str {
+    spec.node.and_then(|node| plan.template.place.node(node).source()).unwrap_or_default()
+}
+
+/// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, and which tests steer.
+pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
+    let may_steer = |spec| STEERING_WORDS.iter().any(|word| source(plan, spec).contains(word));
+    lane.can_play()
+        && leader(plan, job).kind.is_e2e()
+        && !job.members.iter().any(|member| may_steer(&plan.specs[member.spec]))
+}
+
 /// Why this run sends all that it can.
 pub fn asked_reason(settings: &Settings) -> Option<&'static str> {
     if settings.audits {
@@ -62,7 +76,7 @@ pub fn needed_reason(kind: Kind, files: &Files) -> Option<String> {
 /// Why a lane that cannot play is no place for a job.
 pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'static str> {
     let spec = leader(plan, &world.job);
-    let source = spec.node.and_then(|node| plan.template.place.node(node).source()).unwrap_or_default();
+    let source = source(plan, spec);
     let is_played = |member: &str| PLAYED_MEMBERS.iter().any(|word| member.contains(word));
     let gaps = tests(files).filter(|test| !test.route.must_stay).filter_map(|test| match &test.verdict {
         Verdict::NotRun(gap) => Some(&gap.member),

@@ -6,6 +6,7 @@ use crate::real_jest::{OWN_JESTS_SUMMARY, with_own_jest};
 use crate::support::{Project, Run};
 
 const IN_STUDIO: &str = "game:GetService('RunService'):IsStudio()";
+const RUNS: &str = r#"{ "properties": { "RunContext": "Server" } }"#;
 
 /// `check` is also given the lane's name.
 fn in_each_lane(project: impl Fn() -> Project + Sync, args: &[&str], check: impl Fn(&Computer, Run, &str) + Sync) {
@@ -88,15 +89,18 @@ fn with_handlers(side: &str, body: &str) -> Project {
         function Handlers.breaks() error('the handler broke') end
         function Handlers.breaksLate() task.wait(1) error('the handler broke') end
         function Handlers.breaksThere() assert(not {IN_STUDIO}, 'the handler broke') end
+        function Handlers.breaksThereLate() task.wait(3) Handlers.breaksThere() end
         return Handlers"
     );
     let mut project = Project::with_jest().file("src/Handlers.luau", handlers);
-    for name in ["breaks", "breaksLate", "breaksThere"] {
+    let names = ["breaks", "breaksLate", "breaksThere", "breaksThereLate"];
+    for name in names {
         project = project.file(format!("src/{name}.model.json"), r#"{ "className": "RemoteEvent" }"#);
     }
     for context in ["Server", "Client"] {
-        let connect = |name| format!("script.Parent.{name}.On{context}Event:Connect(Handlers.{name})\n");
-        let lines = ["breaks", "breaksLate", "breaksThere"].map(connect).concat();
+        // No source names the event, as in a networking library that picks it by side.
+        let connect = |name| format!("script.Parent.{name}['On' .. '{context}Event']:Connect(Handlers['{name}'])\n");
+        let lines = names.map(connect).concat();
         let source = format!("local Handlers = require(script.Parent.Handlers)\n{lines}");
         project = with_script(project, context, context, &source);
     }
@@ -118,8 +122,7 @@ fn an_error_in_a_remotes_handler_fails_the_test_that_fired_it() {
     together(&cases, |(side, body)| {
         let computer = Computer::new(with_handlers(side, body).settings("fallback = false"), "");
         for _ in 0..2 {
-            let run = computer.run(&["test", "-v", "--studio-path", &computer.path("studio")]);
-            let run = run.ends(1, "FAILED  1 passed, 1 failed").has("the handler broke");
+            let run = escalating(&computer).ends(1, "FAILED  1 passed, 1 failed").has("the handler broke");
             assert!(
                 run.text.lines().any(|it| it.starts_with("  FAIL") && it.contains("fires [studio-cli]")),
                 "{}",
@@ -137,16 +140,60 @@ fn an_error_in_a_handler_as_the_game_starts_fails_the_file() {
     Computer::new(project(), "").launched(&[]).ends(1, "FAILED  2 passed, 1 failed").has("the handler broke");
 }
 
+fn escalating(computer: &Computer) -> Run {
+    computer.run(&["test", "-v", "--studio-path", &computer.path("studio")])
+}
+
 #[test]
-fn any_other_error_in_the_games_scripts_is_a_warning() {
-    let waits = "workspace:GetAttributeChangedSignal('Go'):Wait()";
-    let sources = [
-        format!("script.Parent.breaks.OnServerEvent:Connect(print) {waits} error('aside')"),
-        format!("{waits} assert(not {IN_STUDIO}, 'aside')"),
+fn a_handler_that_breaks_only_there_fails_the_run_whenever_it_does() {
+    let late = || with_handlers("client", "remotes.breaksThereLate:FireServer()").settings("fallback = false");
+    let projects: [&(dyn Fn() -> Project + Sync); 3] = [
+        &late,
+        &|| late().jest_spec("tests/e2e/client/BSpec.luau", "it('waits', function() task.wait(2) end)"),
+        &|| {
+            let game = with_handlers("server", "").settings("fallback = false");
+            with_script(game, "Eager", "Client", "script.Parent.breaksThere:FireServer()")
+        },
     ];
-    together(&sources, |source| {
-        let project =
-            with_script(with_handlers("server", "workspace:SetAttribute('Go', 1)"), "Other", "Server", source);
-        Computer::new(project, "").launched(&[]).passes(2).has("WARN").has("aside");
+    together(&projects, |project| {
+        let computer = Computer::new(project(), "");
+        for _ in 0..2 {
+            escalating(&computer).exits(1).has("the handler broke").has("for this test or an earlier").lacks("cached");
+        }
+    });
+}
+
+#[test]
+fn an_error_that_is_known_to_be_no_handlers_is_a_warning() {
+    let (go, there) = ("workspace:GetAttributeChangedSignal('Go')", format!("assert(not {IN_STUDIO}, 'aside')"));
+    let game = |body: &str| with_handlers("server", &format!("workspace:SetAttribute('Go', 1) {body}"));
+    let with_other = |source: &str| game("").file("src/Other.server.luau", source).file("src/Other.meta.json", RUNS);
+    let listens = format!("{go}:Connect(function()\n{there}\nend)");
+    let projects: [&(dyn Fn() -> Project + Sync); 4] = [
+        &|| with_other(&format!("{go}:Connect(function() error('aside') end)")),
+        &|| with_other(&format!("local function f()\n{there}\nend\n{go}:Wait()\nf()")),
+        &|| game(&format!("task.spawn(function() task.delay(0.1, function() {there} end) end)")),
+        &|| with_other(&listens).settings("tolerate = ['src/Other.server.luau']"),
+    ];
+    together(&projects, |project| _ = Computer::new(project(), "").launched(&[]).passes(2).has("WARN").has("aside"));
+    let run = Computer::new(with_other(&listens), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    run.has("tolerate = [\"src/Other.server.luau\"]");
+}
+
+#[test]
+fn a_warning_in_the_simulator_excuses_no_handler_with_the_same_message() {
+    let project = with_handlers("client", "remotes.breaksThere:FireServer()");
+    let same = "task.spawn(function() error('the handler broke', 0) end)";
+    Computer::new(with_script(project, "Same", "Server", same), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
+}
+
+#[test]
+fn a_spec_that_is_sent_to_studio_by_a_setting_is_not_simulated() {
+    let only_there = format!("return {{ test = function() if not {IN_STUDIO} then while true do end end end }}");
+    together(&["fallback = false", "pin.engine = ['tests/e2e']"], |setting| {
+        let project = Project::game().file("tests/e2e/server/ASpec.luau", &only_there);
+        let computer = Computer::new(project.settings(&format!("{setting}\ntest-timeout = 3600")), "");
+        escalating(&computer).passes(1).has("[studio-cli]");
+        escalating(&computer).passes(1).has("[studio-cli, cached]");
     });
 }

@@ -1,0 +1,75 @@
+//! Errors that nothing caught in an engine.
+//!
+//! One in a remote's handler fails a test, where any other is a warning, and Roblox does not say which
+//! is which. An error that the simulator also met counts as it did there. Any other fails the test,
+//! unless it cannot be a handler's or is tolerated.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rules::Files;
+use crate::config::Settings;
+use crate::event::{Failure, TestResult, Verdict};
+use crate::lanes::real::Uncaught;
+
+#[derive(Default)]
+pub struct Placed {
+    /// Whether one failed a file outside its tests.
+    pub has_file_failure: bool,
+    /// Whether one failed a test that may not have caused it.
+    pub has_unknown_cause: bool,
+}
+
+/// A function may raise the same message for a handler and for another caller.
+fn identity(failure: &Failure) -> (&str, Option<(&str, u32)>) {
+    (&failure.message, failure.frames.last().map(|frame| (&*frame.file, frame.line)))
+}
+
+pub fn place(settings: &Settings, simulated: &Files, real: &mut Files, uncaught: Vec<Uncaught>) -> Placed {
+    let warned: FxHashSet<_> = simulated.iter().flat_map(|(_, file)| &file.warnings).map(identity).collect();
+    let mut failed_by = FxHashMap::<_, Vec<_>>::default();
+    for (spec, file) in simulated {
+        for test in file.tests.iter().filter(|test| test.route.has_background_error && !test.route.must_stay) {
+            test.failures
+                .iter()
+                .for_each(|it| failed_by.entry(&it.message).or_default().push((*spec, &test.full_name)));
+        }
+    }
+    let (mut seen, mut placed) = (FxHashSet::default(), Placed::default());
+    for Uncaught { spec, full_name, mut failure, may_be_handlers } in uncaught {
+        let owners = failed_by.get(&failure.message).map_or(&[][..], Vec::as_slice);
+        let location = failure.location.as_ref().map(|location| &location.file);
+        let is_warning = owners.is_empty()
+            && (!may_be_handlers
+                || warned.contains(&identity(&failure))
+                || location.is_some_and(|file| settings.tolerate.matches(file)));
+        let key = |(spec, name): (usize, &String)| (spec, name.clone(), failure.message.clone(), is_warning);
+        // It may have come after the end of the test that set it off.
+        let running = (spec, &full_name);
+        let earlier = owners.iter().copied().find(|&it| !owners.contains(&running) && !seen.contains(&key(it)));
+        let (spec, full_name) = earlier.unwrap_or(running);
+        let file = real.iter_mut().find(|(other, _)| *other == spec);
+        let Some((_, file)) = file.filter(|_| seen.insert(key((spec, full_name)))) else { continue };
+        if is_warning {
+            file.warnings.push(failure);
+            continue;
+        } else if owners.is_empty() {
+            placed.has_unknown_cause = true;
+            let way_out = location.map(|file| format!("if it is harmless, add tolerate = [{file:?}] to perilune.toml"));
+            failure
+                .hints
+                .push("Roblox does not say if a remote's handler raised it, for this test or an earlier one".into());
+            failure.hints.extend(way_out);
+        }
+        match file.tests.iter_mut().find(|test| test.full_name == *full_name) {
+            Some(test) => {
+                test.verdict = Verdict::Failed;
+                test.failures.push(failure);
+            }
+            None => {
+                placed.has_file_failure = true;
+                file.tests.push(TestResult::failed(full_name.clone(), failure));
+            }
+        }
+    }
+    placed
+}
