@@ -28,6 +28,12 @@ pub enum MessageType {
     Error,
 }
 
+impl MessageType {
+    pub fn is_warning(self) -> bool {
+        matches!(self, Self::Warning | Self::Error)
+    }
+}
+
 pub enum Happening {
     Printed {
         kind: MessageType,

@@ -44,7 +44,7 @@ pub use datatypes::members::{Functions, push_metatable};
 pub use files::{Implementation, default_value};
 pub use journal::{Entry, GAP_MESSAGE, Happening, MessageType, names_of_gap};
 pub use modules::counters::{Counting, counters_global};
-pub use modules::{LOAD_FAILED, Libraries, ModuleId, Script};
+pub use modules::{LOAD_FAILED, Libraries, ModuleId, NoLibraries, Script};
 pub use outside::{Outside, Pending};
 pub use players::Arrival;
 pub use reflection::manual;

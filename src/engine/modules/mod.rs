@@ -1,5 +1,6 @@
 //! `require`. Each realm runs a module once, in a thread of its own, so that it may yield.
 
+mod chunks;
 pub mod counters;
 mod resolve;
 mod scripts;
@@ -8,7 +9,6 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 pub use scripts::{Script, Scripts};
@@ -18,7 +18,6 @@ use super::journal::Happening;
 use super::threads::Ending;
 use super::tree::Instance;
 use super::world::Scope;
-use crate::place::{Node, NodeId};
 use crate::vm::{Error, Kind, Lua, Ref, Result, Resumed, Ret, Thread, fail};
 
 /// How the error from a `require` begins when the module itself failed.
@@ -39,6 +38,14 @@ pub trait Libraries {
     /// Refuses a script the module that [`Self::push`] found, if it may not have it.
     fn admit(&self, _scope: &Scope, _caller: Option<&ModuleId>, _path: &str) -> Result<()> {
         Ok(())
+    }
+}
+
+pub struct NoLibraries;
+
+impl Libraries for NoLibraries {
+    fn push(&self, _: &Scope, _: &str) -> Result<bool> {
+        Ok(false)
     }
 }
 
@@ -74,20 +81,13 @@ struct Modules {
     lenient: Vec<ModuleId>,
 }
 
-/// Every script that a world has loaded. Each one's `require` is bound to its position here.
-#[derive(Default)]
-struct Chunks {
-    ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
-    by_name: FxHashMap<String, Arc<Script>>,
-}
-
 /// The `require` global. The copy in a script's environment knows which script that is.
 pub fn require(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     scope.check_phase("call", "require", || false)?;
     let target = match lua.kind(1) {
         Kind::String => {
-            let (path, caller) = (lua.arg(1)?, caller_of_require(&scope));
+            let (path, caller) = (lua.arg(1)?, chunks::caller_of_require(&scope));
             if let Some(own) = scope.world.shared.libraries.replacement(&scope, caller.as_ref(), path)? {
                 return scope.require(own);
             }
@@ -106,102 +106,15 @@ pub fn require(lua: &Lua) -> Result<Ret> {
     scope.require(target)
 }
 
-fn caller_of_require(scope: &Scope) -> Option<ModuleId> {
-    if scope.world.is_standalone() {
-        // Its modules share one `require`, and each chunk is named after its file.
-        let (chunk, _) = scope.calling_script().filter(|(chunk, _)| !chunk.starts_with("[string "))?;
-        return Some(ModuleId::File(scope.world.template.scripts.file_of_chunk(&chunk).into()));
-    }
-    let position = (scope.bound_number() as usize).checked_sub(1)?;
-    scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned()
-}
-
 impl Scope<'_> {
-    /// The script behind a name in a traceback.
-    pub fn script_named(&self, chunk: &str) -> Option<Arc<Script>> {
-        self.world.states.get::<Chunks>().borrow().by_name.get(chunk).cloned()
-    }
-
-    /// The names of all the scripts that this world has loaded.
-    pub fn loaded_scripts(&self) -> Vec<String> {
-        self.world.states.get::<Chunks>().borrow().by_name.keys().cloned().collect()
-    }
-
-    /// The files of the scripts that this world has loaded.
-    pub fn loaded_files(&self) -> Vec<std::path::PathBuf> {
-        let file = |module: &ModuleId| match module {
-            ModuleId::File(path) => Some(path.to_path_buf()),
-            ModuleId::Instance(instance) => self.world.template.place.nodes().get(instance.0 as usize)?.file.clone(),
-        };
-        let chunks = self.world.states.get::<Chunks>();
-        let chunks = chunks.borrow();
-        // Two scripts may share a name, and a copy of one has no file under its own id.
-        let named = chunks.by_name.values().filter_map(|script| script.file.clone());
-        named.chain(chunks.ids.iter().filter_map(file)).collect::<IndexSet<_>>().into_iter().collect()
-    }
-
-    /// The node of the place that a script is, or is a copy of.
-    pub fn stored_script(&self, script: Instance) -> Option<(NodeId, &Node)> {
-        let id = self.tree().get(script)?.origin?;
-        Some((id, self.world.template.place.node(id)))
-    }
-
     /// Pushes one of the driver's own modules, and says whether `path` names one.
     pub fn push_library(&self, path: &str) -> Result<bool> {
         self.world.shared.libraries.push(self, path)
     }
 
-    pub fn chunk_name(&self, module: &ModuleId) -> String {
-        match module {
-            ModuleId::Instance(instance) => self.full_name(*instance),
-            // Scripts written for Lune find their own folder from this name.
-            ModuleId::File(path) if self.world.is_standalone() => path.with_extension("").display().to_string(),
-            ModuleId::File(path) => self.world.template.scripts.show(path),
-        }
-    }
-
     /// What `path` means in a `require` by `caller`.
     pub fn resolve(&self, caller: &ModuleId, path: &str) -> Option<ModuleId> {
         resolve::resolve(self, Some(caller), path).ok()
-    }
-
-    /// Pushes a script as a function with globals of its own, or gives its syntax error.
-    pub fn push_script(&self, module: &ModuleId) -> std::result::Result<(), String> {
-        let (name, script) = (self.chunk_name(module), scripts::of(self, module));
-        let chunks = self.world.states.get::<Chunks>();
-        chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
-        let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
-        let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
-
-        let environment = self.push_script_globals();
-        if !self.world.is_standalone() {
-            if let ModuleId::Instance(instance) = module {
-                self.set_field(environment, "script", *instance);
-            }
-            self.push(&self.world.shared.environments.require);
-            self.bind_number((position + 1) as f64);
-            self.store(environment, "require");
-        }
-        self.load_chunk(bytecode, &name, environment);
-        self.remove(environment);
-        Ok(())
-    }
-
-    /// Pushes a chunk as a function, whose globals are in slot `environment`.
-    pub fn load_chunk(&self, bytecode: &crate::vm::Bytecode, name: &str, environment: i32) {
-        self.world.shared.environments.load(self, bytecode, name, environment);
-    }
-
-    /// Pushes a table for a chunk's own globals, behind which stand Roblox's.
-    pub fn push_environment(&self) -> i32 {
-        self.world.shared.environments.push_new(self)
-    }
-
-    /// Pushes the globals for a chunk of the user's, which in a standalone script are always the same table.
-    pub fn push_script_globals(&self) -> i32 {
-        let Some(shared) = &self.world.shared.environments.standalone else { return self.push_environment() };
-        self.push(shared);
-        self.top()
     }
 
     /// Ends a native call as `require` does: with the module's value, an error, or a yield.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::host::{self, Recording, Status};
 use super::{Simulator, Stage, run_in_world, verdicts};
-use crate::engine::{Entry, Happening, MessageType, Scope};
+use crate::engine::{Entry, Happening, Scope};
 use crate::event::FileResult;
 use crate::stdlib::{self, Channel};
 
@@ -34,7 +34,7 @@ impl Simulator {
 /// Writes out what is printed, which the journal then need not keep.
 pub(super) fn echo(_: &Scope, entry: &Entry) -> bool {
     let Happening::Printed { kind, text } = &entry.what else { return true };
-    let is_warning = matches!(kind, MessageType::Warning | MessageType::Error);
+    let is_warning = kind.is_warning();
     _ = if is_warning { Channel::Error } else { Channel::Output }.write_directly(&[text, &b"\n"[..]].concat());
     false
 }

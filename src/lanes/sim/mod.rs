@@ -2,10 +2,12 @@
 
 mod call;
 mod e2e;
+mod findings;
 mod floods;
 mod host;
 mod in_place;
 mod job;
+mod judge;
 mod leftovers;
 mod modules;
 pub mod play;
@@ -31,9 +33,10 @@ use crate::plan::{Form, Job, Member, Plan};
 use crate::stdlib::TestCode;
 pub use crate::vm::STACK_SIZE;
 use crate::vm::{self, Ref};
+pub use findings::{IN_THE_BACKGROUND, uncaught_hint};
 use host::Recording;
 pub use survey::{Surveyed, survey};
-pub use verdicts::{IN_THE_BACKGROUND, STRICT_DIALECTS, is_strict, uncaught_hint};
+pub use verdicts::{STRICT_DIALECTS, is_strict};
 
 const MEMORY_LIMIT: usize = Megabytes::DEFAULT.bytes();
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;

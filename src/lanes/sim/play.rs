@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::call::Limits;
 use super::e2e::SETTLING_TIME;
-use super::verdicts::Judge;
+use super::judge::Judge;
 use super::{Simulator, Stage};
-use crate::engine::{Arrival, Context, Entry, GAP_MESSAGE, Happening, MessageType, RealmId, Scope};
+use crate::engine::{Arrival, Context, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
 use crate::vm;
 
@@ -109,7 +109,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
             Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member, traceback),
             Happening::Printed { kind, text } => {
                 let text = [format!("[{}] ", scope.in_realm(context.realm).realm_name()).as_bytes(), text].concat();
-                output.push(Printed { is_warning: matches!(kind, MessageType::Warning | MessageType::Error), text });
+                output.push(Printed { is_warning: kind.is_warning(), text });
                 continue;
             }
             _ => continue,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::host::{self, Recording};
 use super::in_place::echo;
-use super::verdicts::Judge;
+use super::judge::Judge;
 use super::{Simulator, Stage};
 use crate::engine::{Engine, Entry, Happening, ModuleId, Scope};
 use crate::event::Failure;

@@ -9,20 +9,12 @@ use std::time::Duration;
 use rbx_dom_weak::WeakDom;
 
 use super::{MEMORY_LIMIT, on_deep_stack, steering};
-use crate::engine::{Context, Dormant, Ending, Engine, Libraries, Options, Scope, Template};
+use crate::engine::{Context, Dormant, Ending, Engine, NoLibraries, Options, Scope, Template};
 use crate::place;
 use crate::vm::{self, Error, Ret};
 
 const REAL_LIMIT: Duration = Duration::from_secs(120);
 const VIRTUAL_SECONDS: f64 = 3600.0;
-
-struct NoLibraries;
-
-impl Libraries for NoLibraries {
-    fn push(&self, _: &Scope, _: &str) -> vm::Result<bool> {
-        Ok(false)
-    }
-}
 
 /// Runs `driver` as a plugin in a fresh world of `dom`, and gives the string that it returns. Its
 /// argument has the functions of `runtime/simulator.luau`, `load(source, name)` and `ask(name, text)`.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Stage;
-use super::verdicts::Judge;
+use super::judge::Judge;
 use crate::config::Settings;
 use crate::engine::{Context, Engine, Entry, Happening, ModuleId, Options, Scope, Template};
 use crate::event::Failure;

@@ -4,63 +4,23 @@
 //! it, or need the engine, while a later test runs.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
 
 use super::Stage;
-use super::floods::{self, Output};
-use super::host::{RawFailure, Recording, Status, Step};
+use super::findings::{self, MAX_DROPS_SHOWN};
+use super::host::{Recording, Status};
+use super::judge::Judge;
 use crate::config::{BackgroundErrors, Settings};
-use crate::engine::{
-    self, Context, Entry, Happening, Instance, LOAD_FAILED, MessageType, Scope, Script, TEST_SERVICE_PREFIX,
-};
-use crate::event::{Comparison, Failure, FileResult, Gap, Route, TestResult, Verdict};
-use crate::lanes::locate::Locator;
+use crate::engine::Scope;
+use crate::event::{Failure, FileResult, Gap, Route, TestResult, Verdict};
 use crate::plan::{Job, Kind};
 use crate::stdlib::SpecEffects;
 
 pub const STRICT_DIALECTS: [&str; 4] = ["table", "lutest", "lute", "script"];
-pub const IN_THE_BACKGROUND: &str = "a background thread";
 /// How far a file's time may lag behind the system's clock.
 const CLOCK_GRAIN: Duration = Duration::from_millis(20);
-const MAX_DROPS_SHOWN: usize = 10;
-
-/// What the journal says of one step.
-#[derive(Default)]
-struct Findings {
-    output: Output,
-    /// Errors in threads that it started.
-    errors: Vec<Failure>,
-    /// Errors in handlers of remotes, which fail it in every dialect.
-    handler_errors: Vec<Failure>,
-    /// What fails nothing, such as an error in one of the game's own scripts.
-    warnings: Vec<Failure>,
-    /// What remotes lost, as hints.
-    dropped: Vec<String>,
-    /// Whether it used `network` or `world`, and so could not run in Roblox.
-    has_steered: bool,
-    gap: Option<Gap>,
-    /// A gap here that also covers every later test.
-    lasting_gap: Option<Gap>,
-    /// By the listener whose played touch would make up for it. For `None`, any would.
-    missed_touches: IndexMap<Option<Instance>, Gap>,
-    /// Whose touches it played.
-    touched: FxHashSet<Instance>,
-    never_fires: Vec<String>,
-    /// Those of them that it had fired itself.
-    requested: FxHashSet<String>,
-}
-
-pub struct Judge<'a> {
-    stage: &'a Stage<'a>,
-    pub locator: Locator<'a>,
-    journal: &'a [Entry],
-    /// Where each error that crossed to another thread was first raised.
-    passed_on: FxHashMap<&'a str, &'a str>,
-}
 
 /// A result for each of the job's members.
 pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
@@ -85,8 +45,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     for (member, snapshots) in recording.snapshots {
         files[member].snapshots = Some(snapshots);
     }
-    let mut findings = judge.read_journal(&recording.steps);
-    carry_to_retries(&recording.steps, &mut findings);
+    let findings = findings::read(&judge, &recording.steps);
     let is_followed_by_blocked = |position: usize| {
         recording.steps[position + 1..]
             .iter()
@@ -178,35 +137,6 @@ pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
         || settings.background_errors == BackgroundErrors::Fail
 }
 
-/// Nothing for what `TestService` reported, which was never raised.
-pub fn uncaught_hint(message: &str, place: &str) -> Option<String> {
-    (!message.starts_with(TEST_SERVICE_PREFIX)).then(|| format!("this was raised in {place}, with nothing to catch it"))
-}
-
-/// A gap in one attempt at a test stands, however the next one ends.
-fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
-    for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.status == Status::Retried) {
-        let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
-        if let Some(Ok([earlier, later])) = next.map(|next| findings.get_disjoint_mut([position, next])) {
-            later.gap = earlier.gap.take().or(later.gap.take());
-            later.has_steered |= earlier.has_steered;
-            later.errors.splice(..0, earlier.errors.drain(..));
-            later.output.lines.splice(..0, earlier.output.lines.drain(..));
-        }
-    }
-}
-
-/// A touch that a test plays stands for the one that physics would have made, also in the steps that it shares.
-fn count_missed_touches(steps: &[Step], findings: &mut [Findings]) {
-    let touched_by_any = findings.iter().flat_map(|found| &found.touched).copied().collect();
-    for (step, found) in steps.iter().zip(findings) {
-        let touched = if step.is_shared { &touched_by_any } else { &found.touched };
-        let is_played = |reached: Option<Instance>| reached.map_or(!touched.is_empty(), |it| touched.contains(&it));
-        let missed = found.missed_touches.drain(..).find(|&(reached, _)| !is_played(reached));
-        found.gap = found.gap.take().or(missed.map(|(_, gap)| gap));
-    }
-}
-
 fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {
     let members: IndexSet<&str> = members.map(String::as_str).collect();
     if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
@@ -214,140 +144,5 @@ fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item 
         failure.hints.push(format!(
             "code here listens to {members}, which the simulator never fires by itself; this may pass in Roblox"
         ));
-    }
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(stage: &'a Stage, script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>, journal: &'a [Entry]) -> Self {
-        let locator = Locator { settings: stage.settings, plan: stage.plan, script_named };
-        let passed_on = journal.iter().rev().filter_map(|entry| match &entry.what {
-            Happening::PassedOn { message, traceback } => Some((message.as_str(), traceback.as_str())),
-            _ => None,
-        });
-        Self { stage, locator, journal, passed_on: passed_on.collect() }
-    }
-
-    fn read_journal(&self, steps: &[Step]) -> Vec<Findings> {
-        let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
-        // A game's script may raise the same error every frame.
-        let mut seen = FxHashSet::default();
-        // Errors that a RemoteFunction's callback has sent to its invoker, which may not catch them.
-        let mut answered = FxHashSet::default();
-        for (position, Entry { context, what }) in self.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
-            // The boot of an e2e spec's game counts as part of the first step.
-            let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
-            let owner = (context.origin as usize).checked_sub(1).unwrap_or(during);
-            match what {
-                Happening::Printed { kind, text } => {
-                    let printer = if steps[owner].is_shared { during } else { owner };
-                    let is_warning = matches!(kind, MessageType::Warning | MessageType::Error);
-                    findings[printer].output.push(is_warning, text);
-                }
-                Happening::Error { message, traceback } => {
-                    // What fails after the last step that ran counts against that step.
-                    let ran = steps[..=owner].iter().rposition(|step| step.status != Status::Skipped);
-                    let found = &mut findings[ran.filter(|_| context.origin == 0).unwrap_or(owner)];
-                    let (errors, place) = match context {
-                        _ if context.is_remote || answered.contains(message) => {
-                            (&mut found.handler_errors, "the handler of a remote")
-                        }
-                        Context { is_boot: true, origin: 0, .. } => (&mut found.warnings, "one of the game's scripts"),
-                        _ => (&mut found.errors, IN_THE_BACKGROUND),
-                    };
-                    if !context.is_boot || seen.insert((owner, message, traceback)) {
-                        floods::push_error(errors, message, |message| {
-                            let mut failure = self.locate(message, traceback);
-                            failure.hints.extend(uncaught_hint(message, place));
-                            failure
-                        });
-                    }
-                }
-                // Only a step's first gap is told, and a loop may catch millions.
-                Happening::Gap { is_lasting, .. }
-                    if findings[owner].gap.is_some()
-                        && findings[during].gap.is_some()
-                        && (!is_lasting || findings[during].lasting_gap.is_some()) => {}
-                Happening::Gap { member, traceback, is_lasting } => {
-                    let gap = Gap { member: member.clone(), location: self.locator.innermost(traceback) };
-                    if !self.is_tolerated(&gap) {
-                        if *is_lasting {
-                            findings[during].lasting_gap.get_or_insert_with(|| gap.clone());
-                        }
-                        findings[owner].gap.get_or_insert_with(|| gap.clone());
-                        findings[during].gap.get_or_insert(gap);
-                    }
-                }
-                Happening::MissedTouch { member, reached } => {
-                    let gap = Gap { member: member.clone(), location: None };
-                    if !findings[during].missed_touches.contains_key(reached) && !self.is_tolerated(&gap) {
-                        findings[during].missed_touches.insert(*reached, gap);
-                    }
-                }
-                Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
-                Happening::Requested { member, instance } => {
-                    findings[during].touched.extend(instance.filter(|_| member.ends_with(".Touched")));
-                    findings[during].requested.insert(member.clone());
-                }
-                Happening::Dropped { .. } if findings[owner].dropped.len() >= MAX_DROPS_SHOWN => {}
-                Happening::Dropped { what, traceback } => {
-                    let sender = self.locator.failure("", traceback).location;
-                    let place = sender.map(|at| format!(" (sent at {}:{})", at.file, at.line));
-                    findings[owner].dropped.push(format!("{what}{}", place.unwrap_or_default()));
-                }
-                Happening::LeftRunning { what, traceback } => {
-                    let message = format!("{what} was left running, and has been ended");
-                    findings[owner].warnings.push(self.locator.failure(&message, traceback));
-                }
-                Happening::Steered => findings[owner].has_steered = true,
-                Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
-                    _ = answered.insert(message)
-                }
-                Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
-            }
-        }
-        count_missed_touches(steps, &mut findings);
-        findings
-    }
-
-    pub fn is_tolerated(&self, gap: &Gap) -> bool {
-        let mut names = engine::names_of_gap(&gap.member)
-            .into_iter()
-            .chain(gap.location.iter().map(|location| location.file.clone()));
-        names.any(|name| self.stage.settings.tolerate.matches(name))
-    }
-
-    fn failure(&self, raw: &RawFailure) -> Failure {
-        let compared = raw.expected.clone().zip(raw.received.clone());
-        Failure {
-            comparison: compared.map(|(expected, received)| Comparison { expected, received }),
-            hints: raw.hint.iter().cloned().collect(),
-            ..self.locate(&raw.message, &raw.traceback)
-        }
-    }
-
-    /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
-    pub fn locate(&self, message: &str, traceback: &str) -> Failure {
-        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else {
-            let first_raised = self.passed_on.get(message).copied().filter(|first| *first != traceback);
-            return self.locator.failure(message, &format!("{}{traceback}", first_raised.unwrap_or_default()));
-        };
-        let tracebacks = self.journal.iter().filter_map(|entry| match &entry.what {
-            Happening::LoadFailed { message, traceback } if message.ends_with(cause) => Some(traceback.as_str()),
-            _ => None,
-        });
-        let tracebacks: indexmap::IndexSet<_> = tracebacks.chain([traceback]).collect();
-        self.locator.failure(cause, &String::from_iter(tracebacks))
-    }
-
-    fn gap_in_unit_spec(&self, Gap { member, location }: Gap) -> Failure {
-        let folder = self.stage.settings.show(&self.stage.settings.e2e_folder);
-        Failure {
-            message: format!("{member} needs the Roblox engine, and unit specs never leave the simulator"),
-            location,
-            hints: vec![format!(
-                "move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml"
-            )],
-            ..Failure::default()
-        }
     }
 }

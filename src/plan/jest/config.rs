@@ -8,7 +8,7 @@ use super::patterns::Patterns;
 use crate::cancellation::Cancellation;
 use crate::config::jest_options::{OPTIONS, Unread};
 use crate::config::{Problem, Settings};
-use crate::engine::{Context, Ending, Engine, Instance, Libraries, ModuleId, Options, Scope, Template};
+use crate::engine::{Context, Ending, Engine, Instance, ModuleId, NoLibraries, Options, Scope, Template};
 use crate::place::NodeId;
 use crate::vm::{self, Kind, Ret};
 
@@ -79,14 +79,6 @@ impl Config {
             roots: nodes(written.roots),
             projects: nodes(written.projects),
         })
-    }
-}
-
-struct NoLibraries;
-
-impl Libraries for NoLibraries {
-    fn push(&self, _: &Scope, _: &str) -> vm::Result<bool> {
-        Ok(false)
     }
 }
 

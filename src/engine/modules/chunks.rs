@@ -1,0 +1,107 @@
+//! Making a script into a function, and remembering which scripts a world has loaded.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::{ModuleId, Script, scripts};
+use crate::engine::tree::Instance;
+use crate::engine::world::Scope;
+use crate::place::{Node, NodeId};
+
+/// Every script that a world has loaded. Each one's `require` is bound to its position here.
+#[derive(Default)]
+struct Chunks {
+    ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
+    by_name: FxHashMap<String, Arc<Script>>,
+}
+
+pub(super) fn caller_of_require(scope: &Scope) -> Option<ModuleId> {
+    if scope.world.is_standalone() {
+        // Its modules share one `require`, and each chunk is named after its file.
+        let (chunk, _) = scope.calling_script().filter(|(chunk, _)| !chunk.starts_with("[string "))?;
+        return Some(ModuleId::File(scope.world.template.scripts.file_of_chunk(&chunk).into()));
+    }
+    let position = (scope.bound_number() as usize).checked_sub(1)?;
+    scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned()
+}
+
+impl Scope<'_> {
+    /// The script behind a name in a traceback.
+    pub fn script_named(&self, chunk: &str) -> Option<Arc<Script>> {
+        self.world.states.get::<Chunks>().borrow().by_name.get(chunk).cloned()
+    }
+
+    /// The names of all the scripts that this world has loaded.
+    pub fn loaded_scripts(&self) -> Vec<String> {
+        self.world.states.get::<Chunks>().borrow().by_name.keys().cloned().collect()
+    }
+
+    /// The files of the scripts that this world has loaded.
+    pub fn loaded_files(&self) -> Vec<std::path::PathBuf> {
+        let file = |module: &ModuleId| match module {
+            ModuleId::File(path) => Some(path.to_path_buf()),
+            ModuleId::Instance(instance) => self.world.template.place.nodes().get(instance.0 as usize)?.file.clone(),
+        };
+        let chunks = self.world.states.get::<Chunks>();
+        let chunks = chunks.borrow();
+        // Two scripts may share a name, and a copy of one has no file under its own id.
+        let named = chunks.by_name.values().filter_map(|script| script.file.clone());
+        named.chain(chunks.ids.iter().filter_map(file)).collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// The node of the place that a script is, or is a copy of.
+    pub fn stored_script(&self, script: Instance) -> Option<(NodeId, &Node)> {
+        let id = self.tree().get(script)?.origin?;
+        Some((id, self.world.template.place.node(id)))
+    }
+
+    pub fn chunk_name(&self, module: &ModuleId) -> String {
+        match module {
+            ModuleId::Instance(instance) => self.full_name(*instance),
+            // Scripts written for Lune find their own folder from this name.
+            ModuleId::File(path) if self.world.is_standalone() => path.with_extension("").display().to_string(),
+            ModuleId::File(path) => self.world.template.scripts.show(path),
+        }
+    }
+
+    /// Pushes a script as a function with globals of its own, or gives its syntax error.
+    pub fn push_script(&self, module: &ModuleId) -> std::result::Result<(), String> {
+        let (name, script) = (self.chunk_name(module), scripts::of(self, module));
+        let chunks = self.world.states.get::<Chunks>();
+        chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
+        let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
+        let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
+
+        let environment = self.push_script_globals();
+        if !self.world.is_standalone() {
+            if let ModuleId::Instance(instance) = module {
+                self.set_field(environment, "script", *instance);
+            }
+            self.push(&self.world.shared.environments.require);
+            self.bind_number((position + 1) as f64);
+            self.store(environment, "require");
+        }
+        self.load_chunk(bytecode, &name, environment);
+        self.remove(environment);
+        Ok(())
+    }
+
+    /// Pushes a chunk as a function, whose globals are in slot `environment`.
+    pub fn load_chunk(&self, bytecode: &crate::vm::Bytecode, name: &str, environment: i32) {
+        self.world.shared.environments.load(self, bytecode, name, environment);
+    }
+
+    /// Pushes a table for a chunk's own globals, behind which stand Roblox's.
+    pub fn push_environment(&self) -> i32 {
+        self.world.shared.environments.push_new(self)
+    }
+
+    /// Pushes the globals for a chunk of the user's, which in a standalone script are always the same table.
+    pub fn push_script_globals(&self) -> i32 {
+        let Some(shared) = &self.world.shared.environments.standalone else { return self.push_environment() };
+        self.push(shared);
+        self.top()
+    }
+}

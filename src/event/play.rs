@@ -1,0 +1,40 @@
+//! The result of `perilune play`.
+
+use super::{Failure, Outcome, Printed};
+
+/// What `perilune play` saw.
+pub struct Playthrough {
+    pub findings: Vec<Finding>,
+    pub output: Vec<Printed>,
+}
+
+/// One problem, however often and in however many realms it happened.
+pub struct Finding {
+    pub kind: FindingKind,
+    /// For a gap, the message is the member.
+    pub failure: Failure,
+    pub realms: Vec<String>,
+    pub count: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FindingKind {
+    Error,
+    /// A thread that was still waiting at the end.
+    Wait,
+    Gap,
+}
+
+impl Playthrough {
+    pub fn count(&self, kind: FindingKind) -> usize {
+        self.findings.iter().filter(|finding| finding.kind == kind).count()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match (self.count(FindingKind::Error), self.count(FindingKind::Gap)) {
+            (1.., _) => Outcome::Failed,
+            (0, 1..) => Outcome::Incomplete { allowed: false },
+            (0, 0) => Outcome::Passed,
+        }
+    }
+}

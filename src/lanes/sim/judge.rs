@@ -1,0 +1,73 @@
+//! Turning a world's errors and gaps into failures that point at the user's code.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::Stage;
+use super::host::RawFailure;
+use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
+use crate::event::{Comparison, Failure, Gap};
+use crate::lanes::locate::Locator;
+
+pub struct Judge<'a> {
+    pub stage: &'a Stage<'a>,
+    pub locator: Locator<'a>,
+    pub journal: &'a [Entry],
+    /// Where each error that crossed to another thread was first raised.
+    passed_on: FxHashMap<&'a str, &'a str>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(stage: &'a Stage, script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>, journal: &'a [Entry]) -> Self {
+        let locator = Locator { settings: stage.settings, plan: stage.plan, script_named };
+        let passed_on = journal.iter().rev().filter_map(|entry| match &entry.what {
+            Happening::PassedOn { message, traceback } => Some((message.as_str(), traceback.as_str())),
+            _ => None,
+        });
+        Self { stage, locator, journal, passed_on: passed_on.collect() }
+    }
+
+    pub fn is_tolerated(&self, gap: &Gap) -> bool {
+        let mut names = engine::names_of_gap(&gap.member)
+            .into_iter()
+            .chain(gap.location.iter().map(|location| location.file.clone()));
+        names.any(|name| self.stage.settings.tolerate.matches(name))
+    }
+
+    pub fn failure(&self, raw: &RawFailure) -> Failure {
+        let compared = raw.expected.clone().zip(raw.received.clone());
+        Failure {
+            comparison: compared.map(|(expected, received)| Comparison { expected, received }),
+            hints: raw.hint.iter().cloned().collect(),
+            ..self.locate(&raw.message, &raw.traceback)
+        }
+    }
+
+    /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
+    pub fn locate(&self, message: &str, traceback: &str) -> Failure {
+        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else {
+            let first_raised = self.passed_on.get(message).copied().filter(|first| *first != traceback);
+            return self.locator.failure(message, &format!("{}{traceback}", first_raised.unwrap_or_default()));
+        };
+        let tracebacks = self.journal.iter().filter_map(|entry| match &entry.what {
+            Happening::LoadFailed { message, traceback } if message.ends_with(cause) => Some(traceback.as_str()),
+            _ => None,
+        });
+        let tracebacks: IndexSet<_> = tracebacks.chain([traceback]).collect();
+        self.locator.failure(cause, &String::from_iter(tracebacks))
+    }
+
+    pub fn gap_in_unit_spec(&self, Gap { member, location }: Gap) -> Failure {
+        let folder = self.stage.settings.show(&self.stage.settings.e2e_folder);
+        Failure {
+            message: format!("{member} needs the Roblox engine, and unit specs never leave the simulator"),
+            location,
+            hints: vec![format!(
+                "move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml"
+            )],
+            ..Failure::default()
+        }
+    }
+}
