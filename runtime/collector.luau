@@ -33,6 +33,8 @@ local NO_HOOKS: { [string]: { Hook } } = table.freeze({}) :: any
 
 local Collector = {}
 
+Collector.HOOK_KINDS = table.freeze({ "beforeAll", "beforeEach", "afterEach", "afterAll" } :: { HookKind })
+
 function Collector.within(site: Site, name: string): Site
 	return { spec = site.spec, fullName = site.fullName .. SEPARATOR .. name }
 end

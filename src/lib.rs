@@ -2,6 +2,7 @@
 //!
 //! Each module uses only those below it. `docs/architecture.md` follows a run through them.
 #![deny(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod cli;
 #[doc(hidden)]
@@ -30,3 +31,4 @@ mod cancellation;
 mod config;
 mod embedded;
 mod event;
+mod hashes;

@@ -11,8 +11,6 @@ type Node = Collector.Node
 type Callback = Collector.Callback
 type Declaration = (name: any, callback: any, timeout: number?) -> ()
 
-local HOOKS: { Collector.HookKind } = { "beforeAll", "beforeEach", "afterEach", "afterAll" }
-
 local Declare = {}
 
 --- What Jest calls a test: the names of its blocks and its own, with spaces between.
@@ -147,7 +145,7 @@ function Declare.new(
 		xit = test.skip,
 		xtest = test.skip,
 	}
-	for _, kind in HOOKS do
+	for _, kind in Collector.HOOK_KINDS do
 		globals[kind] = function(callback: any, timeout: number?)
 			requireFunction(callback, kind)
 			if #block.children > 0 and not Loading.get() then

@@ -10,8 +10,6 @@ local Loading = require("../../runtime/loading")
 type Node = Collector.Node
 type Callback = Collector.Callback
 
-local HOOKS: { Collector.HookKind } = { "beforeAll", "beforeEach", "afterEach", "afterAll" }
-
 local dialect: Dialect.Dialect = {
 	name = "lute",
 	nests = false,
@@ -42,7 +40,7 @@ function Test.suite(name: string, body: (suite: any) -> ())
 	function suite.case(_: any, caseName: string, case: Callback)
 		addCase(block, caseName, case)
 	end
-	for _, kind in HOOKS do
+	for _, kind in Collector.HOOK_KINDS do
 		-- A suite has one hook of each kind, and a second replaces the first.
 		suite[kind] = function(_: any, callback: Callback)
 			block.hooks[kind] = { { site = block.site, callback = callback } }

@@ -16,7 +16,6 @@ type State = { context: any, values: { [any]: any }, extensions: Expectation.Ext
 
 type Attempt = (callback: Callback, ...any) -> (Host.Failure?, any)
 
-local HOOKS: { Collector.HookKind } = { "beforeAll", "beforeEach", "afterEach", "afterAll" }
 local RUNNING_FLAG = "__TESTEZ_RUNNING_TEST__"
 
 local function newState(parent: State?): State
@@ -158,7 +157,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 			end
 		end
 
-		for _, kind in HOOKS do
+		for _, kind in Collector.HOOK_KINDS do
 			globals[kind] = function(callback: Callback)
 				-- TestEZ runs a block's `afterEach` hooks last to first.
 				local position = if kind == "afterEach" then 1 else nil

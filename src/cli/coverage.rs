@@ -131,7 +131,7 @@ pub struct MergeCoverage {
 
 impl MergeCoverage {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let mut settings = Settings::load(&find_root(&current))?;
         self.reports.apply(&mut settings.coverage, &current)?;
         let conclusion = coverage::conclude(&settings, &coverage::merge(&settings, &self.parts)?)?;

@@ -33,7 +33,7 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self) -> Result<Exit, Problem> {
         let cancellation = cancel_on_interrupt();
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         self.engines.apply(&mut settings);
         let findings = examine(&settings, &cancellation);

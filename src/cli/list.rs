@@ -41,7 +41,7 @@ pub struct List {
 
 impl List {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         self.selection.prepare_to_list(&mut settings);
         let (plan, selected) = self.selection.plan(&mut settings, &current)?;

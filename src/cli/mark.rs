@@ -22,7 +22,7 @@ pub struct Mark {
 
 impl Mark {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let mut settings = Settings { backend: Backend::OpenCloud, ..Settings::load(&config::find_root(&current))? };
         self.cloud.apply(&mut settings);
         match confirm_and_mark(&run::open_cloud(&settings)??) {

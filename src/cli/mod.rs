@@ -25,6 +25,7 @@ mod watch;
 mod workspace;
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -85,33 +86,44 @@ fn run_command() -> i32 {
         std::thread::spawn(crate::engine::warm_up);
     }
     color_choice().write_global();
-    let exit = match Cli::try_parse_from(jest_flags::join_optional_values(std::env::args_os())) {
-        Ok(Cli { command: Command::Test(test) }) => test.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Play(play) }) => play.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Run(run) }) => return run.run().unwrap_or_else(|problem| refuse(&problem) as i32),
-        Ok(Cli { command: Command::Repl(repl) }) => repl.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Init(init) }) => init.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Schema }) => {
-            _ = write!(anstream::stdout(), "{}", crate::config::schema());
-            Exit::Success
-        }
-        Ok(Cli { command: Command::Engine }) => {
-            _ = write!(anstream::stdout(), "{}", crate::engine::manual());
-            Exit::Success
-        }
-        Ok(Cli { command: Command::Audit(test) }) => test.audit().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::MarkTestUniverse(mark) }) => mark.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::MergeCoverage(merge) }) => merge.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Doctor(doctor) }) => doctor.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Plugin(plugin) }) => plugin.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::List(list) }) => list.run().unwrap_or_else(|problem| refuse(&problem)),
-        Ok(Cli { command: Command::Completions(completions) }) => completions.run(Cli::command()),
+    match Cli::try_parse_from(jest_flags::join_optional_values(std::env::args_os())) {
+        Ok(cli) => cli.command.run().unwrap_or_else(|problem| refuse(&problem) as i32),
         Err(error) => {
             _ = error.print();
-            if error.use_stderr() { Exit::BadUsage } else { Exit::Success }
+            (if error.use_stderr() { Exit::BadUsage } else { Exit::Success }) as i32
         }
-    };
-    exit as i32
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<i32, Problem> {
+        let exit = match self {
+            Self::Test(test) => test.run()?,
+            Self::List(list) => list.run()?,
+            Self::Play(play) => play.run()?,
+            Self::Run(run) => return run.run(),
+            Self::Repl(repl) => repl.run()?,
+            Self::Audit(test) => test.audit()?,
+            Self::MarkTestUniverse(mark) => mark.run()?,
+            Self::MergeCoverage(merge) => merge.run()?,
+            Self::Doctor(doctor) => doctor.run()?,
+            Self::Plugin(plugin) => plugin.run()?,
+            Self::Engine => print(&crate::engine::manual()),
+            Self::Completions(completions) => completions.run(Cli::command()),
+            Self::Init(init) => init.run()?,
+            Self::Schema => print(&crate::config::schema()),
+        };
+        Ok(exit as i32)
+    }
+}
+
+fn print(text: &str) -> Exit {
+    _ = write!(anstream::stdout(), "{text}");
+    Exit::Success
+}
+
+fn current_folder() -> Result<PathBuf, Problem> {
+    std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))
 }
 
 fn crashed(cause: &str) -> Exit {

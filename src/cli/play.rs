@@ -43,7 +43,7 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         // The project that mounts most specs is seldom the one that ships.
         let default = settings.root.join("default.project.json");

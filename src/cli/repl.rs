@@ -36,7 +36,7 @@ pub struct Repl {
 
 impl Repl {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         let anchor = current.join("stdin");
         let (settings, plan) = if let Some(game) = &self.place {
             let settings = for_script(Settings::load(&config::find_root(&current))?);

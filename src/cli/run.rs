@@ -36,7 +36,7 @@ pub struct Run {
 impl Run {
     /// Gives the script's exit code.
     pub fn run(mut self) -> Result<i32, Problem> {
-        let root = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let root = super::current_folder()?;
         let name = PathBuf::from(self.words.remove(0));
         let (file, source) = if name == Path::new("-") {
             let (name, mut bytes) = (Path::new("stdin"), Vec::new());

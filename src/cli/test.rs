@@ -117,7 +117,7 @@ impl Test {
 
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = super::current_folder()?;
         if self.watch {
             return watch::run(&self, &current);
         }

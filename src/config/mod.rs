@@ -41,7 +41,7 @@ pub use runner::Runner;
 pub use schema::schema;
 pub use studio::{DataModel, Shutdown, Studio};
 pub use values::{BackgroundErrors, Globs, ProjectChoice, Seconds, Security, SignalBehavior};
-pub use writing::write_whole;
+pub use writing::{write_private, write_whole};
 
 pub const FILE_NAME: &str = "perilune.toml";
 

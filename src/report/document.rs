@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use jiff::Timestamp;
+use chrono::{DateTime, Utc};
 
 use super::game_output::GameOutput;
 use super::jest_json::JestJson;
@@ -53,7 +53,7 @@ impl Document {
         }
     }
 
-    fn text(&self, summary: &Summary, ended: Timestamp) -> String {
+    fn text(&self, summary: &Summary, ended: DateTime<Utc>) -> String {
         match &self.0 {
             Contents::Junit(junit) => junit.finish(summary),
             Contents::JestJson(json) => json.finish(summary, ended),
@@ -65,7 +65,7 @@ impl Document {
     pub fn deliver(
         &self,
         summary: &Summary,
-        ended: Timestamp,
+        ended: DateTime<Utc>,
         path: Option<&Path>,
         root: &Path,
     ) -> Result<(), Problem> {

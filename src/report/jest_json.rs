@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
+use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 use super::failure;
@@ -51,13 +51,13 @@ impl JestJson {
         }));
     }
 
-    pub fn finish(&self, summary: &Summary, ended: Timestamp) -> String {
+    pub fn finish(&self, summary: &Summary, ended: DateTime<Utc>) -> String {
         let Summary { counts, outcome, .. } = *summary;
         let files = |status: &str| self.files.iter().filter(|file| file["status"] == status).count();
         let result = json!({
             "success": outcome.is_success(),
             "wasInterrupted": outcome == Outcome::Cancelled,
-            "startTime": ended.as_millisecond() - summary.duration.as_millis() as i64,
+            "startTime": ended.timestamp_millis() - summary.duration.as_millis() as i64,
             "numTotalTestSuites": self.files.len(),
             "numPassedTestSuites": files("passed"),
             "numFailedTestSuites": files("failed"),

@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::failure;
-use super::style::{plain_line, plain_text};
+use super::style::plain_text;
+use super::xml::{attribute, escape};
 use crate::event::{Counts, FileResult, Printed, Summary, TestResult, Verdict, titles_in};
 
 #[derive(Default)]
@@ -76,14 +77,4 @@ fn totals(counts: Counts, errors: usize, time: Duration) -> String {
     let (tests, failures, skipped) = (counts.total() + errors, counts.failed, counts.skipped + counts.not_run);
     let time = time.as_secs_f64();
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\" time=\"{time:.3}\"")
-}
-
-/// For text with no control characters. XML has no way to write U+FFFE and U+FFFF.
-fn escape(plain: &str) -> String {
-    let text = plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-    text.replace('\u{fffe}', "\\xEF\\xBF\\xBE").replace('\u{ffff}', "\\xEF\\xBF\\xBF")
-}
-
-fn attribute(text: &str) -> String {
-    escape(&plain_line(text))
 }

@@ -69,7 +69,7 @@ impl<'a> Merged<'a> {
 
     /// `faults` went wrong outside any package's run, so no document may show a success.
     pub fn deliver(&self, faults: &[Summary]) -> Result<(), Problem> {
-        let ended = jiff::Timestamp::now();
+        let ended = chrono::Utc::now();
         let deliver = |((_, file), (document, summaries)): (&Destination, &(Document, Vec<Summary>))| {
             document.deliver(&Summary::sum(summaries.iter().chain(faults)), ended, file.as_deref(), self.root)
         };

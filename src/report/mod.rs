@@ -15,6 +15,7 @@ mod progress;
 mod reporters;
 mod style;
 mod terminal;
+pub mod xml;
 
 pub use failure::{script_ending, uncaught};
 pub use listing::Listing;

@@ -71,7 +71,7 @@ impl<'a> Reporters<'a> {
     }
 
     fn write_documents(&mut self, summary: &Summary) {
-        let ended = jiff::Timestamp::now();
+        let ended = chrono::Utc::now();
         for (file, document) in &self.documents {
             self.problem = document.deliver(summary, ended, *file, &self.settings.root).err().or(self.problem.take());
         }

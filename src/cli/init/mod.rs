@@ -47,7 +47,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = std::env::current_dir().map_err(|error| Problem::unreadable(".".as_ref(), error))?;
+        let current = crate::cli::current_folder()?;
         let root = config::find_root(&current);
         // Nothing is written unless the settings can be read.
         let settings = Settings::load(&root)?;

@@ -23,7 +23,7 @@ pub fn write(root: &Path, coverage: &Coverage) -> String {
         lines.covered,
         branches.total,
         branches.covered,
-        jiff::Timestamp::now().as_millisecond(),
+        chrono::Utc::now().timestamp_millis(),
         env!("CARGO_PKG_VERSION"),
     );
     _ = writeln!(xml, "<sources><source>{}</source></sources>\n<packages>", escape(&root.to_string_lossy()));

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::data::{Coverage, Totals};
 use super::istanbul;
 use crate::config::{CoverageReporter, Problem, Settings};
-use crate::report::plain_line;
+use crate::report::xml::attribute as escape;
 
 /// Writes the reports that are files, and gives those that are for the terminal.
 pub fn write(settings: &Settings, coverage: &Coverage) -> Result<String, Problem> {
@@ -51,12 +51,6 @@ fn json_summary(coverage: &Coverage) -> String {
     let mut summary = Map::from_iter([("total".into(), entry(Totals::of(coverage.values())))]);
     summary.extend(coverage.iter().map(|(path, file)| (path.clone(), entry(file.totals()))));
     Value::Object(summary).to_string()
-}
-
-/// One line of text, which stays text in HTML and XML, and in their quoted attributes.
-fn escape(text: &str) -> String {
-    let text = plain_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace('"', "&quot;").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 #[derive(Clone, Copy)]

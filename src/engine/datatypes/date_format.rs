@@ -1,6 +1,6 @@
 //! The format tokens of `DateTime`. Roblox documents their words for `en-us` alone.
 
-use jiff::civil::DateTime;
+use chrono::{DateTime, Utc};
 
 /// Each token, before any that it begins with; its `strftime` format; and how much of that to keep.
 const NUMERIC: &[(&str, &str, usize)] = &[
@@ -47,7 +47,7 @@ const ENGLISH: &[(&str, &str, usize)] = &[
 ];
 
 /// Nothing, if the format needs words of a language other than American English.
-pub fn format(time: DateTime, format: &str, locale: &str) -> Option<String> {
+pub fn format(time: DateTime<Utc>, format: &str, locale: &str) -> Option<String> {
     let is_english = locale.eq_ignore_ascii_case("en-us") || locale.eq_ignore_ascii_case("en");
     let (mut text, mut rest) = (String::new(), format);
     while let Some(first) = rest.chars().next() {
@@ -58,7 +58,7 @@ pub fn format(time: DateTime, format: &str, locale: &str) -> Option<String> {
         } else if find(ENGLISH).is_some() && !is_english {
             return None;
         } else if let Some(&(token, strftime, length)) = find(ENGLISH).or_else(|| find(NUMERIC)) {
-            text.extend(time.strftime(strftime).to_string().chars().take(length));
+            text.extend(time.format(strftime).to_string().chars().take(length));
             rest = &rest[token.len()..];
         } else {
             text.push(first);

@@ -2,17 +2,17 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
-use jiff::SignedDuration;
-use jiff::civil::{self, Date};
+use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Utc};
+use regex::Regex;
 
 use super::date_format;
 use super::members::{Datatype, Functions, fields};
 use crate::engine::world::Scope;
-use crate::vm::{Error, Lua, Result, Ret, fail};
+use crate::vm::{Lua, Result, Ret, fail};
 
 const RANGE: RangeInclusive<i64> = -17_987_443_200_000..=253_402_300_799_999;
-const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 
 /// Milliseconds from the Unix epoch.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,45 +28,49 @@ impl DateTime {
         }
     }
 
-    fn from_civil(time: civil::DateTime) -> Result<Self> {
-        Self::new(time.duration_since(EPOCH).as_millis() as f64)
-    }
-
-    fn civil(self) -> civil::DateTime {
-        EPOCH.saturating_add(SignedDuration::from_millis(self.0))
+    fn civil(self) -> chrono::DateTime<Utc> {
+        chrono::DateTime::from_timestamp_millis(self.0).unwrap_or_default()
     }
 }
 
 /// The date must exist, but the time of day may run over in either direction.
 fn from_fields(lua: &Lua) -> Result<Ret> {
     let field = |index, default| lua.opt::<f64>(index).map(|value| value.unwrap_or(default).floor());
-    let date = Date::new(field(1, 1970.0)? as i16, field(2, 1.0)? as i8, field(3, 1.0)? as i8);
-    let midnight =
-        DateTime::from_civil(date.map_err(|error| Error::Message(format!("invalid date: {error}")))?.into())?;
+    let (year, month, day) = (field(1, 1970.0)?, field(2, 1.0)?, field(3, 1.0)?);
+    let Some(date) = NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32) else {
+        return fail(format!("invalid date: there is no day {day} of month {month} in the year {year}"));
+    };
+    let midnight = DateTime::new(date.and_time(NaiveTime::MIN).and_utc().timestamp_millis() as f64)?;
     let time = ((field(4, 0.0)? * 60.0 + field(5, 0.0)?) * 60.0 + field(6, 0.0)?) * 1000.0 + field(7, 0.0)?;
     lua.ret(DateTime::new(midnight.0 as f64 + time)?)
 }
 
+/// ISO 8601 may leave out separators, and the later parts. With those put back, it is RFC 3339.
 fn from_iso_date(text: &str) -> Option<DateTime> {
-    let pieces = jiff::fmt::temporal::Pieces::parse(text).ok()?;
-    let local = DateTime::from_civil(pieces.date().to_datetime(pieces.time().unwrap_or_default())).ok()?;
-    let offset = pieces.to_numeric_offset().map_or(0, |offset| offset.seconds());
-    DateTime::new(local.0 as f64 - f64::from(offset) * 1000.0).ok()
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        let time = r"(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(?:[Zz]|([+-]\d\d)(?::?(\d\d))?)?";
+        Regex::new(&format!(r"(?-u)^(\d{{4}})-?(\d\d)-?(\d\d)(?:[Tt ]{time})?$")).expect("a valid pattern")
+    });
+    let parts = PARTS.captures(text)?;
+    let [year, month, day, hour, minute, second, fraction, zone_hours, zone_minutes] =
+        std::array::from_fn(|index| parts.get(index + 1).map_or("00", |part| part.as_str()));
+    let whole = format!("{year}-{month}-{day}T{hour}:{minute}:{second}.{fraction}{zone_hours:+>3}:{zone_minutes}");
+    DateTime::new(chrono::DateTime::parse_from_rfc3339(&whole).ok()?.timestamp_millis() as f64).ok()
 }
 
 fn to_fields(lua: &Lua) -> Result<Ret> {
     let time = lua.arg::<DateTime>(1)?.civil();
     let table = lua.push_table(0, 7);
     lua.set_field(table, "Year", time.year());
-    lua.set_field(table, "Millisecond", time.millisecond());
     for (name, value) in [
+        ("Millisecond", time.timestamp_subsec_millis()),
         ("Month", time.month()),
         ("Day", time.day()),
         ("Hour", time.hour()),
         ("Minute", time.minute()),
         ("Second", time.second()),
     ] {
-        lua.set_field(table, name, i16::from(value));
+        lua.set_field(table, name, value);
     }
     Ok(Ret::Values(1))
 }
@@ -94,7 +98,7 @@ impl Datatype for DateTime {
         ("ToLocalTime", to_fields),
         ("FormatUniversalTime", format),
         ("FormatLocalTime", format),
-        ("ToIsoDate", |lua| lua.ret(lua.arg::<Self>(1)?.civil().strftime("%Y-%m-%dT%H:%M:%SZ").to_string())),
+        ("ToIsoDate", |lua| lua.ret(lua.arg::<Self>(1)?.civil().format("%Y-%m-%dT%H:%M:%SZ").to_string())),
     ];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {

@@ -70,6 +70,10 @@ impl Scope<'_> {
         self.tree().ancestry(Some(instance)).any(|candidate| candidate == ancestor)
     }
 
+    pub(in crate::engine) fn is_inside_workspace(&self, instance: Instance) -> bool {
+        self.find_service("Workspace").is_some_and(|workspace| self.is_inside(instance, workspace))
+    }
+
     /// Sets the parent whatever the lock says, and fires the signals in Roblox's order.
     pub(in crate::engine) fn move_instance(&self, instance: Instance, parent: Option<Instance>) {
         players::before_move(self, instance, parent);

@@ -67,7 +67,7 @@ pub fn bind(api: &mut Api) {
             scope.ret(())
         })
         .method("GetState", |scope, this| match state(scope, this) {
-            "Running" if !is_in_workspace(scope, this) => Err(scope.gap("Humanoid.GetState")),
+            "Running" if !scope.is_inside_workspace(this) => Err(scope.gap("Humanoid.GetState")),
             state => scope.ret(EnumItem::of(STATE, state)),
         })
         .method("ChangeState", change_state)
@@ -79,10 +79,6 @@ impl Scope<'_> {
     pub(in crate::engine) fn humanoid_in(&self, model: Instance) -> Option<Instance> {
         (self.class_of(model).name != "Workspace").then(|| self.tree().child_of_class(model, "Humanoid"))?
     }
-}
-
-pub fn is_in_workspace(scope: &Scope, humanoid: Instance) -> bool {
-    scope.find_service("Workspace").is_some_and(|workspace| scope.is_inside(humanoid, workspace))
 }
 
 fn is_shielded(scope: &Scope, humanoid: Instance) -> bool {
@@ -124,7 +120,7 @@ fn check_health_later(scope: &Scope, humanoid: Instance) {
     };
     if is_spent(scope) && state(scope, humanoid) != "Dead" {
         scope.after_here(Queue::Legacy, 0.0, move |scope| match is_spent(scope) {
-            true if is_in_workspace(scope, humanoid) => die(scope, humanoid),
+            true if scope.is_inside_workspace(humanoid) => die(scope, humanoid),
             true => scope.realm.states.get::<Doomed>().borrow_mut().0.push(humanoid),
             false => {}
         });
@@ -143,7 +139,7 @@ fn enter(scope: &Scope, humanoid: Instance, new: &'static str) -> bool {
 }
 
 pub fn die(scope: &Scope, humanoid: Instance) {
-    if is_in_workspace(scope, humanoid) && enter(scope, humanoid, "Dead") {
+    if scope.is_inside_workspace(humanoid) && enter(scope, humanoid, "Dead") {
         // Only a gap can go wrong here, and it is in the journal.
         _ = after_death(scope, humanoid);
     }

@@ -1,6 +1,6 @@
 //! Which part of a character is which, and the neck that it cannot live without.
 
-use super::humanoid::{die, is_in_workspace};
+use super::humanoid::die;
 use crate::engine::reflection::{Api, Enum, EnumItem};
 use crate::engine::scheduler::Queue;
 use crate::engine::tree::Instance;
@@ -96,7 +96,7 @@ pub fn something_left(scope: &Scope, moved: Instance, old: Instance) {
             let is_alive = scope.get(humanoid, "Health").is_ok_and(|health: f64| health > 0.0);
             if is_alive
                 && !scope.is_client()
-                && is_in_workspace(scope, humanoid)
+                && scope.is_inside_workspace(humanoid)
                 && root_part(scope, humanoid).is_none()
             {
                 _ = scope.gap("Humanoid.RootPart(taken from a living character)");
@@ -110,7 +110,7 @@ fn behead(scope: &Scope, holder: Instance, applies_to: impl Fn(Instance) -> bool
     let mut models = [Some(holder), scope.parent_of(holder)].into_iter().flatten();
     if let Some((humanoid, character)) = models.find_map(|it| scope.humanoid_in(it).zip(Some(it)))
         && applies_to(character)
-        && is_in_workspace(scope, humanoid)
+        && scope.is_inside_workspace(humanoid)
         && ["RequiresNeck", "EvaluateStateMachine"].iter().all(|name| scope.get(humanoid, name).unwrap_or(true))
     {
         scope.after_here(Queue::Legacy, 0.0, move |scope| die(scope, humanoid));

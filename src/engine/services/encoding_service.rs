@@ -2,12 +2,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use blake2::digest::consts::U32;
-use sha2::Digest;
 
 use crate::engine::datatypes::enum_arg;
 use crate::engine::reflection::Api;
 use crate::engine::world::Scope;
+use crate::hashes::{ALGORITHMS, BLAKE2B};
 use crate::vm::{Result, Ret, fail};
 
 const MAX_DECOMPRESSED_SIZE: u64 = 1 << 30;
@@ -60,12 +59,8 @@ fn stated_size(compressed: &[u8]) -> Option<usize> {
 }
 
 fn hash(scope: &Scope, bytes: &[u8]) -> Result<Vec<u8>> {
-    Ok(match enum_arg(scope, 3, "HashAlgorithm")?.name() {
-        "Blake2b" => blake2::Blake2b::<U32>::digest(bytes).to_vec(),
-        "Blake3" => blake3::hash(bytes).as_bytes().to_vec(),
-        "Md5" => md5::Md5::digest(bytes).to_vec(),
-        "Sha1" => sha1::Sha1::digest(bytes).to_vec(),
-        "Sha256" => sha2::Sha256::digest(bytes).to_vec(),
-        other => return Err(scope.gap(format!("Enum.HashAlgorithm.{other}"))),
-    })
+    let name = enum_arg(scope, 3, "HashAlgorithm")?.name();
+    let found = ALGORITHMS.iter().chain(&[("blake2b", BLAKE2B)]).find(|(known, _)| known.eq_ignore_ascii_case(name));
+    let (_, algorithm) = found.ok_or_else(|| scope.gap(format!("Enum.HashAlgorithm.{name}")))?;
+    Ok((algorithm.digest)([bytes, &[]]))
 }

@@ -11,14 +11,10 @@ pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
         return watch(scope, instance);
     }
     let has_children = scope.tree().node(instance).children().next().is_some();
-    if has_children && is_in_workspace(scope, instance) && !old.is_some_and(|old| is_in_workspace(scope, old)) {
+    if has_children && scope.is_inside_workspace(instance) && !old.is_some_and(|old| scope.is_inside_workspace(old)) {
         let nested: Vec<_> = scope.tree().subtree(instance).filter(is_explosion).collect();
         nested.into_iter().for_each(|explosion| watch(scope, explosion));
     }
-}
-
-fn is_in_workspace(scope: &Scope, instance: Instance) -> bool {
-    scope.find_service("Workspace").is_some_and(|it| scope.is_inside(instance, it))
 }
 
 fn watch(scope: &Scope, instance: Instance) {
@@ -28,7 +24,7 @@ fn watch(scope: &Scope, instance: Instance) {
     // Scripts often set its properties just after its parent.
     scope.later(Queue::Legacy, 0.0, move |scope| {
         let has = |name| scope.tree().number(instance, name) > 0.0;
-        if is_in_workspace(scope, instance)
+        if scope.is_inside_workspace(instance)
             && has("BlastRadius")
             && (has("BlastPressure") || has("DestroyJointRadiusPercent"))
         {

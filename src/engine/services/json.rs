@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use crate::engine::walk::Walk;
 use crate::engine::world::Scope;
-use crate::vm::{Error, Kind, Lua, Nil, Result, fail};
+use crate::vm::{Error, Kind, Lua, Reading, Result, fail};
 
 /// Deeper values would exhaust the native stack.
 const MAX_DEPTH: usize = 1000;
@@ -100,39 +100,33 @@ impl Encoder<'_> {
     }
 }
 
+/// Read whole first, so that an array is made at its full size, and `#` counts past a null in it.
 pub fn push_decoded(lua: &Lua, text: &[u8]) -> Result<()> {
-    push(lua, &serde_json::from_slice(text).map_err(|_| Error::Message("Can't parse JSON".into()))?);
-    Ok(())
+    serde_json::from_slice(text)
+        .and_then(|json: Json| lua.push_deserialized(&json, WithBuffers))
+        .or_else(|_| fail("Can't parse JSON"))
 }
 
-fn buffer_in(json: &Json) -> Option<Vec<u8>> {
-    let json = Some(json).filter(|json| json["t"] == "buffer" && json.get("m").is_some())?;
-    let decode = |key: &str| STANDARD.decode(json[key].as_str()?).ok();
+#[derive(Clone, Copy)]
+struct WithBuffers;
+
+impl Reading for WithBuffers {
+    const MARK: Option<&str> = Some("m");
+
+    fn finish_object(self, lua: &Lua, table: i32, has_mark: bool) {
+        if has_mark && let Some(bytes) = buffer_in(lua, table) {
+            lua.pop(1);
+            lua.push_buffer(&bytes);
+        }
+    }
+}
+
+fn buffer_in(lua: &Lua, table: i32) -> Option<Vec<u8>> {
+    let text = |key| {
+        let is_text = lua.kind(lua.push_field(table, key)) == Kind::String;
+        lua.take::<Vec<u8>>().filter(|_| is_text)
+    };
+    text("t").filter(|kind| kind == b"buffer")?;
+    let decode = |key| STANDARD.decode(text(key)?).ok();
     decode("base64").or_else(|| zstd::bulk::decompress(&decode("zbase64")?, MAX_BUFFER_SIZE).ok())
-}
-
-fn push(lua: &Lua, json: &Json) {
-    if let Some(bytes) = buffer_in(json) {
-        return lua.push_buffer(&bytes);
-    }
-    match json {
-        Json::Null => lua.push(Nil),
-        Json::Bool(value) => lua.push(*value),
-        Json::Number(number) => lua.push(number.as_f64()),
-        Json::String(text) => lua.push(&**text),
-        Json::Array(items) => {
-            let table = lua.push_table(items.len(), 0);
-            for (item, position) in items.iter().zip(1..) {
-                push(lua, item);
-                lua.set_item(table, position);
-            }
-        }
-        Json::Object(fields) => {
-            let table = lua.push_table(0, fields.len());
-            for (key, value) in fields {
-                push(lua, value);
-                lua.store(table, &**key);
-            }
-        }
-    }
 }

@@ -63,7 +63,7 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(settings: &'a Settings, plan: &'a Plan, cancellation: &Cancellation) -> Self {
         // Today's date keeps date checks honest, and a fixed time of day keeps runs repeatable.
-        let noon_today = jiff::Timestamp::now().as_second() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
+        let noon_today = chrono::Utc::now().timestamp() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
         Self {
             settings,
             plan,

@@ -25,7 +25,7 @@ pub fn run(
     ask: impl Fn(&str, &[u8]) -> Vec<u8> + Send + 'static,
 ) -> Result<Vec<u8>, String> {
     let template = Arc::new(Template::new(Some(Arc::new(place::from_dom(dom))), Default::default()));
-    let epoch = jiff::Timestamp::now().as_second() as f64;
+    let epoch = chrono::Utc::now().timestamp() as f64;
     let options = Options { template, seed: 0, epoch, defers_signals: None, is_studio };
     on_deep_stack(|| {
         Engine::new(MEMORY_LIMIT, Rc::new(NoLibraries), Default::default())?.with_world(options, |scope| {

@@ -1,14 +1,13 @@
 //! The installed plugin, and the secret and ports that it shares with this user's perilune.
 
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::link::random_id;
 use super::{scripts, system};
-use crate::config::Problem;
+use crate::config::{Problem, write_private};
 use crate::place::quote;
 
 pub const INSTALL_HINT: &str = "run `perilune plugin install`, then restart Studio";
@@ -28,19 +27,13 @@ fn record_file() -> Option<PathBuf> {
     Some(system::user_folder()?.join("perilune").join("plugin.json"))
 }
 
-/// Only its owner can read the file. Studio may reload a plugin on any write, so equal bytes are left alone.
-fn write_privately(file: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let write = || -> io::Result<()> {
-        let folder = file.parent().unwrap_or(file);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        Ok(draft.persist(file).map(drop)?)
-    };
+/// Studio may reload a plugin on any write, so equal bytes are left alone.
+fn update(file: &Path, bytes: &[u8]) -> Result<(), Problem> {
     if fs::read(file).is_ok_and(|present| present == bytes) {
         return Ok(());
     }
-    write().map_err(|error| Problem::new(format!("{}: {error}", file.display()), "check that it can be written"))
+    write_private(file, bytes)
+        .map_err(|error| Problem::new(format!("{}: {error}", file.display()), "check that it can be written"))
 }
 
 impl Plugin {
@@ -59,8 +52,8 @@ impl Plugin {
         let first_port = first_port.or(before.as_ref().map(|it| it.first_port)).unwrap_or(DEFAULT_PORT);
         let plugin = Self { file, secret: before.map_or_else(random_id, |it| it.secret), first_port };
         let text = serde_json::to_vec(&plugin).map_err(|error| Problem::unreadable(&plugin.file, error))?;
-        write_privately(&record, &text)?;
-        write_privately(&plugin.file, &plugin.model())?;
+        update(&record, &text)?;
+        update(&plugin.file, &plugin.model())?;
         Ok(plugin)
     }
 

@@ -43,7 +43,7 @@ struct Remembered {
 }
 
 fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
+    chrono::Utc::now().timestamp()
 }
 
 fn key(plan: &Plan, job: &Job) -> String {

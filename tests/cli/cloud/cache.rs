@@ -69,8 +69,7 @@ fn a_pass_stands_for_seven_days() {
     project.test(&[]).passes(1);
     for (days, label) in [(6, "CACHED"), (8, "ENGINE"), (-1, "ENGINE")] {
         let mut results: serde_json::Value = serde_json::from_str(&project.read(RESULTS)).unwrap();
-        results["src/a.spec.luau"]["tests"][0]["passed_at"] =
-            (jiff::Timestamp::now().as_second() - days * 86_400).into();
+        results["src/a.spec.luau"]["tests"][0]["passed_at"] = (chrono::Utc::now().timestamp() - days * 86_400).into();
         project = project.file(RESULTS, results.to_string());
         project.test(&[]).passes(1).has(label);
     }

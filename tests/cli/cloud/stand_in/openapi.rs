@@ -117,7 +117,7 @@ impl Document {
             (Some("integer"), Some("int32")) => value.as_i64().is_some_and(|it| i32::try_from(it).is_ok()),
             (Some("integer"), None | Some("int64")) => value.is_i64(),
             (Some("string"), None | Some("enum")) => value.is_string(),
-            (Some("string"), Some("date-time")) => text.parse::<jiff::Timestamp>().is_ok(),
+            (Some("string"), Some("date-time")) => chrono::DateTime::parse_from_rfc3339(text).is_ok(),
             (Some("string"), Some("duration")) => text.strip_suffix('s').is_some_and(|it| it.parse::<f64>().is_ok()),
             other => return Err(format!("{other:?} cannot be checked")),
         };

@@ -143,7 +143,7 @@ impl Service {
                 json!({ "state": "COMPLETE", "output": { "results": ending["results"] }, "binaryOutputUri": output })
             }
         };
-        let now = json!(jiff::Timestamp::now().to_string());
+        let now = json!(chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true));
         (task["path"], task["createTime"], task["updateTime"]) = (json!(path), now.clone(), now);
         Reply::json(&task)
     }
