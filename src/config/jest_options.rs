@@ -36,7 +36,7 @@ const UNSUPPORTED: [&str; 19] = [
 ];
 
 /// The options that are read, and that choose tests, set them up or judge them.
-const DECISIVE: [&str; 14] = [
+const DECISIVE: [&str; 15] = [
     "collectCoverage",
     "collectCoverageFrom",
     "coveragePathIgnorePatterns",
@@ -48,11 +48,11 @@ const DECISIVE: [&str; 14] = [
     "rojoProject",
     "setupFiles",
     "setupFilesAfterEnv",
+    "snapshotSerializers",
     "testMatch",
     "testPathIgnorePatterns",
     "testRegex",
 ];
-const MAX_SLIPS: usize = 2;
 
 /// What to say of an option, after its name.
 pub struct Unread {
@@ -64,14 +64,12 @@ pub struct Unread {
 impl Unread {
     pub fn of(key: &str, is_false: bool) -> Self {
         let slips = |known: &&str| strsim::damerau_levenshtein(&key.to_lowercase(), &known.to_lowercase());
-        let meant =
-            DECISIVE.into_iter().chain(OPTIONS).min_by_key(slips).filter(|it| slips(it) <= MAX_SLIPS && *it != key);
+        let nearest = DECISIVE.into_iter().chain(OPTIONS).chain(UNSUPPORTED).min_by_key(slips);
+        // Two slips make one short word into another, as `root` into `port`.
+        let meant = nearest.filter(|it| slips(it) <= if it.len() > 6 { 2 } else { 1 } && *it != key);
         match meant {
             _ if UNSUPPORTED.contains(&key) && !is_false => Self { remark: "cannot be honoured".into(), matters: true },
-            Some(meant) => Self {
-                remark: format!("is not an option; did you mean `{meant}`?"),
-                matters: DECISIVE.contains(&meant),
-            },
+            Some(meant) => Self { remark: format!("is not an option; did you mean `{meant}`?"), matters: true },
             None => Self { remark: "has no effect".into(), matters: false },
         }
     }

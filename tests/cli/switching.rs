@@ -149,7 +149,15 @@ fn a_jest_config_module_is_told_of_options_that_are_not_read() {
         .exits(64)
         .has("src/jest.config.luau: `setupFile` is not an option; did you mean `setupFiles`?");
     with("automock = true").exits(64).has("`automock` cannot be honoured");
-    with("automock = false, clearmocks = true").passes(1).has("`automock` has no effect").has("mean `clearMocks`?");
+    with("automock = false, port = 1").passes(1).has("`automock` has no effect").has("`port` has no effect");
+    for (typed, meant) in [
+        ("clearmocks", "clearMocks"),
+        ("rots", "roots"),
+        ("autoMock", "automock"),
+        ("snapshotSerializer", "snapshotSerializers"),
+    ] {
+        with(&format!("{typed} = true")).exits(64).has(&format!("did you mean `{meant}`?"));
+    }
 }
 
 #[test]
