@@ -21,6 +21,7 @@ mod jest;
 mod leftovers;
 mod limits;
 mod lute;
+mod manual;
 mod network;
 mod place;
 mod properties;
