@@ -105,7 +105,8 @@ impl Lua {
     pub fn load(&self, bytecode: &Bytecode, name: &str, environment: i32) {
         assert_eq!(self.kind(environment), Kind::Table);
         let name = CString::new(format!("={}", name.replace('\0', ""))).unwrap_or_default();
-        // SAFETY: the bytecode came from Luau's compiler, and the environment is a table.
+        // SAFETY: the environment is a table. The bytecode came from Luau's compiler, or else from a script that
+        // vouches for it: see `Bytecode::from_script`.
         // Loading never unwinds: a failure, which is a lack of memory, leaves its message on top.
         unsafe {
             // Luau resolves a chunk's globals in those of the loading thread, so swap them in.

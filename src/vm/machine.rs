@@ -12,6 +12,8 @@ use mlua_sys as ffi;
 use super::native::{self, Result};
 use super::stack::Lua;
 
+const ROOM_FOR_AN_ERROR: usize = 1 << 20;
+
 /// What every thread of one VM shares. It is never freed, so that references, threads and the
 /// watchdog can hold plain pointers into it. A worker keeps one VM for the life of the process.
 pub(super) struct Machine {
@@ -63,7 +65,7 @@ impl Vm {
         self.machine.host.replace(host);
     }
 
-    /// Enters no protected call, since that would itself need memory.
+    /// Enters no protected call, since that would itself need memory. The collector raises no error.
     pub fn collect_garbage_if_large(&self) {
         self.main().collect_garbage_if_large();
     }
@@ -75,8 +77,20 @@ impl Vm {
     /// Runs `body` on the main thread, and turns any Luau error into its message.
     pub fn enter<T>(&self, body: impl FnOnce(&Lua) -> Result<T>) -> std::result::Result<T, String> {
         unsafe extern "C-unwind" fn call(state: *mut ffi::lua_State) -> c_int {
-            // SAFETY: `lua_cpcall` passes back the pointer below, whose target outlives the call.
-            let step = unsafe { &mut *ffi::lua_touserdata(state, 1).cast::<&mut dyn FnMut()>() };
+            // SAFETY: only `lua_cpcall` makes the main thread's first frame, and it passes back the pointer
+            // below, whose target outlives the call.
+            let step = unsafe {
+                // `debug.info` can hand this function to a script.
+                if ffi::lua_mainthread(state) != state || ffi::lua_stackdepth(state) != 1 {
+                    ffi::lua_pushlstring_(
+                        state,
+                        native::NOT_FOR_SCRIPTS.as_ptr().cast(),
+                        native::NOT_FOR_SCRIPTS.len(),
+                    );
+                    ffi::lua_error(state)
+                }
+                &mut *ffi::lua_touserdata(state, 1).cast::<&mut dyn FnMut()>()
+            };
             step();
             0
         }
@@ -91,7 +105,11 @@ impl Vm {
         // SAFETY: the main state is live, and `call` reads the pointer as the type given here.
         unsafe { ffi::lua_cpcall(lua.state, call, ptr::from_mut(&mut step).cast()) };
         value.ok_or_else(|| {
+            // Nothing would catch an allocation that failed here.
+            let limit = self.budget.limit.get();
+            self.allow_memory(ROOM_FOR_AN_ERROR);
             let message = lua.describe(lua.top());
+            self.budget.limit.set(limit);
             lua.pop(1);
             message
         })

@@ -11,6 +11,8 @@ use super::stack::Lua;
 pub type Result<T> = std::result::Result<T, Error>;
 pub type Native = fn(&Lua) -> Result<Ret>;
 
+pub(super) const NOT_FOR_SCRIPTS: &str = "this function belongs to the scheduler, and cannot be called";
+
 #[derive(Debug)]
 pub enum Error {
     /// Raised as a string, behind the calling script's name and line.
@@ -102,10 +104,10 @@ impl Lua {
         }
     }
 
-    /// The name in `value:name(...)`, inside a `__namecall`.
+    /// The name in `value:name(...)`, inside a `__namecall`. `look_up` must run no Luau code.
     #[inline]
     pub fn with_method_name<T>(&self, look_up: impl FnOnce(&[u8]) -> T) -> T {
-        // SAFETY: the name is a NUL-terminated constant of the calling function, which is running.
+        // SAFETY: the name is NUL-terminated, and the thread keeps it alive until its next method call.
         let name = unsafe {
             let name = ffi::lua_namecallatom(self.state, ptr::null_mut());
             if name.is_null() { c"" } else { CStr::from_ptr(name) }
@@ -130,7 +132,8 @@ pub(super) fn raise(lua: &Lua, error: Error) -> ! {
         });
     }
     assert!(lua.top() > 0, "there is no error value to raise");
-    // SAFETY: the error value is on top, and every entry into the VM is a protected call.
+    // SAFETY: the error value is on top, and every entry into the VM is a protected call. Luau is built to
+    // throw, not to `longjmp`, so the Rust frames in between are unwound.
     unsafe { ffi::lua_error(lua.state) }
 }
 
@@ -169,7 +172,7 @@ unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
         let (_, lua) = current(state);
         // `debug.info` can hand this function to a script.
         if args < 0 || lua.frame(1).is_some() {
-            raise(&lua, Error::Message("this function belongs to the scheduler, and cannot be called".into()));
+            raise(&lua, Error::Message(NOT_FOR_SCRIPTS.into()));
         }
         ffi::lua_pushvalue(state, ffi::lua_upvalueindex(2));
         ffi::lua_insert(state, 2);

@@ -230,16 +230,16 @@ impl Lua {
         self.take().unwrap_or_default()
     }
 
-    /// As [`Self::to_text`], for error values: it never raises.
+    /// As [`Self::to_text`], for error values: it raises only for lack of memory.
     pub fn describe(&self, index: i32) -> String {
         unsafe extern "C-unwind" fn to_string(state: *mut ffi::lua_State) -> i32 {
-            // SAFETY: called just below, with one argument.
+            // SAFETY: slot 1 may hold anything or nothing, so a script that finds this function may call it too.
             unsafe { ffi::luaL_tolstring_(state, 1, std::ptr::null_mut()) };
             1
         }
         // A string needs no call, for which there is no room after a stack overflow.
         if self.kind(index) == Kind::String {
-            return crate::event::decode(self.to_text(index));
+            return crate::event::decode(self.read::<Vec<u8>>(index).unwrap_or_default());
         }
         // SAFETY: a function and one argument are pushed, and the call leaves one value.
         let status = unsafe {

@@ -5,6 +5,7 @@ use std::fmt;
 use super::cframe::CFrame;
 use super::enums::item_arg;
 use super::members::{Datatype, Functions, fields};
+use super::shared_table::SharedTable;
 use crate::engine::reflection::EnumItem;
 use crate::engine::value::Value;
 use crate::vm::{FromLua, Lua, Result, ToLua, UserData, fail};
@@ -20,7 +21,25 @@ pub struct CurveKey<T> {
 
 pub type FloatCurveKey = CurveKey<f32>;
 pub type RotationCurveKey = CurveKey<CFrame>;
-pub type ValueCurveKey = CurveKey<Value>;
+pub type ValueCurveKey = CurveKey<Leaf>;
+
+/// A value that holds no other. A long chain of keys would exhaust the native stack when compared or freed.
+#[derive(Clone, PartialEq)]
+pub struct Leaf(Value);
+
+impl FromLua<'_> for Leaf {
+    const EXPECTED: &'static str = "plain value";
+    fn read(lua: &Lua, index: i32) -> Option<Self> {
+        let holds_others = matches!(lua.userdata_tag(index), Some(ValueCurveKey::TAG | SharedTable::TAG));
+        lua.read(index).filter(|_| !holds_others).map(Self)
+    }
+}
+
+impl ToLua for Leaf {
+    fn push_onto(self, lua: &Lua) {
+        lua.push(self.0);
+    }
+}
 
 impl<T: Clone + PartialEq + Sync + ToLua + for<'a> FromLua<'a>> Datatype for CurveKey<T>
 where

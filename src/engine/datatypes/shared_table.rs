@@ -37,6 +37,24 @@ struct Contents {
     is_frozen: bool,
 }
 
+impl Contents {
+    fn take_nested(&mut self) -> impl Iterator<Item = SharedTable> + use<> {
+        std::mem::take(&mut self.entries).into_values().filter_map(|value| value.get())
+    }
+}
+
+/// Tables can be linked into a chain of any length, so this must not recurse.
+impl Drop for Contents {
+    fn drop(&mut self) {
+        let mut pending: Vec<_> = self.take_nested().collect();
+        while let Some(table) = pending.pop() {
+            if let Some(contents) = Arc::into_inner(table.0) {
+                pending.extend(contents.into_inner().unwrap_or_else(PoisonError::into_inner).take_nested());
+            }
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct SharedTable(Arc<Mutex<Contents>>);
 
