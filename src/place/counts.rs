@@ -1,21 +1,44 @@
-//! Checking the counts in a binary place or model against the bytes that it has.
+//! Checking the counts in a place or model against the bytes that it has.
 //!
-//! The format's reader sets memory aside for a count before it reads what is counted. A damaged one
+//! The formats' readers set memory aside for a count before they read what is counted. A damaged one
 //! asks for more than the machine has, and that ends the process instead of raising an error.
 
-use std::borrow::Cow;
 use std::io::Read;
+use std::sync::LazyLock;
 
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+const HEADER_SIZE: usize = 32;
 const MAX_LZ4_RATIO: usize = 255;
 const NUMBER_KEYPOINT_SIZE: usize = 12;
 const COLOR_KEYPOINT_SIZE: usize = 20;
 
-/// Whether each count is backed by as many items. Any other damage is left to the reader.
-pub fn are_sound(file: &[u8]) -> bool {
-    Bytes(file).file().is_some()
+/// A binary file with its chunks unpacked, which spares the reader doing that again, if each count is
+/// backed by as many items. Any other damage is left to the reader.
+pub fn unpack_if_sound(file: &[u8]) -> Option<Vec<u8>> {
+    Bytes(file).file()
+}
+
+/// In XML only attributes have counts, inside their base64.
+pub fn are_sound_in_xml(file: &[u8]) -> bool {
+    static ATTRIBUTES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?-u)name=["']Attributes(?:Serialize)?["']\s*>\s*(?:<!\[CDATA\[)?([A-Za-z0-9+/\s]*)"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let base64 = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    ATTRIBUTES.captures_iter(file).all(|found| {
+        let letters: Vec<u8> = found[1].iter().copied().filter(|letter| !letter.is_ascii_whitespace()).collect();
+        base64.decode(letters).ok().is_none_or(|attributes| are_sound_in_attributes(&attributes))
+    })
+}
+
+pub fn are_sound_in_attributes(attributes: &[u8]) -> bool {
+    Bytes(attributes).attributes().is_some()
 }
 
 struct Bytes<'a>(&'a [u8]);
@@ -48,15 +71,16 @@ impl<'a> Bytes<'a> {
         (0..self.number()?).try_for_each(|_| item(self).map(drop))
     }
 
-    fn file(&mut self) -> Option<()> {
+    fn file(&mut self) -> Option<Vec<u8>> {
+        let mut unpacked = self.0.get(..HEADER_SIZE)?.to_vec();
         self.take(16)?;
         let claimed = self.number()?.max(self.number()?);
         self.take(8)?;
-        let (mut classes, mut size) = (FxHashMap::default(), 0);
+        let mut classes = FxHashMap::default();
         loop {
-            let (name, contents) = (self.take(4)?, self.chunk()?);
-            size += contents.len();
-            let mut chunk = Bytes(&contents);
+            let name = self.take(4)?;
+            unpacked.extend(name);
+            let mut chunk = Bytes(self.chunk(&mut unpacked)?);
             match name {
                 b"META" => chunk.each(|entry| entry.text().and(entry.text()))?,
                 b"SSTR" => chunk.take(4).and(chunk.each(|entry| entry.take(16).and(entry.text())))?,
@@ -71,25 +95,28 @@ impl<'a> Bytes<'a> {
                 }
                 b"PRNT" => _ = chunk.byte().and(chunk.list(8))?,
                 // The header's counts are only hints, which some writers get wrong.
-                b"END\0" => return (claimed <= size).then_some(()),
+                b"END\0" => return (claimed <= unpacked.len()).then_some(unpacked),
                 _ => {}
             }
         }
     }
 
-    fn chunk(&mut self) -> Option<Cow<'a, [u8]>> {
+    /// Appends a chunk's lengths and contents as if it had never been packed, and gives the contents.
+    fn chunk<'out>(&mut self, unpacked: &'out mut Vec<u8>) -> Option<&'out [u8]> {
         let (packed_length, length) = (self.number()?, self.number()?);
         self.number().filter(|&reserved| reserved == 0)?;
-        if packed_length == 0 {
-            return self.take(length).map(Cow::Borrowed);
-        }
-        let (packed, mut contents) = (self.take(packed_length)?, Vec::new());
-        if packed.get(..4)? == ZSTD_MAGIC {
-            zstd::Decoder::with_buffer(packed).ok()?.take(length as u64).read_to_end(&mut contents).ok()?;
+        unpacked.extend([0, length as u32, 0].map(u32::to_le_bytes).as_flattened());
+        let (start, packed) = (unpacked.len(), self.take(packed_length)?);
+        if packed.is_empty() {
+            unpacked.extend(self.take(length)?);
+        } else if packed.starts_with(&ZSTD_MAGIC) {
+            zstd::Decoder::with_buffer(packed).ok()?.take(length as u64).read_to_end(unpacked).ok()?;
         } else if length / MAX_LZ4_RATIO <= packed_length {
-            contents = lz4_flex::block::decompress(packed, length).ok()?;
+            unpacked.resize(start + length, 0);
+            let written = lz4_flex::block::decompress_into(packed, &mut unpacked[start..]).ok()?;
+            unpacked.truncate(start + written);
         }
-        (contents.len() == length).then_some(contents.into())
+        Some(&unpacked[start..]).filter(|contents| contents.len() == length)
     }
 
     fn property(&mut self, instances: usize) -> Option<()> {

@@ -1,9 +1,11 @@
 //! Roblox's binary and XML formats, which places and models share.
 
-use std::panic::catch_unwind;
-
 use rbx_dom_weak::WeakDom;
+use rbx_types::Attributes;
 use rbx_xml::{DecodeOptions, DecodePropertyBehavior, EncodeOptions, EncodePropertyBehavior};
+
+use super::counts;
+use super::reader_panic::catch_quietly;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -12,24 +14,34 @@ pub enum Format {
 }
 
 const BINARY_MAGIC: &[u8] = b"<roblox!";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Must pass before the binary format's reader sees `bytes`.
-pub(super) fn check_counts(bytes: &[u8]) -> Result<(), String> {
-    let is_safe = !bytes.starts_with(BINARY_MAGIC) || super::counts::are_sound(bytes);
-    if is_safe { Ok(()) } else { Err("it is cut short or damaged".into()) }
+/// Must pass before either format's reader sees `bytes`. Gives what to read in their place, if anything.
+pub(super) fn check_counts(bytes: &[u8]) -> Result<Option<Vec<u8>>, String> {
+    let checked = if bytes.starts_with(BINARY_MAGIC) {
+        counts::unpack_if_sound(bytes).map(Some)
+    } else {
+        let may_be_xml = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).trim_ascii_start().starts_with(b"<");
+        (!may_be_xml || counts::are_sound_in_xml(bytes)).then_some(None)
+    };
+    checked.ok_or_else(|| "it is cut short or damaged".into())
 }
 
 /// Keeps the classes and properties that the reflection database lacks.
 pub fn decode(bytes: &[u8]) -> Result<WeakDom, String> {
-    check_counts(bytes)?;
-    if bytes.starts_with(BINARY_MAGIC) {
-        // The reader panics at some kinds of damage.
-        let read = catch_unwind(|| rbx_binary::from_reader(bytes).map_err(|error| error.to_string()));
-        read.unwrap_or_else(|_| Err("it is damaged".into()))
-    } else {
-        let options = DecodeOptions::new().property_behavior(DecodePropertyBehavior::ReadUnknown);
-        rbx_xml::from_reader(bytes, options).map_err(|error| error.to_string())
-    }
+    let unpacked = check_counts(bytes)?;
+    let read = catch_quietly(|| match &unpacked {
+        Some(unpacked) => rbx_binary::from_reader(&unpacked[..]).map_err(|error| error.to_string()),
+        None => {
+            let options = DecodeOptions::new().property_behavior(DecodePropertyBehavior::ReadUnknown);
+            rbx_xml::from_reader(bytes, options).map_err(|error| error.to_string())
+        }
+    });
+    read.unwrap_or_else(|_| Err("it is damaged".into()))
+}
+
+pub fn decode_attributes(bytes: &[u8]) -> Option<Attributes> {
+    counts::are_sound_in_attributes(bytes).then(|| Attributes::from_reader(bytes).ok())?
 }
 
 /// A file of the root's children.

@@ -13,6 +13,7 @@ mod mount;
 mod place_file;
 mod project;
 mod project_error;
+mod reader_panic;
 mod remotes;
 mod script_file;
 mod tree;

@@ -6,7 +6,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use librojo::{InstanceContext, InstanceSnapshot};
@@ -17,6 +16,7 @@ use super::dependencies::Dependencies;
 use super::file_kind::is_model;
 use super::place_file::{damaged, refuse_lfs_pointer};
 use super::project::{ProjectFile, as_on_disk};
+use super::reader_panic::catch_quietly;
 use super::script_file::read_script;
 use super::{Reader, Request, format, project_error};
 use crate::config::{Problem, Settings, normalize, read_text};
@@ -69,11 +69,10 @@ impl<'a> View<'a> {
     pub fn snapshot(&mut self, path: &Path) -> Result<InstanceSnapshot, Problem> {
         self.add(path)?;
         let shown = self.settings.show(path);
-        // The binary format's reader panics at some kinds of damage.
-        let load = AssertUnwindSafe(|| librojo::snapshot_from_vfs(&InstanceContext::default(), &self.vfs, path));
-        let loaded = match catch_unwind(load) {
+        let load = || librojo::snapshot_from_vfs(&InstanceContext::default(), &self.vfs, path);
+        let loaded = match catch_quietly(load) {
             Ok(loaded) => loaded,
-            Err(panic) => return Err(self.damaged_model().unwrap_or_else(|| std::panic::resume_unwind(panic))),
+            Err(panic) => return Err(self.damaged_model().unwrap_or_else(|| panic!("{panic}"))),
         };
         match loaded {
             Ok(Some(mut snapshot)) => {
@@ -231,8 +230,8 @@ impl<'a> View<'a> {
             _ => return Ok(None),
         };
         refuse_lfs_pointer(self.settings, path, &bytes)?;
-        format::check_counts(&bytes).map_err(|cause| damaged(self.settings, path, "model", &cause))?;
-        Ok(Some(VfsSnapshot::file(bytes)))
+        let unpacked = format::check_counts(&bytes).map_err(|cause| damaged(self.settings, path, "model", &cause))?;
+        Ok(Some(VfsSnapshot::file(unpacked.unwrap_or(bytes))))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rbx_dom_weak::{UstrMap, WeakDom, ustr};
-use rbx_types::{Attributes, Ref, Tags, Variant};
+use rbx_types::{Ref, Tags, Variant};
 use rustc_hash::FxHashMap;
 
 use super::Saved;
@@ -84,7 +84,7 @@ fn decode_labels(properties: &mut UstrMap<Variant>) {
         Variant::BinaryString(bytes) => Some(AsRef::<[u8]>::as_ref(bytes)),
         _ => None,
     };
-    let attributes = bytes(SAVED_ATTRIBUTES).and_then(|bytes| Attributes::from_reader(bytes).ok());
+    let attributes = bytes(SAVED_ATTRIBUTES).and_then(crate::place::format::decode_attributes);
     let tags = bytes("Tags").and_then(|bytes| Tags::decode(bytes).ok());
     if let Some(attributes) = attributes {
         properties.remove(&ustr(SAVED_ATTRIBUTES));
