@@ -3,8 +3,9 @@
 use std::fmt::{Display, Write};
 use std::ops::RangeInclusive;
 
-use chrono::{DateTime, Datelike, Local, NaiveDate, TimeZone, Timelike, Utc};
-use chrono_lc::LocaleDate;
+use chrono::format::{Fixed, Item, Numeric, StrftimeItems};
+use chrono::{DateTime, Datelike, Local, NaiveDate, Offset, TimeZone, Timelike, Utc};
+use chrono_lc::DelayedFormatL10n;
 
 use super::binding::{Object, Options, explain, push_library, push_record, text_arg, userdata};
 use crate::engine::{Functions, Scope};
@@ -78,7 +79,15 @@ fn to_values(lua: &Lua, zone: impl TimeZone) -> Result<Ret> {
 fn format(lua: &Lua, zone: impl TimeZone<Offset: Display>) -> Result<Ret> {
     let (time, mut text) = (lua.arg::<Moment>(1)?.0.with_timezone(&zone), String::new());
     let (format, locale) = (lua.opt(2)?.unwrap_or(DEFAULT_FORMAT), lua.opt(3)?.unwrap_or("en"));
-    match write!(text, "{}", time.formatl(format, locale)) {
+    let (day, clock, offset) = (Some(time.date_naive()), Some(time.time()), time.offset().fix());
+    let write_item = |item: Item| match item {
+        // `chrono_lc` panics at these, which are the same in any language.
+        Item::Fixed(Fixed::Internal(_)) | Item::Numeric(Numeric::Quarter, _) => {
+            write!(text, "{}", time.format_with_items([item].into_iter()))
+        }
+        _ => write!(text, "{}", DelayedFormatL10n::new_with_offset(day, clock, &offset, [item].into_iter(), locale)),
+    };
+    match StrftimeItems::new(format).try_for_each(write_item) {
         Ok(()) => lua.ret(text),
         Err(_) => fail(format!("\"{format}\" is not a valid format for a date")),
     }

@@ -24,6 +24,7 @@ return {
 		expect(moment:toUniversalTime()).toEqual(values)
 		expect(moment:toRfc3339()).toBe("2030-01-02T03:04:05.250+00:00")
 		expect(moment:formatUniversalTime("%A %B", "fr")).toBe("mercredi janvier")
+		expect(DateTime.fromUnixTimestamp(0.25):formatUniversalTime("%3f %q %B", "fr")).toBe("250 1 janvier")
 		expect(DateTime.fromLocalTime(moment:toLocalTime()) == moment).toBe(true)
 		expect(DateTime.fromRfc2822(moment:toRfc2822()) < moment).toBe(true)
 		expect(DateTime.fromUnixTimestamp(-1.5).unixTimestampMillis).toBe(-1500)
