@@ -80,7 +80,7 @@ pub enum Happening {
     /// Physics would have fired a `Touched` that something listens to. It is a gap in a test that plays no touch.
     MissedTouch {
         member: String,
-        /// The listener, if a player's character was brought to it. Then only a touch of that one will do.
+        /// The listener or loose part whose touch the test must play. Without one, any touch will do.
         reached: Option<Instance>,
     },
     /// A script listens for something that the simulator never fires by itself.

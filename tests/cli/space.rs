@@ -128,6 +128,28 @@ fn a_character_that_is_pushed_or_put_out_of_the_world_needs_the_engine() {
 }
 
 #[test]
+fn a_character_that_is_left_over_the_void_needs_the_engine() {
+    let ground = "make('Part', workspace, { Anchored = true, Position = Vector3.yAxis * -0.6 })";
+    let away = "character:PivotTo(CFrame.new(50, 30, 0))";
+    for body in [away, &format!("client.run(function() {away} end)"), &format!("{SHELF} task.wait(9) shelf:Destroy()")]
+    {
+        run(&format!("{CHARACTER} {ground} {body} task.wait(3)"))
+            .exits(4)
+            .has("needs the engine: Workspace.FallenPartsDestroyHeight");
+    }
+    for body in [
+        format!("{ground} task.wait(9)"),
+        format!("{ground} {SHELF} task.wait(9)"),
+        format!("{ground} {away} task.wait(2) character:PivotTo(CFrame.new(0, 4, 0)) task.wait(9)"),
+        format!("{ground} root.Anchored = true {away} task.wait(9)"),
+        // A project without its map has no ground anywhere.
+        format!("{away} task.wait(9)"),
+    ] {
+        run(&format!("{CHARACTER} {body} assert(character.Humanoid.Health == 100)")).passes(1);
+    }
+}
+
+#[test]
 fn a_touch_that_physics_would_have_reported_needs_the_engine() {
     for body in [
         "character:PivotTo(brick.CFrame)",
@@ -138,6 +160,9 @@ fn a_touch_that_physics_would_have_reported_needs_the_engine() {
         "brick.Position = Vector3.yAxis * -20",
         "local coin = make('Part', workspace, { Anchored = true }) coin.Touched:Connect(print) \
          client.touch(coin) character:PivotTo(brick.CFrame)",
+        "local coin = make('Part', workspace, { Anchored = true }) coin.Touched:Connect(print) \
+         client.touch(coin) make('Part', workspace, { Position = Vector3.new(50, 9, 0) })",
+        "client.touch(brick) make('Part', workspace, { Position = Vector3.new(50, 9, 0) })",
         "brick.CanCollide = false character:PivotTo(CFrame.new(50, 30, 0))",
         &format!("{SHELF} task.wait(1) shelf:Destroy()"),
     ] {
@@ -163,6 +188,7 @@ fn a_touch_that_physics_would_have_reported_needs_the_engine() {
         "character.Humanoid.Touched:Connect(print)",
         "root.Anchored = true character:PivotTo(CFrame.new(50, 30, 0))",
         "character:PivotTo(brick.CFrame) task.wait() client.touch(brick)",
+        "require('@perilune').world.touch(brick, make('Part', workspace, { Position = Vector3.new(50, 9, 0) }))",
         "make('Part', make('Tool', character), { Name = 'Handle' }).Touched:Connect(print) \
          character:PivotTo(CFrame.new(200, 3, 0)) client.touch(brick) character.Humanoid.Health = 0",
         "make('Part', workspace, { Anchored = true }).Touched:Connect(print) client.touch(brick)",

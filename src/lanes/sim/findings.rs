@@ -29,7 +29,7 @@ pub struct Findings {
     pub gap: Option<Gap>,
     /// A gap here that also covers every later test.
     pub lasting_gap: Option<Gap>,
-    /// By the listener whose played touch would make up for it. For `None`, any would.
+    /// By the instance whose played touch would make up for it. For `None`, any would.
     missed_touches: IndexMap<Option<Instance>, Gap>,
     /// Whose touches it played.
     touched: FxHashSet<Instance>,

@@ -146,12 +146,16 @@ fn respond(scope: &Scope, part: Instance, limb: Instance) -> Result<()> {
 }
 
 fn announce(scope: &Scope, part: Instance, other: Instance, is_beginning: bool) {
+    let model = scope.parent_of(part).filter(|&model| is_beginning && !scope.is_inside(other, model));
+    let humanoid = humanoid_in(scope, model);
+    if is_beginning && humanoid.into_iter().chain([part]).any(|listener| hears_touches(scope, listener)) {
+        scope.note_requested(other, "Touched");
+    }
     // Without its transmitter a part reports nothing. A client's comes and goes with the server's.
     if scope.is_client() || transmitter_of(scope, part).is_some() {
         scope.fire_requested(part, if is_beginning { "Touched" } else { "TouchEnded" }, &[other.into()]);
     }
-    let model = scope.parent_of(part).filter(|&model| is_beginning && !scope.is_inside(other, model));
-    if let Some(humanoid) = humanoid_in(scope, model) {
+    if let Some(humanoid) = humanoid {
         scope.fire_requested(humanoid, "Touched", &[other.into(), part.into()]);
     }
 }

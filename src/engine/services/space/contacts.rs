@@ -55,6 +55,12 @@ pub fn note_spawn(scope: &Scope, character: Instance, root: Instance) {
     scope.world.states.get::<Spawns>().borrow_mut().0.insert(character, (root, position));
 }
 
+/// Each player's character's root that `is_wanted`, and where it spawned.
+pub(super) fn spawned_roots(scope: &Scope, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, Vec3)> {
+    let Some(spawns) = scope.world.states.existing::<Spawns>() else { return Vec::new() };
+    spawns.borrow().0.values().copied().filter(|&(root, _)| is_wanted(root)).collect()
+}
+
 pub fn note_missed(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_frame: bool) {
     let has_characters = || !scope.is_client() && scope.world.states.existing::<Spawns>().is_some();
     if scope.realm.states.existing::<Watched>().is_none() && !has_characters() {
@@ -95,7 +101,7 @@ fn can_touch(tree: &Tree, part: Instance) -> bool {
 }
 
 /// Nothing, for a part that is in no player's character.
-fn is_at_spawn(scope: &Scope, part: Instance) -> Option<bool> {
+pub(super) fn is_at_spawn(scope: &Scope, part: Instance) -> Option<bool> {
     let (spawns, tree) = (scope.world.states.existing::<Spawns>()?, scope.tree());
     let (root, position) = tree.ancestry(Some(part)).find_map(|above| spawns.borrow().0.get(&above).copied())?;
     Some(tree.frame(root, "CFrame").position.abs_diff_eq(position, SINKING))
@@ -110,7 +116,7 @@ struct Search<'a> {
     is_first_frame: bool,
     /// By living character: its floor, and how far it would drop.
     drops: FxHashMap<Instance, (Option<Instance>, f32)>,
-    /// Each listener that a player's character has been brought to, and one of the others.
+    /// A listener, by the part or humanoid whose played touch would make up for it. For `None`, any would.
     missed: BTreeMap<Option<Instance>, Instance>,
 }
 
@@ -126,19 +132,28 @@ impl Search<'_> {
         for other in self.scene.parts_near(self.tree, &block_of(column)) {
             for (touched, toucher) in [(part, other), (other, part)] {
                 let Some(hearer) = self.hearer(touched, toucher, part, is_thrust) else { continue };
-                let is_brought =
-                    is_at_spawn(self.scope, toucher) == Some(false) && living_owner(self.tree, toucher).is_some();
-                let reached = is_brought.then_some(hearer);
-                if !self.missed.contains_key(&reached)
+                let to_play = self.to_play(hearer, touched, toucher);
+                if to_play.iter().any(|it| !self.missed.contains_key(it))
                     && can_touch(self.tree, other)
                     && !self.are_one_body(part, other)
                     && self.reach_of(other).is_some_and(|it| it.overlaps(&reach))
                 {
-                    self.missed.insert(reached, hearer);
+                    self.missed.extend(to_play.map(|it| (it, hearer)));
                 }
             }
         }
         Some(())
+    }
+
+    /// Whose touches a test must play to make up for a contact: the listener's, and each loose part's.
+    fn to_play(&self, hearer: Instance, part: Instance, toucher: Instance) -> [Option<Instance>; 3] {
+        let is_in_body = |it| {
+            is_at_spawn(self.scope, it).is_some()
+                || self.scope.parent_of(it).and_then(|model| self.scope.humanoid_in(model)).is_some()
+        };
+        let loose = [part, toucher].map(|it| (self.is_adrift(it) && !is_in_body(it)).then_some(it));
+        let is_brought = is_at_spawn(self.scope, toucher) == Some(false) && living_owner(self.tree, toucher).is_some();
+        [(is_brought || loose != [None; 2]).then_some(hearer), loose[0], loose[1]]
     }
 
     /// Who would hear of `toucher` meeting `part`. `is_thrust` if `changed` is a listener that a script has moved.

@@ -114,7 +114,7 @@ impl Fall {
 }
 
 /// How far a part drops in so many frames, with nothing in its way.
-fn fall_within(tree: &Tree, workspace: Instance, part: Instance, frames: u64) -> f32 {
+pub fn fall_within(tree: &Tree, workspace: Instance, part: Instance, frames: u64) -> f32 {
     let seconds = to_seconds(frames * FRAME) as f32;
     (tree.number(workspace, "Gravity") * seconds.powi(2) / 2.0 - tree.vector(part, "Velocity").y * seconds).max(0.0)
 }
@@ -136,7 +136,12 @@ fn lands(scope: &Scope, &Fall { part, workspace, released, depth, .. }: &Fall) -
 
 /// The anchored part that would stop a part within `depth`, and its distance from that part's centre.
 pub fn floor_under(scene: &Scene, tree: &Tree, part: Instance, depth: f32) -> Option<(Instance, f32)> {
-    let ray = Ray::new(widen(tree.frame(part, "CFrame").position), widen(Vec3::NEG_Y));
+    floor_from(scene, tree, part, tree.frame(part, "CFrame").position, depth)
+}
+
+/// As [`floor_under`], if the part were at `position`.
+pub fn floor_from(scene: &Scene, tree: &Tree, part: Instance, position: Vec3, depth: f32) -> Option<(Instance, f32)> {
+    let ray = Ray::new(widen(position), widen(Vec3::NEG_Y));
     let groups = Groups::of(tree, tree.world_of(part).filter(|_| depth > 0.0)?);
     let is_floor = |it| {
         it != part

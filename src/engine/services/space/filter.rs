@@ -91,14 +91,7 @@ impl Filter {
     /// The scene to search, unless the query could meet something whose place is unknown.
     pub fn scene(&self, scope: &Scope) -> Result<Rc<RefCell<Scene>>> {
         let (scene, tree) = (indexed(scope), scope.tree());
-        let has_voxels = |&terrain: &Instance| {
-            tree.held::<Text>(terrain, "SmoothGrid").is_some_and(|voxels| voxels.len() > EMPTY_TERRAIN_BYTES)
-        };
-        let terrain =
-            tree.template().space.terrain.get_or_init(|| {
-                tree.children_of_class(tree.template().service("Workspace")?, "Terrain").find(has_voxels)
-            });
-        let terrain = terrain.filter(|_| self.meets_terrain);
+        let terrain = solid_terrain(&tree).filter(|_| self.meets_terrain);
         let has_moved = scene.borrow().astray(&tree).any(|part| self.admits(&tree, part));
         if has_moved {
             scope.note_need_of_physics();
@@ -122,4 +115,13 @@ pub fn instances_until_nil(scope: &Scope, index: i32) -> Result<Vec<Instance>> {
         scope.take::<Instance>()
     };
     Ok((1..).map_while(item).collect())
+}
+
+/// The place's terrain, if it has any voxels.
+pub fn solid_terrain(tree: &Tree) -> Option<Instance> {
+    let has_voxels = |&terrain: &Instance| {
+        tree.held::<Text>(terrain, "SmoothGrid").is_some_and(|voxels| voxels.len() > EMPTY_TERRAIN_BYTES)
+    };
+    let find = || tree.children_of_class(tree.template().service("Workspace")?, "Terrain").find(has_voxels);
+    *tree.template().space.terrain.get_or_init(find)
 }

@@ -11,6 +11,7 @@ mod contacts;
 mod drift;
 mod falling;
 mod filter;
+mod footing;
 mod index;
 mod joints;
 mod kind;

@@ -13,7 +13,7 @@ use super::joints::Motors;
 use super::kind::Kind;
 use super::links::{Links, PlaceLinks};
 use super::placing::Offset;
-use super::{contacts, falling};
+use super::{contacts, falling, footing};
 use crate::engine::clock::FRAME;
 use crate::engine::tree::{Change, Instance, Tree};
 use crate::engine::world::Scope;
@@ -153,6 +153,7 @@ pub fn step_physics(scope: &Scope, includes_now: bool) {
         changed
     };
     falling::mark_fallen_characters(scope, &changed);
+    footing::mark_characters_over_void(scope, &changed, last..frame);
     falling::mark_unheard_removals(scope, &changed);
     contacts::note_missed(scope, changed, last == 0);
 }
