@@ -73,6 +73,7 @@ fn every_enum_and_creatable_class_can_be_used() {
     let is_creatable = |class: &&rbx_reflection::ClassDescriptor| {
         !class.tags.contains(&rbx_reflection::ClassTag::NotCreatable)
             && !class.tags.contains(&rbx_reflection::ClassTag::Service)
+            && class.name != "Player"
     };
     let mut body = format!("assert(#Enum:GetEnums() == {})\n", database.enums.len());
     for class in database.classes.values().filter(is_creatable) {

@@ -39,6 +39,7 @@ fn verbose_shows_all_that_a_test_printed_even_if_it_was_not_run() {
 fn what_the_documentation_leaves_to_the_engine_is_a_gap() {
     let playing = "local sound = Instance.new('Sound') sound.Playing = true
         assert(sound.Playing and sound.TimePosition == 0) task.wait(5)";
+    let player = "require('@perilune').network.player()";
     for (body, member) in [
         (format!("{playing} print(sound.TimePosition)"), "Sound.TimePosition"),
         (format!("{playing} print(sound.Playing)"), "Sound.Playing"),
@@ -48,7 +49,11 @@ fn what_the_documentation_leaves_to_the_engine_is_a_gap() {
         ),
         ("Instance.new('Fire').Size = 31".into(), "Fire.Size(outside 2 to 30)"),
         ("print(workspace.Capabilities)".into(), "Workspace.Capabilities"),
-        ("print(Instance.new('Player').User)".into(), "Player.User"),
+        (format!("print({player}.User)"), "Player.User"),
+        ("pcall(Instance.new, 'Player')".into(), "Instance.new(Player)"),
+        (format!("Instance.fromExisting({player})"), "Instance.new(Player)"),
+        (format!("{player}:Clone()"), "Player.Clone"),
+        (format!("{player}.PlayerGui:Clone()"), "PlayerGui.Clone"),
     ] {
         Project::with_test(&body).test(&[]).ends(4, NOT_RUN).has(&format!("needs the engine: {member} at"));
     }

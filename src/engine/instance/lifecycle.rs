@@ -14,7 +14,7 @@ pub const CONSTRUCTORS: &[(&str, Native)] = &[("new", new), ("fromExisting", fro
 pub fn bind(api: &mut Api) {
     api.class("Instance")
         .events(&["Destroying"])
-        .method("Clone", |scope, this| scope.ret(scope.clone_instance(this)?))
+        .method("Clone", clone)
         .method("Destroy", |scope, this| scope.ret(scope.destroy(this)?))
         .method("ClearAllChildren", |scope, this| {
             let children: Vec<_> = scope.tree().node(this).children().collect();
@@ -30,9 +30,27 @@ pub fn bind(api: &mut Api) {
 fn creatable(scope: &Scope, name: &[u8]) -> Result<&'static Class> {
     scope.check_phase("create", "An Instance", || false)?;
     match Class::named(name) {
+        // A Player stands for a connected client. Nothing says what one without a client is, or who may make it.
+        Some(class) if class.name == "Player" => Err(scope.gap("Instance.new(Player)")),
         Some(class) if class.is_creatable() => Ok(class),
         _ => fail(format!("Unable to create an Instance of type \"{}\"", String::from_utf8_lossy(name))),
     }
+}
+
+/// Roblox does not say what comes of copying something that only the engine makes, and that no file holds.
+fn clone(scope: &Scope, this: Instance) -> Result<Ret> {
+    let is_engines = {
+        let tree = scope.tree();
+        let node = tree.node(this);
+        (node.class.name == "Player" || !node.class.is_creatable())
+            && node.lock != Lock::Fixed
+            && node.origin.is_none()
+            && node.saved.is_none()
+    };
+    if is_engines && scope.is_archivable(this) {
+        return Err(scope.gap(scope.member_name(this, "Clone")));
+    }
+    scope.ret(scope.clone_instance(this)?)
 }
 
 fn new(lua: &Lua) -> Result<Ret> {
