@@ -1,6 +1,8 @@
 --!strict
 --- Fake timers that are waiting, as a binary heap: by due time, and then by age.
 
+local Host = require("./host")
+
 export type Timer = { due: number, age: number, thread: thread, resume: () -> ...any }
 export type Agenda = { Timer }
 
@@ -10,8 +12,9 @@ local function isBefore(left: Timer, right: Timer): boolean
 	return left.due < right.due or left.due == right.due and left.age < right.age
 end
 
-local function isLive(timer: Timer): boolean
-	return coroutine.status(timer.thread) ~= "dead"
+function Agenda.isLive(timer: Timer): boolean
+	local hasStopped = Host.get().hasStopped
+	return coroutine.status(timer.thread) ~= "dead" and not (hasStopped and hasStopped(timer.thread))
 end
 
 function Agenda.add(agenda: Agenda, timer: Timer)
@@ -43,7 +46,7 @@ end
 
 --- The next timer that has not been cancelled.
 function Agenda.first(agenda: Agenda): Timer?
-	while agenda[1] and not isLive(agenda[1]) do
+	while agenda[1] and not Agenda.isLive(agenda[1]) do
 		Agenda.removeFirst(agenda)
 	end
 	return agenda[1]
@@ -52,7 +55,7 @@ end
 function Agenda.count(agenda: Agenda): number
 	local count = 0
 	for _, timer in agenda do
-		count += if isLive(timer) then 1 else 0
+		count += if Agenda.isLive(timer) then 1 else 0
 	end
 	return count
 end

@@ -50,6 +50,8 @@ export type Host = {
 	noteTodo: ((spec: number, fullName: string) -> ())?,
 	--- The `task` for modules that the runtime loads itself, if it is not the global one.
 	task: any,
+	--- Whether a thread's client has left, or its script has been stopped. Roblox ends such threads itself.
+	hasStopped: ((thread: thread) -> boolean)?,
 	--- In Roblox, any use of it is an error.
 	simulator: Simulator.Simulator?,
 	keepSnapshots: (spec: number, snapshots: Snapshots) -> (),

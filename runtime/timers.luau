@@ -37,7 +37,7 @@ local function new(): Timers
 
 	local function runFirst(timers: Agenda.Agenda, timer: Timer)
 		Agenda.removeFirst(timers)
-		if coroutine.status(timer.thread) == "suspended" then
+		if coroutine.status(timer.thread) == "suspended" and Agenda.isLive(timer) then
 			moveTo(timer.due + frameTime)
 			timer.resume()
 		end

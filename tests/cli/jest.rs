@@ -91,6 +91,27 @@ fn fake_timers_never_resume_a_cancelled_thread() {
 }
 
 #[test]
+fn a_fake_timer_ends_with_its_client() {
+    for run in ["advanceTimersByTime(5000)", "runOnlyPendingTimers()", "runAllTimers()"] {
+        let body = format!(
+            "it('a', function()
+                local network, fired = require('@perilune').network, {{}}
+                local leaver, stayer = network.join(), network.join()
+                jest.useFakeTimers()
+                for name, client in {{ leaver = leaver, stayer = stayer }} do
+                    client.run(function() task.delay(1, table.insert, fired, name) end)
+                end
+                leaver.leave()
+                expect(jest.getTimerCount()).toBe(1)
+                jest.{run}
+                expect(fired).toEqual({{ 'stayer' }})
+            end)"
+        );
+        spec(&body).test(&[]).passes(1);
+    }
+}
+
+#[test]
 fn jest_may_be_reached_through_a_helper() {
     let body = "local T = require('./Kit') T.jest.mock('./Rate', function() return 5 end)
         T.it('mocks', function() T.expect(require('./Rate')).toBe(5) end)";

@@ -32,7 +32,7 @@ impl Scope<'_> {
     /// Whether the Script, the game or the realm that a thread belongs to has stopped. The driver
     /// runs in the first server, and outlives the game there.
     #[inline]
-    pub(in crate::engine) fn has_stopped(&self, context: Context) -> bool {
+    pub fn has_stopped(&self, context: Context) -> bool {
         let realm = &self.world.realms.borrow()[usize::from(context.realm)];
         realm.phase.get() == Phase::Closed && (context.is_boot || context.realm != FIRST_SERVER)
             || context.script != 0 && self.world.stopped_runs.borrow()[context.script as usize - 1]

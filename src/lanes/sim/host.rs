@@ -88,7 +88,7 @@ impl Recording {
     }
 }
 
-const FUNCTIONS: [(&str, Native); 12] = [
+const FUNCTIONS: [(&str, Native); 13] = [
     ("begin", begin),
     ("finish", finish),
     ("call", call::call),
@@ -98,6 +98,7 @@ const FUNCTIONS: [(&str, Native); 12] = [
     ("loadChunk", modules::load_chunk),
     ("setPreparing", modules::set_preparing),
     ("keepSnapshots", keep_snapshots),
+    ("hasStopped", |lua| lua.ret(Scope::of(lua)?.has_stopped(Context::of(&lua.arg(1)?)))),
     ("matchesName", |lua| {
         let (recording, name) = (Scope::of(lua)?.world.states.get::<Recording>(), text_arg(lua, 1)?);
         let matches = recording.borrow().test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&name));
