@@ -1,6 +1,8 @@
 //! Loading perilune's own Luau. A VM loads each module once, and keeps it for all its worlds.
 
 use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,6 +32,10 @@ impl Libraries for Embedded {
 
     fn admit(&self, scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Result<()> {
         stdlib::admit(scope, caller, path)
+    }
+
+    fn admit_file(&self, scope: &Scope, caller: &ModuleId, file: &Arc<Path>) -> std::result::Result<(), String> {
+        stdlib::admit_file(scope, caller, file)
     }
 }
 

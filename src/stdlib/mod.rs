@@ -25,7 +25,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-pub use access::{TestCode, admit};
+pub use access::{TestCode, admit, admit_file};
 pub use globals::install_globals;
 pub use host::{Channel, Exit, SpecEffects, start_script, write_out};
 pub use io::{Leftover, awaited_io, end_io};

@@ -39,6 +39,11 @@ pub trait Libraries {
     fn admit(&self, _scope: &Scope, _caller: Option<&ModuleId>, _path: &str) -> Result<()> {
         Ok(())
     }
+
+    /// Refuses a script a file that is not in the place, if it may not have it.
+    fn admit_file(&self, _scope: &Scope, _caller: &ModuleId, _file: &Arc<Path>) -> std::result::Result<(), String> {
+        Ok(())
+    }
 }
 
 pub struct NoLibraries;

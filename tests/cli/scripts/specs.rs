@@ -30,6 +30,24 @@ fn game_code_and_packages_are_refused() {
 }
 
 #[test]
+fn an_unmounted_file_that_game_code_reaches_is_refused_too() {
+    let with_tools = |project: Project| {
+        let project = project.file(".luaurc", r#"{ "aliases": { "tools": "tools" } }"#).file("fixture.txt", "a");
+        let project = project.file("tools/Outer.luau", "return require('./Inner')").file("tools/Inner.luau", READER);
+        project.file("src/Game.luau", "return require('@tools/Outer')")
+    };
+    for body in
+        ["require('./Game')", "require('@tools/Outer') require('./Game')", "require('@tools/Inner') require('./Game')"]
+    {
+        with_tools(Project::with_test(body)).test(&[]).fails_with(REFUSED);
+        let jest = Project::with_jest().jest_spec("src/a.spec.luau", &format!("it('a', function() {body} end)"));
+        with_tools(jest).test(&[]).fails_with(REFUSED);
+    }
+    with_tools(Project::with_test("assert(require('@tools/Outer') == 'a')")).test(&[]).passes(1);
+    with_tools(Project::with_test("require('./Game')")).file("tools/Inner.luau", "return 1").test(&[]).passes(1);
+}
+
+#[test]
 fn without_a_game_any_module_may_use_them() {
     let spec = "return { test = function() assert(require('./Tool') == 'a') end }";
     Project::empty().file("a.spec.luau", spec).file("Tool.luau", READER).file("fixture.txt", "a").test(&[]).passes(1);
