@@ -144,7 +144,11 @@ impl Project {
     }
 
     pub fn command(&self, folder: &str, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_perilune"));
+        let binary = env!("CARGO_BIN_EXE_perilune");
+        // `scripts/check-memory` names one, which runs the binary under Valgrind.
+        let wrapper = std::env::var_os("PERILUNE_WRAPPER");
+        let mut command = Command::new(wrapper.as_deref().unwrap_or(binary.as_ref()));
+        command.args(wrapper.map(|_| binary));
         for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }

@@ -376,3 +376,10 @@ fn coverage_is_of_typescript_where_there_are_maps() {
     assert_eq!(crate::coverage::line_counts(&project), "3,1 4,1");
     built().test(&["--coverage"]).passes(1).has("out/math.luau").has("this is of the compiled Luau");
 }
+
+#[test]
+fn fuzzed_configs_records_and_maps_never_crash_a_run() {
+    for file in ["tsconfig.json", RECORD, "out/math.luau.map"] {
+        crate::fuzz::damage(incremental().mapped(true), file, &["test", "--coverage"]);
+    }
+}

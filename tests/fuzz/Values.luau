@@ -42,6 +42,7 @@ function makers.string()
 		"",
 		"Part",
 		"en-us",
+		pick({ "json", "toml", "yaml", "gzip", "lz4", "brotli", "sha1" }),
 		"é😀",
 		"\255\0",
 		string.rep("é", 200),

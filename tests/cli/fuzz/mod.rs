@@ -1,10 +1,14 @@
 //! Seeded property tests and fuzzing. `PERILUNE_FUZZ_ROUNDS=100 cargo test fuzz` tries a hundred times the seeds.
 
+mod binding;
+mod files;
 mod members;
+mod models;
 mod mutator;
 mod parsers;
 mod programs;
 
+pub use files::damage;
 pub use mutator::Mutator;
 
 use crate::support::{Project, Run};
