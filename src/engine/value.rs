@@ -1,65 +1,15 @@
 //! A Luau value that the engine can keep: what a property or an attribute holds.
 
 use std::any::Any;
-use std::borrow::Borrow;
-use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::datatypes::{self, Datatype};
 use super::reflection::EnumItem;
+pub use super::text::Text;
 use super::tree::Instance;
 use crate::vm::{FromLua, Kind, Lua, Nil, ToLua};
-
-/// A Luau string, which need not be UTF-8.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Text(Arc<[u8]>);
-
-impl Deref for Text {
-    type Target = [u8];
-    fn deref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl Borrow<[u8]> for Text {
-    fn borrow(&self) -> &[u8] {
-        self
-    }
-}
-
-impl From<&[u8]> for Text {
-    fn from(bytes: &[u8]) -> Self {
-        Self(bytes.into())
-    }
-}
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        text.as_bytes().into()
-    }
-}
-
-impl fmt::Display for Text {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&String::from_utf8_lossy(self))
-    }
-}
-
-impl ToLua for Text {
-    fn push_onto(self, lua: &Lua) {
-        lua.push(&*self);
-    }
-}
-
-impl FromLua<'_> for Text {
-    const EXPECTED: &'static str = "string";
-    fn read(lua: &Lua, index: i32) -> Option<Self> {
-        lua.read::<&[u8]>(index).map(Self::from).or_else(|| lua.read::<Vec<u8>>(index).map(|bytes| Self(bytes.into())))
-    }
-}
 
 /// Any [`Datatype`], with its type erased.
 pub trait Datum: Any + Send + Sync {

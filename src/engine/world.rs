@@ -56,6 +56,7 @@ impl States {
         })
     }
 
+    #[inline]
     pub fn existing<T: 'static>(&self) -> Option<Rc<RefCell<T>>> {
         self.0.borrow().get(&TypeId::of::<T>())?.clone().downcast().ok()
     }

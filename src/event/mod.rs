@@ -10,7 +10,7 @@ pub use summary::*;
 
 /// A test's text as a result holds it: a byte that is not UTF-8 becomes `\xNN`.
 pub fn decode(bytes: impl AsRef<[u8]>) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(bytes.as_ref().len());
     for chunk in bytes.as_ref().utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));

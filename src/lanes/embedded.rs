@@ -15,6 +15,8 @@ use crate::vm::{self, Error, Ref, Result, Ret, fail};
 #[derive(Default)]
 pub struct Embedded {
     loaded: RefCell<FxHashMap<usize, Ref>>,
+    /// The position in `MODULES` that each path has led to.
+    positions: RefCell<FxHashMap<String, usize>>,
     /// The `require` that these modules use among themselves.
     require: RefCell<Option<Ref>>,
     stdlib: Stdlib,
@@ -22,8 +24,10 @@ pub struct Embedded {
 
 impl Libraries for Embedded {
     fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
-        let name = library_named(path).or_else(|| lute::module_named(path));
-        name.map_or_else(|| self.stdlib.push(scope, path), |name| self.push_named(scope, &name))
+        match self.position_of(path) {
+            Some(position) => self.push_module(scope, position).map(|()| true),
+            None => self.stdlib.push(scope, path),
+        }
     }
 
     fn replacement(&self, scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Result<Option<ModuleId>> {
@@ -40,12 +44,21 @@ impl Libraries for Embedded {
 }
 
 impl Embedded {
-    fn push_named(&self, scope: &Scope, name: &str) -> Result<bool> {
-        let Some(position) = MODULES.iter().position(|module| module.name == name) else { return Ok(false) };
+    fn position_of(&self, path: &str) -> Option<usize> {
+        let mut positions = self.positions.borrow_mut();
+        if !positions.contains_key(path) {
+            let name = library_named(path).or_else(|| lute::module_named(path))?;
+            positions.insert(path.to_owned(), MODULES.iter().position(|module| module.name == name)?);
+        }
+        Some(positions[path])
+    }
+
+    fn push_module(&self, scope: &Scope, position: usize) -> Result<()> {
         if let Some(value) = self.loaded.borrow().get(&position) {
             scope.push(value);
-            return Ok(true);
+            return Ok(());
         }
+        let name = &MODULES[position].name;
         let bytecode = scope.world.template().bytecode.compile(MODULES[position].source);
         let bytecode = bytecode.map_err(|error| Error::Message(format!("{name}:{}: {}", error.line, error.message)))?;
 
@@ -61,7 +74,7 @@ impl Embedded {
         scope.call(0, 1);
         scope.remove(environment);
         self.loaded.borrow_mut().insert(position, scope.hold(scope.top()));
-        Ok(true)
+        Ok(())
     }
 }
 

@@ -33,9 +33,14 @@ pub use script_file::{module_path, quote, read_script};
 pub use tree::{Node, NodeId, Place};
 pub use unsaved::time_of_day;
 
+/// Projects are read recursively.
+const MAIN_STACK_SIZE: usize = 8 << 20;
+
 /// What to load, as the plan chose it.
 pub struct Request<'a> {
     pub project: Option<&'a Path>,
+    /// The files and folders that it names.
+    pub mounted: &'a [PathBuf],
     pub place_file: Option<&'a Path>,
     /// Files that must be in the tree: the specs and setup files.
     pub required: &'a [PathBuf],
@@ -65,14 +70,26 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     if let Some(file) = request.place_file {
         place.lay(Place::ROOT, place_file::read(settings, file)?, &|_| false);
     }
-    let mut view = view::View::new(settings, request);
-    if let Some(project) = request.project {
-        let snapshot = view.snapshot(project)?;
-        mount::project(&mut place, snapshot, &view);
+    let folders = mount::spec_folders(settings, request);
+    let (project, early) = std::thread::scope(|threads| {
+        let load_early = || load_unmounted(settings, request, &folders);
+        let helper = std::thread::Builder::new().stack_size(MAIN_STACK_SIZE);
+        let early =
+            (!folders.is_empty()).then(|| helper.spawn_scoped(threads, load_early).expect("no thread could start"));
+        let project = request.project.map(|project| view::load(settings, request, project));
+        (project, early.map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+    });
+    if let Some(project) = project {
+        mount::project(&mut place, project?);
     }
     mount::services(&mut place);
     remotes::declare(&mut place, &settings.remotes)?;
-    mount::specs(&mut place, settings, request, &mut view)?;
+    for ((name, path), early) in folders.iter().zip(early.into_iter().flatten()) {
+        if place.at_path(path).is_none() {
+            mount::spec_folder(&mut place, name, early.unwrap_or_else(|| view::load(settings, request, path))?);
+        }
+    }
+    mount::loose_specs(&mut place, settings, request);
     mount::library(&mut place);
     for (id, framework) in frameworks::copies(&place) {
         place.frameworks.push(id);
@@ -84,4 +101,14 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     }
     place.resolve_named_references();
     Ok(place)
+}
+
+/// Rojo's library uses one core, so the spec folders that the project does not name are read beside it.
+fn load_unmounted(
+    settings: &Settings,
+    request: &Request,
+    folders: &[(&str, PathBuf)],
+) -> Vec<Option<Result<view::Loaded, Problem>>> {
+    let is_unmounted = |folder: &Path| !request.mounted.iter().any(|path| folder.starts_with(path));
+    folders.iter().map(|(_, path)| is_unmounted(path).then(|| view::load(settings, request, path))).collect()
 }

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::Request;
 use super::script_file::{quote, read_script};
 use super::tree::{NodeId, Place};
-use super::view::View;
-use crate::config::{Problem, Settings};
+use super::view::Loaded;
+use crate::config::Settings;
 
 const SPECS: &str = "PeriluneSpecs";
 const LUNETEST_SPECS: &str = "LuneTestSpecs";
@@ -77,7 +77,7 @@ pub fn make_module(place: &mut Place, file: &Path) {
 }
 
 /// A game is laid over the root, and a library goes to `ReplicatedStorage.<name>`.
-pub fn project(place: &mut Place, mut snapshot: InstanceSnapshot, view: &View) {
+pub fn project(place: &mut Place, Loaded { mut snapshot, files }: Loaded) {
     let target = if snapshot.class_name == "DataModel" {
         place.node_mut(Place::ROOT).name = snapshot.name.to_string();
         Place::ROOT
@@ -87,7 +87,7 @@ pub fn project(place: &mut Place, mut snapshot: InstanceSnapshot, view: &View) {
         snapshot = holder;
         storage(place)
     };
-    place.lay(target, snapshot, &|path| view.exists(path));
+    place.lay(target, snapshot, &|path| files.has(path));
 }
 
 pub fn services(place: &mut Place) {
@@ -132,26 +132,27 @@ fn add_forwarders(place: &mut Place, original: NodeId, mirror: NodeId, path: &st
     }
 }
 
-/// Puts every required file in the tree, with the helpers that lie beside it.
-pub fn specs(place: &mut Place, settings: &Settings, request: &Request, view: &mut View) -> Result<(), Problem> {
+/// The unit and e2e folders that hold a required file, each with its name in the tree.
+pub fn spec_folders(settings: &Settings, request: &Request) -> Vec<(&'static str, PathBuf)> {
     let e2e = |name| settings.e2e_folder.join(name);
-    let folders = [
+    let mut folders = vec![
         ("Unit", settings.unit_folder.clone()),
         ("Server", e2e("server")),
         ("Shared", e2e("shared")),
         ("Client", e2e("client")),
     ];
-    for (name, path) in folders {
-        if place.at_path(&path).is_none()
-            && path.is_dir()
-            && request.required.iter().any(|file| file.starts_with(&path))
-        {
-            let (snapshot, specs) = (view.snapshot(&path)?.name(name), specs_folder(place));
-            let root = place.insert(specs, snapshot, &|path| view.exists(path));
-            place.subtree(root).collect::<Vec<_>>().into_iter().for_each(|id| place.node_mut(id).is_added = true);
-        }
-    }
+    folders.retain(|(_, path)| path.is_dir() && request.required.iter().any(|file| file.starts_with(path)));
+    folders
+}
 
+pub fn spec_folder(place: &mut Place, name: &str, Loaded { snapshot, files }: Loaded) {
+    let specs = specs_folder(place);
+    let root = place.insert(specs, snapshot.name(name), &|path| files.has(path));
+    place.subtree(root).collect::<Vec<_>>().into_iter().for_each(|id| place.node_mut(id).is_added = true);
+}
+
+/// Puts every required file that the tree lacks in it, with the helpers that lie beside it.
+pub fn loose_specs(place: &mut Place, settings: &Settings, request: &Request) {
     let is_missing = |path: &&Path| place.at_path(path).is_none();
     let mut files: BTreeSet<&Path> = request.required.iter().map(PathBuf::as_path).filter(is_missing).collect();
     let homes = files.iter().filter_map(|file| file.parent()).filter(is_missing);
@@ -167,7 +168,6 @@ pub fn specs(place: &mut Place, settings: &Settings, request: &Request, view: &m
     for (file, source) in sources {
         add_file(place, &settings.root, file, source);
     }
-    Ok(())
 }
 
 fn add_file(place: &mut Place, root: &Path, file: &Path, source: String) {

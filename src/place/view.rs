@@ -23,7 +23,27 @@ use crate::config::{Problem, Settings, normalize, read_text};
 
 const TEXT_EXTENSIONS: [&str; 8] = ["json", "jsonc", "toml", "yml", "yaml", "csv", "txt", "rbxmx"];
 
-pub struct View<'a> {
+/// What Rojo makes of a project file or a folder.
+pub struct Loaded {
+    pub snapshot: InstanceSnapshot,
+    pub files: Files,
+}
+
+/// The files that were there to see.
+pub struct Files(Vfs);
+
+impl Files {
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.exists(path).unwrap_or(false)
+    }
+}
+
+pub fn load(settings: &Settings, request: &Request, path: &Path) -> Result<Loaded, Problem> {
+    let mut view = View::new(settings, request);
+    Ok(Loaded { snapshot: view.snapshot(path)?, files: Files(view.vfs) })
+}
+
+struct View<'a> {
     settings: &'a Settings,
     dependencies: &'a Dependencies,
     reader: &'a dyn Reader,
@@ -42,7 +62,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(settings: &'a Settings, &Request { dependencies, reader, .. }: &Request<'a>) -> Self {
+    fn new(settings: &'a Settings, &Request { dependencies, reader, .. }: &Request<'a>) -> Self {
         let files = InMemoryFs::new();
         let vfs = Vfs::new(files.clone());
         vfs.set_watch_enabled(false);
@@ -61,12 +81,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn exists(&self, path: &Path) -> bool {
-        self.vfs.exists(path).unwrap_or(false)
-    }
-
-    /// What Rojo makes of a project file or a folder.
-    pub fn snapshot(&mut self, path: &Path) -> Result<InstanceSnapshot, Problem> {
+    fn snapshot(&mut self, path: &Path) -> Result<InstanceSnapshot, Problem> {
         self.add(path)?;
         let shown = self.settings.show(path);
         let load = || librojo::snapshot_from_vfs(&InstanceContext::default(), &self.vfs, path);

@@ -73,11 +73,12 @@ pub fn best(
 pub fn leave_out_foreign_specs(
     settings: &Settings,
     chosen: &Path,
+    mounted: &[PathBuf],
     survey: &mut Survey,
     specs: &mut BTreeSet<PathBuf>,
     notes: &mut Vec<String>,
-) -> Result<(), Problem> {
-    let mut used = ProjectFile::read(settings, chosen)?.mounted_paths(settings, chosen);
+) {
+    let mut used = mounted.to_vec();
     used.extend([chosen.to_owned(), settings.unit_folder.clone(), settings.e2e_folder.clone()]);
     let is_foreign = |folder: &&Path| !used.iter().any(|path| path.starts_with(folder) || folder.starts_with(path));
     let foreign = survey.projects.iter().filter_map(|file| file.parent()).filter(is_foreign);
@@ -94,5 +95,4 @@ pub fn leave_out_foreign_specs(
             "left out {count} spec files of other Rojo projects, such as {first}; run perilune in their folders"
         ));
     }
-    Ok(())
 }

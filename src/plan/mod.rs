@@ -135,8 +135,10 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         dependencies = Dependencies::read(settings, &[root, folder]);
     }
 
+    let mut mounted = Vec::new();
     if let Some(project) = &project {
-        choose_project::leave_out_foreign_specs(settings, project, &mut survey, &mut files, &mut notes)?;
+        mounted = ProjectFile::read(settings, project)?.mounted_paths(settings, project);
+        choose_project::leave_out_foreign_specs(settings, project, &mounted, &mut survey, &mut files, &mut notes);
     }
     let sources =
         compilations.verify(settings, project.as_deref(), &survey, &mut files, &mut dependencies, &mut notes)?;
@@ -147,6 +149,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
             files.iter().chain(&settings.setup_files).cloned().chain(jest::listed::named_files(settings)).collect();
         let request = place::Request {
             project: project.as_deref(),
+            mounted: &mounted,
             place_file,
             required: &required,
             scripts: &survey.scripts,

@@ -20,6 +20,7 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
         let dependencies = Dependencies::read(settings, &Vec::from_iter([&*settings.root].into_iter().chain(home)));
         let request = place::Request {
             project: project.as_deref(),
+            mounted: &[],
             place_file: if is_place_file { Some(game) } else { settings.base_place.as_deref() },
             required: &Vec::from_iter(source.is_none().then(|| script.to_owned())),
             scripts: &[],

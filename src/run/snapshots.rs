@@ -42,7 +42,9 @@ impl fmt::Display for Tally {
 
 /// A snapshot that cannot be saved fails its file, since the next run would not compare with it.
 pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut Tally) {
-    let (Some(snapshots), Some(path)) = (file.snapshots.take(), spec.snapshot_file()) else { return };
+    let Some((snapshots, path)) = file.snapshots.take().and_then(|it| Some((it, spec.snapshot_file()?))) else {
+        return;
+    };
     let entries = merge(&snapshots, &file.tests, settings.updates_snapshots, tally);
     if entries != snapshots.stored
         && let Err(error) = write(&path, &entries)

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::api::{Api, ClassApi, PropertyBinding};
 use super::member::{Access, Callable, Member, Property, Type};
 use super::{database, listing};
-use crate::engine::services::migrated;
+use crate::engine::services::{migrated, space};
 use crate::engine::value::{Text, Value};
 use crate::engine::variant;
 
@@ -21,6 +21,9 @@ pub struct Class {
     /// Its own descriptor, then those of its ancestors.
     lineage: Vec<&'static ClassDescriptor<'static>>,
     pub replication: Replication,
+    pub kind_in_space: space::Kind,
+    is_service: bool,
+    is_creatable: bool,
     members: OnceLock<Members>,
 }
 
@@ -44,8 +47,8 @@ static CLASSES: LazyLock<FxHashMap<&[u8], OnceLock<Class>>> =
 impl Class {
     pub fn named(name: &[u8]) -> Option<&'static Self> {
         let (name, class) = CLASSES.get_key_value(name)?;
-        let name = str::from_utf8(name).ok()?;
-        Some(class.get_or_init(|| Self::new(database().superclasses_iter(&database().classes[name]).collect())))
+        let descriptor = || &database().classes[&*String::from_utf8_lossy(name)];
+        Some(class.get_or_init(|| Self::new(database().superclasses_iter(descriptor()).collect())))
     }
 
     /// A class that the simulator's own code names.
@@ -64,6 +67,9 @@ impl Class {
             name: "DataModel",
             lineage: Vec::new(),
             replication: Replication::Always,
+            kind_in_space: space::Kind::Other,
+            is_service: false,
+            is_creatable: false,
             members: OnceLock::new(),
         };
         &ROOT
@@ -89,7 +95,10 @@ impl Class {
             tags if tags.contains(&ClassTag::PlayerReplicated) => Replication::ToOwner,
             _ => Replication::Always,
         };
-        Self { name: lineage[0].name, lineage, replication, members: OnceLock::new() }
+        let (name, is_service) = (lineage[0].name, lineage[0].tags.contains(&ClassTag::Service));
+        let is_creatable = !is_service && !lineage[0].tags.contains(&ClassTag::NotCreatable);
+        let kind_in_space = space::Kind::of_lineage(lineage.iter().map(|class| class.name));
+        Self { name, lineage, replication, kind_in_space, is_service, is_creatable, members: OnceLock::new() }
     }
 
     /// Whether the reflection database has it.
@@ -121,19 +130,20 @@ impl Class {
     }
 
     pub fn is_service(&self) -> bool {
-        self.lineage[0].tags.contains(&ClassTag::Service)
+        self.is_service
     }
 
     pub fn is_creatable(&self) -> bool {
-        !self.lineage[0].tags.contains(&ClassTag::NotCreatable) && !self.is_service()
+        self.is_creatable
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn member(&self, name: &[u8]) -> Option<Member> {
         self.members().by_name.get(name).copied()
     }
 
-    /// Finds those that scripts cannot see, too.
+    /// Finds those that scripts cannot see, too. Inlined, a constant name's hash is a constant too.
+    #[inline(always)]
     pub fn property(&self, name: &str) -> Option<&'static Property> {
         if let Member::Property(property) = self.member(name.as_bytes())? { Some(property) } else { None }
     }

@@ -5,13 +5,18 @@ use glam::Vec3;
 use crate::engine::datatypes::CFrame;
 use crate::engine::reflection::EnumItem;
 use crate::engine::tree::{Instance, Tree};
-use crate::engine::value::FromValue;
+use crate::engine::value::{FromValue, Value};
 
 impl Tree {
+    /// A reference may lead to an instance that this realm lacks; see [`Self::target`].
+    #[inline]
     pub(in crate::engine) fn held<T: FromValue>(&self, instance: Instance, name: &str) -> Option<T> {
-        self.stored(instance, self.get(instance)?.class.property(name)?)?.get()
+        let node = self.get(instance)?;
+        let property = node.class.property(name)?;
+        node.assigned(property).map_or_else(|| self.stored_anywhere(node, property)?.get(), Value::get)
     }
 
+    #[inline]
     pub(in crate::engine) fn flag(&self, instance: Instance, name: &str) -> bool {
         self.held(instance, name).unwrap_or_default()
     }
@@ -34,6 +39,7 @@ impl Tree {
     }
 
     /// A reference, if what it points at is in this realm.
+    #[inline]
     pub(in crate::engine) fn target(&self, instance: Instance, name: &str) -> Option<Instance> {
         self.held(instance, name).filter(|&target| self.get(target).is_some())
     }

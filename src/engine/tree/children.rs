@@ -53,8 +53,15 @@ impl Children {
         rank
     }
 
+    fn position_of(&self, rank: u32) -> Option<usize> {
+        // Ranks have gaps only where holes were closed.
+        let guess = rank.checked_sub(self.slots.first()?.0)? as usize;
+        let is_right = self.slots.get(guess).is_some_and(|slot| slot.0 == rank);
+        is_right.then_some(guess).or_else(|| self.slots.binary_search_by_key(&rank, |(rank, _)| *rank).ok())
+    }
+
     pub fn remove(&mut self, rank: u32, name: &[u8]) {
-        let Ok(position) = self.slots.binary_search_by_key(&rank, |(rank, _)| *rank) else { return };
+        let Some(position) = self.position_of(rank) else { return };
         self.slots[position].1 = None;
         self.holes += 1;
         if self.holes as usize * 2 > self.slots.len() {

@@ -8,6 +8,7 @@ mod sharing;
 mod template;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use rbx_dom_weak::{Ustr, UstrMap, ustr};
@@ -29,7 +30,7 @@ use children::Children;
 
 const PAGE: usize = 64;
 
-type Page = [Option<Arc<Node>>; PAGE];
+type Page = [Option<Rc<Node>>; PAGE];
 
 /// An id, which the running thread's realm resolves. The place's instances keep their node ids.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -157,6 +158,11 @@ pub struct Tree {
     absent: Option<Arc<sharing::IdSet>>,
 }
 
+#[cold]
+fn unshare(slot: &mut Option<Rc<Node>>, place: &[Node], instance: Instance) {
+    *slot = Some(Rc::new(slot.as_deref().unwrap_or_else(|| &place[instance.0 as usize]).clone()));
+}
+
 impl Tree {
     pub fn new(template: Arc<Template>) -> Self {
         Self { template, own: Vec::new(), changes: Changes::default(), absent: None }
@@ -177,13 +183,16 @@ impl Tree {
 
     #[inline]
     pub fn get(&self, instance: Instance) -> Option<&Node> {
-        let id = instance.0 as usize;
+        self.own_node(instance).map(|node| &**node).or_else(|| self.untouched_node(instance))
+    }
+
+    fn untouched_node(&self, instance: Instance) -> Option<&Node> {
         let is_present = |_: &&Node| self.absent.as_ref().is_none_or(|absent| !absent.contains(instance));
-        self.own_node(instance).map(|node| &**node).or_else(|| self.template.nodes.get(id).filter(is_present))
+        self.template.nodes.get(instance.0 as usize).filter(is_present)
     }
 
     #[inline]
-    fn own_node(&self, instance: Instance) -> Option<&Arc<Node>> {
+    fn own_node(&self, instance: Instance) -> Option<&Rc<Node>> {
         let id = instance.0 as usize;
         self.own.get(id / PAGE)?.as_ref()?[id % PAGE].as_ref()
     }
@@ -194,37 +203,49 @@ impl Tree {
         self.get(instance).expect("instances are checked when they enter a realm")
     }
 
-    fn slot(&mut self, instance: Instance) -> (&mut Option<Arc<Node>>, &Template) {
+    #[inline]
+    fn slot(&mut self, instance: Instance) -> (&mut Option<Rc<Node>>, &Template) {
         if !self.changes.has(instance) {
-            self.changes.add(Change { instance, old_parent: self.get(instance).and_then(Node::parent) });
+            self.note_first_change(instance);
         }
         let id = instance.0 as usize;
-        if self.own.len() <= id / PAGE {
-            self.own.resize_with(id / PAGE + 1, || None);
+        let page = self.own[id / PAGE].as_mut().expect("a changed instance has a page");
+        (&mut page[id % PAGE], &self.template)
+    }
+
+    #[inline(never)]
+    fn note_first_change(&mut self, instance: Instance) {
+        self.changes.add(Change { instance, old_parent: self.get(instance).and_then(Node::parent) });
+        let page = instance.0 as usize / PAGE;
+        if self.own.len() <= page {
+            self.own.resize_with(page + 1, || None);
         }
-        (&mut self.own[id / PAGE].get_or_insert_with(|| Box::new([const { None }; PAGE]))[id % PAGE], &self.template)
+        self.own[page].get_or_insert_with(|| Box::new([const { None }; PAGE]));
     }
 
     pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
         let (slot, template) = self.slot(instance);
-        Arc::make_mut(slot.get_or_insert_with(|| Arc::new(template.nodes[instance.0 as usize].clone())))
+        if slot.as_ref().is_none_or(|node| Rc::strong_count(node) > 1) {
+            unshare(slot, &template.nodes, instance);
+        }
+        slot.as_mut().and_then(Rc::get_mut).expect("a node has just been made this tree's own")
     }
 
     pub fn insert(&mut self, instance: Instance, node: Node) {
-        *self.slot(instance).0 = Some(Arc::new(node));
+        *self.slot(instance).0 = Some(Rc::new(node));
     }
 
     /// A stored property's value, or nothing if it has not been set and has no known default.
+    #[inline]
     pub fn stored(&self, instance: Instance, property: &'static Property) -> Option<Value> {
-        match self.stored_anywhere(instance, property) {
+        match self.stored_anywhere(self.node(instance), property) {
             Some(Value::Instance(target)) if self.get(target).is_none() => Some(Value::Nil),
             value => value,
         }
     }
 
     /// As [`Self::stored`], but a reference may lead to an instance that this realm lacks.
-    fn stored_anywhere(&self, instance: Instance, property: &'static Property) -> Option<Value> {
-        let node = self.node(instance);
+    pub fn stored_anywhere(&self, node: &Node, property: &'static Property) -> Option<Value> {
         if let Some(value) = node.assigned(property) {
             return Some(value.clone());
         }

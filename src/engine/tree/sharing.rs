@@ -1,5 +1,6 @@
 //! Handing a server's nodes to its clients without copying them.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Instance, Lock, Node, Template, Tree};
@@ -28,7 +29,7 @@ pub struct ClientView {
 }
 
 /// A node as clients get it: the place's own, if `None`.
-pub type SharedNode = Option<Arc<Node>>;
+pub type SharedNode = Option<Rc<Node>>;
 
 impl Template {
     /// A service that does not replicate is still there on a client, with nothing in it.
@@ -79,7 +80,7 @@ impl Tree {
         if copy.lock == Lock::Moving {
             copy.lock = if copy.class.is_service() { Lock::Fixed } else { Lock::Free };
         }
-        Some(Arc::new(copy))
+        Some(Rc::new(copy))
     }
 
     /// Takes a node from the server, as it is. The caller keeps parents and children in step.

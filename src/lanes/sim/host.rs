@@ -134,7 +134,7 @@ fn position_arg(lua: &Lua, length: usize) -> Result<usize> {
 }
 
 fn text_arg(lua: &Lua, index: i32) -> Result<String> {
-    lua.arg::<Vec<u8>>(index).map(decode)
+    lua.arg::<&[u8]>(index).map(decode)
 }
 
 fn begin(lua: &Lua) -> Result<Ret> {

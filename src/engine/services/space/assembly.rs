@@ -71,23 +71,26 @@ impl Tree {
 }
 
 impl Links {
-    fn branches_from(&self, tree: &Tree, base: Instance) -> impl Iterator<Item = Branch> {
-        self.joints_of(tree, base).into_iter().filter_map(move |joint| {
-            let [first, second] = tree.rigid_parts(joint)?;
-            Some(Branch { part: if first == base { second } else { first }, joint, base })
-        })
+    /// Leaves out the joint that `base` was `reached_by`.
+    fn branches_from(&self, tree: &Tree, base: Instance, reached_by: Option<Instance>) -> impl Iterator<Item = Branch> {
+        self.joints_of(tree, base).into_iter().filter(move |&joint| Some(joint) != reached_by).filter_map(
+            move |joint| {
+                let [first, second] = tree.rigid_parts(joint)?;
+                Some(Branch { part: if first == base { second } else { first }, joint, base })
+            },
+        )
     }
 
     /// Follows joints from `root`, through the parts that `enters` accepts. It goes no further than an anchored one.
     fn grow(&self, tree: &Tree, root: Instance, mut enters: impl FnMut(Instance) -> bool) -> Assembly {
         let (mut branches, mut seen, mut next) = (Vec::new(), FxHashSet::default(), 0);
-        let mut base = Some(root);
-        while let Some(from) = base {
+        let mut base = Some((root, None));
+        while let Some((from, reached_by)) = base {
             if from == root || !tree.is_anchored(from) {
-                let found = self.branches_from(tree, from);
+                let found = self.branches_from(tree, from, reached_by);
                 branches.extend(found.filter(|it| it.part != root && seen.insert(it.part) && enters(it.part)));
             }
-            base = branches.get(next).map(|branch| branch.part);
+            base = branches.get(next).map(|branch| (branch.part, Some(branch.joint)));
             next += 1;
         }
         Assembly { root, branches }

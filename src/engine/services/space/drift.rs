@@ -256,7 +256,7 @@ fn is_pushed(tree: &Tree, links: &Links, part: Instance) -> bool {
     };
     ["Velocity", "RotVelocity"].iter().any(|name| tree.vector(part, name) != glam::Vec3::ZERO)
         || tree.children_of_class(part, "BodyMover").next().is_some()
-        || links.joints_of(tree, part).into_iter().any(is_mover)
+        || links.around(tree, part).any(is_mover)
 }
 
 /// Whether a humanoid holds a model up.

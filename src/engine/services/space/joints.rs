@@ -135,8 +135,8 @@ impl Tree {
         Some(first * pose * second.inverse())
     }
 
-    fn is_strained(&self, joint: Instance, pose: CFrame) -> bool {
-        let Some((parts, offset)) = self.rigid_parts(joint).zip(self.joint_offset(joint, pose)) else { return false };
+    fn is_strained(&self, joint: Instance, parts: [Instance; 2], pose: CFrame) -> bool {
+        let Some(offset) = self.joint_offset(joint, pose) else { return false };
         let [first, second] = parts.map(|part| self.frame(part, "CFrame"));
         !is_near(first * offset, second)
     }
@@ -148,7 +148,8 @@ impl Tree {
     }
 
     pub(super) fn is_restless(&self, joint: Instance) -> bool {
-        self.is_turning(joint) || self.is_strained(joint, CFrame::IDENTITY)
+        self.is_turning(joint)
+            || self.rigid_parts(joint).is_some_and(|parts| self.is_strained(joint, parts, CFrame::IDENTITY))
     }
 }
 
@@ -206,8 +207,10 @@ impl Scene {
             if is_turning {
                 scope.store_quietly(joint, "CurrentAngle", angle.into());
             }
-            self.motors.poses.insert(joint, pose);
-            self.unsettled.insert(joint);
+            if is_turning || pose != self.motors.pose(joint) {
+                self.motors.poses.insert(joint, pose);
+                self.unsettled.insert(joint);
+            }
         }
     }
 
@@ -218,7 +221,8 @@ impl Scene {
             let tree = scope.tree();
             let Some([part, other]) = tree.rigid_parts(joint) else { continue };
             let is_half_lost = (self.lost(&tree, part) ^ self.lost(&tree, other)) & POSE != 0;
-            if done.contains(&part) || !is_half_lost && !tree.is_strained(joint, self.motors.pose(joint)) {
+            if done.contains(&part) || !is_half_lost && !tree.is_strained(joint, [part, other], self.motors.pose(joint))
+            {
                 continue;
             }
             let mut moves = FxHashMap::<Instance, CFrame>::default();

@@ -19,8 +19,9 @@ pub enum Kind {
     Other,
 }
 
-impl Tree {
-    pub(super) fn kind(&self, instance: Instance) -> Kind {
+impl Kind {
+    /// The names are a class's own, and then its ancestors'.
+    pub fn of_lineage(mut names: impl Iterator<Item = &'static str>) -> Self {
         let of_class = |class| match class {
             "BasePart" => Some(Kind::Part),
             "Terrain" => Some(Kind::Terrain),
@@ -33,13 +34,20 @@ impl Tree {
             "WorldModel" => Some(Kind::WorldModel),
             _ => None,
         };
-        self.get(instance).and_then(|node| node.class.lineage().find_map(of_class)).unwrap_or(Kind::Other)
+        names.find_map(of_class).unwrap_or(Kind::Other)
+    }
+}
+
+impl Tree {
+    #[inline]
+    pub(super) fn kind(&self, instance: Instance) -> Kind {
+        self.get(instance).map_or(Kind::Other, |node| node.class.kind_in_space)
     }
 
     /// The workspace or `WorldModel` that an instance is in.
     pub(super) fn world_of(&self, instance: Instance) -> Option<Instance> {
         self.ancestry(self.get(instance)?.parent())
-            .find(|&above| matches!(self.node(above).class.name, "Workspace" | "WorldModel"))
+            .find(|&above| matches!(self.kind(above), Kind::Workspace | Kind::WorldModel))
     }
 
     pub(super) fn is_in_workspace(&self, instance: Instance) -> bool {

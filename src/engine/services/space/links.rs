@@ -54,8 +54,8 @@ impl Links {
         old
     }
 
-    /// Those that point at an instance, or at an attachment in it.
-    fn around(&self, tree: &Tree, center: Instance) -> impl Iterator<Item = Instance> {
+    /// Those that point at an instance, or at an attachment in it. One may come twice.
+    pub fn around(&self, tree: &Tree, center: Instance) -> impl Iterator<Item = Instance> {
         let is_part = tree.kind(center) != Kind::Attachment;
         let attachments = tree.node(center).children().filter(move |&it| is_part && tree.kind(it) == Kind::Attachment);
         std::iter::once(center).chain(attachments).flat_map(move |end| {
@@ -80,8 +80,8 @@ impl Links {
 
 impl Tree {
     pub(super) fn ends(&self, joint: Instance) -> Ends {
-        [("Part0", "Attachment0"), ("Part1", "Attachment1")]
-            .map(|(part, attachment)| self.target(joint, attachment).or_else(|| self.target(joint, part)))
+        let attachments = [self.target(joint, "Attachment0"), self.target(joint, "Attachment1")];
+        [attachments[0].or_else(|| self.target(joint, "Part0")), attachments[1].or_else(|| self.target(joint, "Part1"))]
     }
 
     /// The part that one end of a joint is, or is attached to.

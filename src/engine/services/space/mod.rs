@@ -30,6 +30,7 @@ pub use camera::{TOP_BAR, VIEWPORT};
 pub use contacts::{note_spawn, watch_contacts};
 pub use drift::{check_placed, is_alive, regain_pose};
 pub use falling::{check_none_fallen, check_not_fallen};
+pub use kind::Kind;
 pub use placing::carry_to;
 pub use scene::{PlaceSpace, revision, step_physics};
 

@@ -48,11 +48,11 @@ pub struct Scene {
 impl Scene {
     fn catch_up(&mut self, tree: &Tree, changes: Vec<Change>) {
         self.revision += 1;
-        let mut moved = FxHashSet::default();
+        let (mut moved, mut disturbed) = (FxHashSet::default(), Vec::new());
         for Change { instance, old_parent } in changes {
             let Some(node) = tree.get(instance) else { continue };
             if node.parent() == old_parent {
-                self.note(tree, instance, false);
+                self.note(tree, instance, false, &mut disturbed);
                 continue;
             }
             if matches!(tree.kind(instance), Kind::Humanoid | Kind::Attachment) {
@@ -61,14 +61,18 @@ impl Scene {
             let mut pending = vec![instance];
             while let Some(next) = pending.pop() {
                 if moved.insert(next) {
-                    self.note(tree, next, true);
+                    self.note(tree, next, true, &mut disturbed);
                     pending.extend(tree.node(next).children());
                 }
             }
         }
+        disturbed.sort_unstable();
+        disturbed.dedup();
+        disturbed.into_iter().for_each(|joint| self.unsettle(tree, joint));
     }
 
-    fn note(&mut self, tree: &Tree, instance: Instance, has_moved: bool) {
+    /// `disturbed` gains the joints that it may have strained.
+    fn note(&mut self, tree: &Tree, instance: Instance, has_moved: bool, disturbed: &mut Vec<Instance>) {
         match tree.kind(instance) {
             Kind::Part => {
                 self.drift.recheck.insert(instance);
@@ -76,14 +80,14 @@ impl Scene {
                 if has_moved {
                     self.drift.arrivals.extend((self.frame > 0).then_some((instance, self.frame)));
                     self.drift.track(tree, instance);
-                    self.unsettle_joints_of(tree, instance);
+                    disturbed.extend(self.links.around(tree, instance));
                 }
             }
-            Kind::Attachment => self.unsettle_joints_of(tree, instance),
+            Kind::Attachment => disturbed.extend(self.links.around(tree, instance)),
             Kind::Joint => {
                 let released = self.links.update(tree, instance);
                 self.drift.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
-                self.unsettle(tree, instance);
+                disturbed.push(instance);
             }
             Kind::Humanoid | Kind::BodyMover => self.recheck_parts_in(tree, tree.node(instance).parent()),
             _ => {}

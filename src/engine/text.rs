@@ -1,0 +1,104 @@
+//! A Luau string that the engine keeps, which need not be UTF-8.
+
+use std::borrow::Borrow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::vm::{FromLua, Lua, ToLua};
+
+/// As much as fits in the space that a long one takes.
+const SHORT: usize = 22;
+
+/// Most are names, which are short. Copying one then touches no count that other workers share.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Text(Stored);
+
+#[derive(Clone, PartialEq, Eq)]
+enum Stored {
+    /// Zeros follow its end.
+    Short {
+        length: u8,
+        bytes: [u8; SHORT],
+    },
+    Long(Arc<[u8]>),
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl Deref for Text {
+    type Target = [u8];
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match &self.0 {
+            Stored::Short { length, bytes } => &bytes[..usize::from(*length)],
+            Stored::Long(bytes) => bytes,
+        }
+    }
+}
+
+impl Borrow<[u8]> for Text {
+    fn borrow(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (**self).hash(hasher);
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (**self).cmp(other)
+    }
+}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl From<&[u8]> for Text {
+    #[inline]
+    fn from(text: &[u8]) -> Self {
+        let mut bytes = [0; SHORT];
+        let Some(start) = bytes.get_mut(..text.len()) else { return Self(Stored::Long(text.into())) };
+        start.copy_from_slice(text);
+        Self(Stored::Short { length: text.len() as u8, bytes })
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&String::from_utf8_lossy(self))
+    }
+}
+
+impl ToLua for Text {
+    fn push_onto(self, lua: &Lua) {
+        lua.push(&*self);
+    }
+}
+
+impl FromLua<'_> for Text {
+    const EXPECTED: &'static str = "string";
+    #[inline]
+    fn read(lua: &Lua, index: i32) -> Option<Self> {
+        lua.read::<&[u8]>(index).map(Self::from).or_else(|| lua.read::<Vec<u8>>(index).map(|bytes| bytes[..].into()))
+    }
+}
