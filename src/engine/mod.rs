@@ -28,6 +28,7 @@ mod reply;
 mod scheduler;
 mod services;
 mod signal;
+mod states;
 mod text;
 mod threads;
 mod tree;

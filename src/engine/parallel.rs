@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use super::reflection::has_thread_safety_tag;
 use super::scheduler::Queue;
+use super::states::States;
 use super::tree::Instance;
-use super::world::{Scope, States};
+use super::world::Scope;
 use crate::vm::{Lua, Result, Ret, fail};
 
 struct Vm {

@@ -1,6 +1,5 @@
 //! One running game, its realms, and the view of it that a native call gets.
 
-use std::any::{Any, TypeId};
 use std::cell::{self, Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
@@ -8,7 +7,6 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
 use super::context::{Context, FIRST_SERVER, RealmId};
@@ -19,6 +17,7 @@ use super::outside::Outside;
 use super::replication::Link;
 use super::scheduler::Scheduler;
 use super::signal::{Connections, Listeners};
+use super::states::States;
 use super::tree::{Instance, Template, Tree};
 use crate::vm::{Error, Lua, Ref, Result, Watchdog};
 
@@ -41,25 +40,6 @@ pub struct Options {
     pub defers_signals: Option<bool>,
     /// What `RunService:IsStudio()` answers.
     pub is_studio: bool,
-}
-
-/// State that a service declares for itself, made when it is first used.
-#[derive(Default)]
-pub struct States(RefCell<FxHashMap<TypeId, Rc<dyn Any>>>);
-
-impl States {
-    pub fn get<T: Default + 'static>(&self) -> Rc<RefCell<T>> {
-        self.existing().unwrap_or_else(|| {
-            let state = Rc::<RefCell<T>>::default();
-            self.0.borrow_mut().insert(TypeId::of::<T>(), state.clone());
-            state
-        })
-    }
-
-    #[inline]
-    pub fn existing<T: 'static>(&self) -> Option<Rc<RefCell<T>>> {
-        self.0.borrow().get(&TypeId::of::<T>())?.clone().downcast().ok()
-    }
 }
 
 /// A server or a client: its own tree, modules and listeners.

@@ -256,6 +256,32 @@ fn what_the_engine_would_do_in_answer_needs_the_engine() {
 }
 
 #[test]
+fn a_client_that_has_long_ignored_space_knows_what_physics_would_have_moved() {
+    let idle = "part.Anchored = true local client = require('@perilune').network.join() task.wait(1)";
+    let on_client = |body: &str| format!("client.run(function() {body} end)");
+    let seen = on_client("cast()");
+    for (body, member) in [
+        (format!("part.Anchored = false task.wait(1) part.Anchored = true task.wait(1) {seen}"), "Workspace.Raycast"),
+        (on_client("make('Part', workspace) task.wait() cast()"), "Workspace.Raycast"),
+        (
+            on_client(
+                "local own = make('Part', make('Folder')) own.Parent.Parent = workspace task.wait() print(own.Position)",
+            ),
+            "Part.Position",
+        ),
+        (on_client("part.Touched:Connect(print) task.wait()"), "Part.Touched"),
+        (on_client("make('BodyVelocity', client.player.Character.Head) task.wait() cast()"), "Workspace.Raycast"),
+    ] {
+        run(&format!("{idle} part.Position = Vector3.yAxis {body}"))
+            .exits(4)
+            .has(&format!("needs the engine: {member}"));
+    }
+    let fresh = on_client("assert(cast() and workspace.Fresh.Position.X == 50)");
+    run(&format!("{idle} make('Part', workspace, {{ Name = 'Fresh', Position = Vector3.xAxis * 50 }}) {fresh}"))
+        .passes(1);
+}
+
+#[test]
 fn a_client_may_not_change_collision_groups_or_network_owners() {
     for (call, error) in [
         ("game:GetService('PhysicsService'):RegisterCollisionGroup('A')", "can only be changed on the server"),

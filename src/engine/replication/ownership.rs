@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Link;
 use crate::engine::reflection::Property;
-use crate::engine::services::space;
+use crate::engine::services::space::{self, Kind};
 use crate::engine::tree::Instance;
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
@@ -37,9 +37,24 @@ fn holds_tools(scope: &Scope, player: Instance, holder: Option<Instance>) -> boo
     holder.is_some() && (holder == scope.character_of(player) || holder == scope.backpack_of(player))
 }
 
+/// Whether a change comes from the client's own code, and not from its server.
+fn is_clients_change(
+    client: &Scope,
+    link: &Link,
+    instance: Instance,
+    mut reach: impl Iterator<Item = Instance>,
+) -> bool {
+    let is_own = link.echoing.take() != Some(instance);
+    if is_own && !space::is_in_use(client) && reach.any(|it| client.class_of(it).kind_in_space != Kind::Other) {
+        space::note_use(client);
+    }
+    is_own
+}
+
 pub fn property_changed(client: &Scope, link: &Link, part: Instance, property: &'static Property, value: &Value) {
-    let is_own =
-        link.echoing.take() != Some(part) && MOTION.contains(&property.name) && owns_root(client, link.player, part);
+    let is_own = is_clients_change(client, link, part, std::iter::once(part))
+        && MOTION.contains(&property.name)
+        && owns_root(client, link.player, part);
     if !is_own || link.is_bringing_pose_of(part) {
         return;
     }
@@ -61,7 +76,8 @@ pub fn property_changed(client: &Scope, link: &Link, part: Instance, property: &
 pub fn moved(client: &Scope, link: &Link, tool: Instance, old: Option<Instance>) {
     let (player, parent) = (link.player, client.parent_of(tool));
     let is_own = move |scope: &Scope, old| holds_tools(scope, player, old) && holds_tools(scope, player, parent);
-    if link.echoing.take() != Some(tool) && client.class_of(tool).name == "Tool" && is_own(client, old) {
+    let is_clients = is_clients_change(client, link, tool, client.tree().subtree(tool));
+    if is_clients && client.class_of(tool).name == "Tool" && is_own(client, old) {
         link.send(client, move |server| {
             let Some(link) = server.link_to(player) else { return };
             if server.present(tool).is_ok() && is_own(server, server.parent_of(tool)) {

@@ -43,6 +43,7 @@ struct Spawns(FxHashMap<Instance, (Instance, Vec3)>);
 
 /// `listener` is a part, or the humanoid of those parts.
 pub fn watch_contacts(scope: &Scope, listener: Instance, parts: &[Instance]) {
+    super::note_use(scope);
     let watched = scope.realm.states.get::<Watched>();
     let mut watched = watched.borrow_mut();
     *watched.listeners.entry(listener).or_insert(true) &= Context::current(scope).is_boot;

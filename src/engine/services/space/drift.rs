@@ -99,7 +99,10 @@ pub fn check_placed(scope: &Scope, part: Instance, owner: Instance, member: &str
 
 /// The server has told this client where a part is.
 pub fn regain_pose(scope: &Scope, part: Instance) {
-    scene::current(scope).borrow_mut().set_lost(&scope.tree(), part, POSE, 0);
+    // A scene that is not in use has lost nothing.
+    if scene::is_in_use(scope) {
+        scene::current(scope).borrow_mut().set_lost(&scope.tree(), part, POSE, 0);
+    }
 }
 
 #[derive(Default)]
@@ -149,6 +152,10 @@ impl Drift {
                 self.astray.remove(&part)
             };
         }
+    }
+
+    pub fn has_released_any(&self, tree: &Tree) -> bool {
+        !self.released.is_empty() || !loose_in_place(tree).is_empty()
     }
 
     pub fn arrival_of(&self, part: Instance) -> u64 {

@@ -33,6 +33,7 @@ pub fn bind(api: &mut Api) {
     for event in REMOVAL_EVENTS {
         api.class("BasePart").event_with(event, |scope, this| {
             if !Context::current(scope).is_boot {
+                scene::note_use(scope);
                 let listened = scope.realm.states.get::<Listened>();
                 listened.borrow_mut().all.insert(this);
                 listened.borrow_mut().falling.insert(this);

@@ -172,6 +172,10 @@ impl Motors {
         }
     }
 
+    pub fn has_moved_any(&self) -> bool {
+        !self.poses.is_empty()
+    }
+
     pub fn pose(&self, joint: Instance) -> CFrame {
         self.poses.get(&joint).copied().unwrap_or(CFrame::IDENTITY)
     }

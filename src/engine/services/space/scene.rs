@@ -34,6 +34,8 @@ pub struct Scene {
     pub frame: u64,
     /// Goes up whenever the tree has changed.
     revision: u64,
+    /// Whether its realm's own code has asked about space, listened to it or changed it.
+    is_in_use: bool,
     pub links: Links,
     /// Joints whose parts may not be where they should hold them.
     pub unsettled: BTreeSet<Instance>,
@@ -113,10 +115,31 @@ impl Scene {
 /// The realm's scene, in which joints may not have moved their parts yet.
 pub fn current(scope: &Scope) -> Rc<RefCell<Scene>> {
     let (scene, changes) = (scope.realm.states.get::<Scene>(), scope.tree_mut().take_changes());
+    scene.borrow_mut().is_in_use = true;
     if !changes.is_empty() {
         scene.borrow_mut().catch_up(&scope.tree(), changes);
     }
     scene
+}
+
+pub fn is_in_use(scope: &Scope) -> bool {
+    scope.realm.states.get::<Scene>().borrow().is_in_use
+}
+
+/// From now on, every frame's physics is accounted for as it passes.
+pub fn note_use(scope: &Scope) {
+    scope.realm.states.get::<Scene>().borrow_mut().is_in_use = true;
+}
+
+/// A client that only mirrors a world in which nothing has ever moved by itself has no physics to account
+/// for. It can catch up with its tree once that changes, so that many clients do not each study every character.
+fn may_wait(scope: &Scope, scene: &Scene) -> bool {
+    let is_still = |server: &Scope| {
+        let scene = server.realm.states.get::<Scene>();
+        let scene = scene.borrow();
+        !scene.drift.has_released_any(&server.tree()) && !scene.motors.has_moved_any()
+    };
+    scope.is_client() && !scene.is_in_use && is_still(&scope.server())
 }
 
 /// A number that stays the same for as long as the realm's tree does.
@@ -142,8 +165,13 @@ pub fn settled_for(scope: &Scope, part: Instance) -> Rc<RefCell<Scene>> {
 /// Accounts for the physics of every frame before this one, and of this one if `includes_now`.
 pub fn step_physics(scope: &Scope, includes_now: bool) {
     let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
-    let scene = current(scope);
+    let scene = scope.realm.states.get::<Scene>();
     let last = scene.borrow().frame;
+    if may_wait(scope, &scene.borrow()) {
+        scene.borrow_mut().frame = frame.max(last);
+        return;
+    }
+    current(scope);
     if frame <= last {
         return;
     }
