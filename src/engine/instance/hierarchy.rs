@@ -29,8 +29,15 @@ impl Scope<'_> {
         }
     }
 
+    #[inline]
+    fn standing_of(&self, instance: Instance) -> (Option<Instance>, Lock) {
+        let tree = self.tree();
+        let node = tree.node(instance);
+        (node.parent(), node.lock)
+    }
+
     pub fn set_parent(&self, instance: Instance, parent: Option<Instance>) -> Result<()> {
-        let (old, lock) = (self.parent_of(instance), self.tree().node(instance).lock);
+        let (old, lock) = self.standing_of(instance);
         if old == parent {
             return Ok(());
         }
@@ -76,18 +83,18 @@ impl Scope<'_> {
 
     /// Sets the parent whatever the lock says, and fires the signals in Roblox's order.
     pub(in crate::engine) fn move_instance(&self, instance: Instance, parent: Option<Instance>) {
-        players::before_move(self, instance, parent);
-        let old = self.parent_of(instance);
+        let class = self.class_of(instance);
+        players::before_move(self, instance, class, parent);
+        let (old, lock) = self.standing_of(instance);
         if self.has_any_listeners() || tags::is_indexed(self) {
             self.move_with_signals(instance, old, parent);
         } else {
-            let lock = self.tree().node(instance).lock;
             self.relink(instance, parent, lock);
         }
         waiting::child_arrived(self, instance);
         boot::reconsider(self, instance);
-        players::after_move(self, instance, old);
-        explosion::after_move(self, instance, old);
+        players::after_move(self, instance, class, old);
+        explosion::after_move(self, instance, class, old);
     }
 
     fn relink(&self, instance: Instance, parent: Option<Instance>, lock: Lock) {

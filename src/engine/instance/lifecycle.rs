@@ -82,7 +82,7 @@ impl Scope<'_> {
     }
 
     fn is_archivable(&self, instance: Instance) -> bool {
-        self.get(instance, "Archivable").unwrap_or(true)
+        self.tree().held(instance, "Archivable").unwrap_or(true)
     }
 
     pub(in crate::engine) fn clone_instance(&self, root: Instance) -> Result<Option<Instance>> {

@@ -82,6 +82,7 @@ impl Scope<'_> {
         self.tree().node(instance).name().to_string()
     }
 
+    #[inline]
     pub(super) fn parent_of(&self, instance: Instance) -> Option<Instance> {
         self.tree().node(instance).parent()
     }

@@ -211,6 +211,7 @@ impl Scope<'_> {
         self.fire(instance, &Topic::Property(name), &[]);
     }
 
+    #[inline(always)]
     fn property_named(&self, instance: Instance, name: &str) -> Result<&'static Property> {
         self.class_of(instance).property(name).ok_or_else(|| self.not_a_member(instance, name.as_bytes()))
     }
@@ -239,6 +240,7 @@ impl Scope<'_> {
     }
 
     /// Stores a property and fires its signals, without its setter. A setter ends with this.
+    #[inline]
     pub(in crate::engine) fn store_named(&self, instance: Instance, name: &str, value: impl Into<Value>) -> Result<()> {
         self.store_property(instance, self.property_named(instance, name)?, value.into())
     }

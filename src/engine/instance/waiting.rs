@@ -60,7 +60,8 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
 
 /// `child` has a new parent or a new name.
 pub fn child_arrived(scope: &Scope, child: Instance) {
-    let Some((waiters, parent)) = scope.realm.states.existing::<Waiters>().zip(scope.parent_of(child)) else { return };
+    let Some(waiters) = scope.realm.states.existing::<Waiters>() else { return };
+    let Some(parent) = scope.parent_of(child) else { return };
     let key = (parent, scope.tree().node(child).name().clone());
     let satisfied = waiters.borrow_mut().0.remove(&key);
     for thread in satisfied.into_iter().flatten().filter_map(|waiter| waiter.take()) {

@@ -48,7 +48,10 @@ impl Scope<'_> {
         let chunks = chunks.borrow();
         // Two scripts may share a name, and a copy of one has no file under its own id.
         let named = chunks.by_name.values().filter_map(|script| script.file.clone());
-        named.chain(chunks.ids.iter().filter_map(file)).collect::<IndexSet<_>>().into_iter().collect()
+        let mut files: Vec<_> = named.chain(chunks.ids.iter().filter_map(file)).collect();
+        files.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+        files.dedup_by(|left, right| left.as_os_str() == right.as_os_str());
+        files
     }
 
     /// The node of the place that a script is, or is a copy of.

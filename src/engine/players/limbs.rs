@@ -85,12 +85,14 @@ fn is_neck(scope: &Scope, instance: Instance) -> bool {
 
 #[inline]
 pub fn something_left(scope: &Scope, moved: Instance, old: Instance) {
-    let is_vital = matches!(&**scope.tree().node(moved).name(), b"Head" | b"Torso" | b"UpperTorso");
-    if is_vital && scope.class_of(moved).is_a("BasePart") || is_neck(scope, moved) {
+    let (is_vital, is_root) = match &**scope.tree().node(moved).name() {
+        b"Head" | b"Torso" | b"UpperTorso" => (scope.class_of(moved).is_a("BasePart"), false),
+        b"Neck" => (is_neck(scope, moved), false),
+        name => (false, name == ROOT.as_bytes()),
+    };
+    if is_vital {
         behead(scope, old, |character| !scope.is_inside(moved, character));
-    } else if **scope.tree().node(moved).name() == *ROOT.as_bytes()
-        && let Some(humanoid) = scope.humanoid_in(old)
-    {
+    } else if is_root && let Some(humanoid) = scope.humanoid_in(old) {
         // Roblox says that the root is required, and not what becomes of a character without one.
         scope.after_here(Queue::Legacy, 0.0, move |scope| {
             let is_alive = scope.get(humanoid, "Health").is_ok_and(|health: f64| health > 0.0);

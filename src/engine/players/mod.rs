@@ -91,16 +91,16 @@ fn player_from_character(scope: &Scope, _: Instance) -> Result<Ret> {
 
 /// An instance is about to get a new parent.
 #[inline]
-pub fn before_move(scope: &Scope, instance: Instance, parent: Option<Instance>) {
-    if scope.class_of(instance).name == "Player" && parent.is_none() {
+pub fn before_move(scope: &Scope, instance: Instance, class: &Class, parent: Option<Instance>) {
+    if class.name == "Player" && parent.is_none() {
         joining::removing(scope, instance);
     }
 }
 
 /// An instance has a new parent.
 #[inline]
-pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
-    match scope.class_of(instance).name {
+pub fn after_move(scope: &Scope, instance: Instance, class: &Class, old: Option<Instance>) {
+    match class.name {
         "Player" => joining::moved(scope, instance),
         // Only a gap can go wrong here, and it is in the journal.
         "Tool" => _ = tools::moved(scope, instance, old),

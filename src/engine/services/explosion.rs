@@ -1,18 +1,19 @@
 //! An `Explosion` that would push parts or break joints needs the engine. One that is only seen does not.
 
+use crate::engine::reflection::Class;
 use crate::engine::scheduler::Queue;
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
 
 #[inline]
-pub fn after_move(scope: &Scope, instance: Instance, old: Option<Instance>) {
-    let is_explosion = |&it: &Instance| scope.class_of(it).name == "Explosion";
-    if is_explosion(&instance) {
+pub fn after_move(scope: &Scope, instance: Instance, class: &Class, old: Option<Instance>) {
+    let is_explosion = |class: &Class| class.name == "Explosion";
+    if is_explosion(class) {
         return watch(scope, instance);
     }
     let has_children = scope.tree().node(instance).children().next().is_some();
     if has_children && scope.is_inside_workspace(instance) && !old.is_some_and(|old| scope.is_inside_workspace(old)) {
-        let nested: Vec<_> = scope.tree().subtree(instance).filter(is_explosion).collect();
+        let nested: Vec<_> = scope.tree().subtree(instance).filter(|&it| is_explosion(scope.class_of(it))).collect();
         nested.into_iter().for_each(|explosion| watch(scope, explosion));
     }
 }

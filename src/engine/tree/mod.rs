@@ -223,6 +223,7 @@ impl Tree {
         self.own[page].get_or_insert_with(|| Box::new([const { None }; PAGE]));
     }
 
+    #[inline]
     pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
         let (slot, template) = self.slot(instance);
         if slot.as_ref().is_none_or(|node| Rc::strong_count(node) > 1) {

@@ -34,8 +34,6 @@ pub struct Scene {
     pub frame: u64,
     /// Goes up whenever the tree has changed.
     revision: u64,
-    /// Whether its realm's own code has asked about space, listened to it or changed it.
-    is_in_use: bool,
     pub links: Links,
     /// Joints whose parts may not be where they should hold them.
     pub unsettled: BTreeSet<Instance>,
@@ -46,6 +44,10 @@ pub struct Scene {
     /// Absent until the first query.
     pub index: Option<Index>,
 }
+
+/// A client has this once its own code has asked about space, listened to it or changed it.
+#[derive(Default)]
+struct InUse;
 
 impl Scene {
     fn catch_up(&mut self, tree: &Tree, changes: Vec<Change>) {
@@ -115,7 +117,7 @@ impl Scene {
 /// The realm's scene, in which joints may not have moved their parts yet.
 pub fn current(scope: &Scope) -> Rc<RefCell<Scene>> {
     let (scene, changes) = (scope.realm.states.get::<Scene>(), scope.tree_mut().take_changes());
-    scene.borrow_mut().is_in_use = true;
+    note_use(scope);
     if !changes.is_empty() {
         scene.borrow_mut().catch_up(&scope.tree(), changes);
     }
@@ -123,23 +125,25 @@ pub fn current(scope: &Scope) -> Rc<RefCell<Scene>> {
 }
 
 pub fn is_in_use(scope: &Scope) -> bool {
-    scope.realm.states.get::<Scene>().borrow().is_in_use
+    scope.realm.states.existing::<InUse>().is_some()
 }
 
 /// From now on, every frame's physics is accounted for as it passes.
 pub fn note_use(scope: &Scope) {
-    scope.realm.states.get::<Scene>().borrow_mut().is_in_use = true;
+    if scope.is_client() {
+        scope.realm.states.get::<InUse>();
+    }
 }
 
 /// A client that only mirrors a world in which nothing has ever moved by itself has no physics to account
 /// for. It can catch up with its tree once that changes, so that many clients do not each study every character.
-fn may_wait(scope: &Scope, scene: &Scene) -> bool {
+fn may_wait(scope: &Scope) -> bool {
     let is_still = |server: &Scope| {
         let scene = server.realm.states.get::<Scene>();
         let scene = scene.borrow();
         !scene.drift.has_released_any(&server.tree()) && !scene.motors.has_moved_any()
     };
-    scope.is_client() && !scene.is_in_use && is_still(&scope.server())
+    scope.is_client() && !is_in_use(scope) && is_still(&scope.server())
 }
 
 /// A number that stays the same for as long as the realm's tree does.
@@ -167,7 +171,7 @@ pub fn step_physics(scope: &Scope, includes_now: bool) {
     let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
     let scene = scope.realm.states.get::<Scene>();
     let last = scene.borrow().frame;
-    if may_wait(scope, &scene.borrow()) {
+    if may_wait(scope) {
         scene.borrow_mut().frame = frame.max(last);
         return;
     }
