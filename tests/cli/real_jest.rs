@@ -29,16 +29,22 @@ fn installed_project() -> Project {
     project.file("default.project.json", tree)
 }
 
-pub const OWN_JESTS_SUMMARY: &str = "FAILED  1 passed, 1 failed";
+pub const OWN_FRAMEWORKS_SUMMARY: &str = "FAILED  2 passed, 2 failed";
 
-/// One small spec that only the installed Jest runs, for the lanes.
-pub fn with_own_jest() -> Project {
+/// A small spec that only the installed Jest runs, and one for the installed TestEZ.
+pub fn with_own_frameworks() -> Project {
     let spec = "local J = require(game.ReplicatedStorage.node_modules['@rbxts-js'].JestGlobals)
         J.it('is its own', function() assert(string.find(debug.traceback(), 'JestCircus')) end)
         J.it('fails', function() J.expect(1).toBe(2) end)";
+    let testez = "return function()
+        it('is its own', function() assert(string.find(debug.traceback(), 'TestRunner')) end)
+        it('fails', function() expect(1).to.equal(2) end) end";
     let project = installed_project();
     std::fs::remove_dir_all(project.path("src")).unwrap();
-    project.file("src/a.spec.luau", spec).settings("builtin-frameworks = false\ntest-timeout = 300")
+    project
+        .file("src/a.spec.luau", spec)
+        .file("src/b.spec.luau", testez)
+        .settings("builtin-frameworks = false\ntest-timeout = 300")
 }
 
 /// Each test's line of a verbose report, in order of name.

@@ -103,8 +103,8 @@ fn a_late_error_that_the_simulator_saw_is_waited_for() {
 }
 
 #[test]
-fn a_projects_own_jest_agrees() {
-    agree(crate::real_jest::with_own_jest(), 1, crate::real_jest::OWN_JESTS_SUMMARY);
+fn a_projects_own_frameworks_agree() {
+    agree(crate::real_jest::with_own_frameworks(), 1, crate::real_jest::OWN_FRAMEWORKS_SUMMARY);
 }
 
 #[test]

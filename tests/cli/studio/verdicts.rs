@@ -2,7 +2,7 @@
 
 use super::{CLIENT_SPEC, Computer, together};
 use crate::every_dialect::{self, SNAPSHOTS, SUMMARY, assert_agreement};
-use crate::real_jest::{OWN_JESTS_SUMMARY, with_own_jest};
+use crate::real_jest::{OWN_FRAMEWORKS_SUMMARY, with_own_frameworks};
 use crate::support::{Project, Run};
 
 const IN_STUDIO: &str = "game:GetService('RunService'):IsStudio()";
@@ -39,8 +39,8 @@ fn every_dialect_agrees_with_the_simulator() {
 }
 
 #[test]
-fn a_projects_own_jest_agrees() {
-    agree(with_own_jest, OWN_JESTS_SUMMARY);
+fn a_projects_own_frameworks_agree() {
+    agree(with_own_frameworks, OWN_FRAMEWORKS_SUMMARY);
 }
 
 #[test]
