@@ -71,3 +71,16 @@ fn bad_requires_say_why() {
     run("require('@nope/x')").fails_with("no .luaurc defines the alias @nope");
     run("require(workspace)").fails_with("invalid argument");
 }
+
+#[test]
+fn an_alias_reaches_a_data_file_that_the_project_mounts() {
+    let body =
+        "for _, name in { 'j', 't', 'y' } do assert(require(`@s/{name}`) == require(script.Parent[name]), name) end";
+    Project::with_test(body)
+        .file("src/j.json", "{}")
+        .file("src/t.toml", "a = 1")
+        .file("src/y.yaml", "a: 1")
+        .file(".luaurc", r#"{ "aliases": { "s": "src" } }"#)
+        .test(&[])
+        .passes(1);
+}

@@ -15,6 +15,9 @@ use crate::place::module_path;
 /// How many aliases may lead to one another.
 const MAX_ALIAS_CHAIN: usize = 16;
 
+/// Beside scripts, the files that Rojo makes ModuleScripts of.
+const MODULE_DATA_EXTENSIONS: [&str; 5] = ["json", "jsonc", "toml", "yml", "yaml"];
+
 type Resolved = Result<ModuleId, String>;
 
 pub fn resolve(scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Resolved {
@@ -68,8 +71,9 @@ fn on_disk(scope: &Scope, module: &Path) -> Resolved {
     let template = &scope.world.template;
     let with_suffix = |suffix| module.with_added_extension(suffix);
     let candidates = [with_suffix("luau"), with_suffix("lua"), module.join("init.luau"), module.join("init.lua")];
-    let mut mounted =
-        candidates.iter().map(PathBuf::as_path).chain([module]).filter_map(|path| template.place.at_path(path));
+    let data = MODULE_DATA_EXTENSIONS.into_iter().map(with_suffix);
+    let paths = candidates.iter().cloned().chain([module.to_owned()]).chain(data);
+    let mut mounted = paths.filter_map(|path| template.place.at_path(&path));
     if let Some(node) = mounted.find(|&node| template.place.node(node).class == "ModuleScript") {
         let instance =
             scope.present(Instance(node)).map_err(|_| "that module does not exist on this side of the network")?;
