@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::frameworks::Framework;
-use crate::config::{Settings, normalize, read_text};
+use crate::config::{Problem, Settings, normalize, parse_toml, read_text};
 
 const WALLY_FOLDERS: [(&str, &str); 3] =
     [("dependencies", "Packages"), ("server-dependencies", "ServerPackages"), ("dev-dependencies", "DevPackages")];
@@ -22,19 +22,22 @@ pub struct Dependencies {
     /// What the project calls each framework that it depends on.
     aliases: Vec<(&'static str, String)>,
     keeps_own_runners: bool,
+    broken_manifest: Option<Problem>,
 }
 
 impl Dependencies {
-    /// Reads the manifests in each of `folders`. One that cannot be parsed says nothing: reporting
-    /// that is its own tool's job.
+    /// Reads the manifests in each of `folders`. One that cannot be parsed lists nothing, and is no error in itself.
     pub fn read(settings: &Settings, folders: &[&Path]) -> Self {
         let mut dependencies =
             Self { root: settings.root.clone(), keeps_own_runners: !settings.builtin_frameworks, ..Self::default() };
         for folder in folders {
             let text = |name| read_text(&folder.join(name)).unwrap_or_default();
-            let toml = |name| toml::from_str::<Value>(&text(name)).unwrap_or_default();
-            dependencies.add_wally(folder, &toml("wally.toml"));
-            dependencies.add_pesde(folder, &toml("pesde.toml"));
+            let [wally, pesde] = ["wally.toml", "pesde.toml"].map(|name| {
+                let parsed = parse_toml::<Value>(&settings.show(&folder.join(name)), &text(name));
+                parsed.map_err(|problem| dependencies.broken_manifest = Some(problem)).unwrap_or_default()
+            });
+            dependencies.add_wally(folder, &wally);
+            dependencies.add_pesde(folder, &pesde);
             dependencies.add_npm(folder, &serde_json::from_str(&text("package.json")).unwrap_or_default());
             dependencies.add_submodules(folder, &text(".gitmodules"));
         }
@@ -68,6 +71,14 @@ impl Dependencies {
         let (_, command) = self.installs.iter().find(|(folder, _)| path.starts_with(folder))?;
         let is_framework = self.stand_ins.iter().any(|(file, _)| file.parent() != Some(path) && file.starts_with(path));
         (!path.exists() && !is_framework).then_some(command)
+    }
+
+    pub(super) fn broken_manifest(&self) -> Option<&Problem> {
+        self.broken_manifest.as_ref()
+    }
+
+    pub fn installing_would_cure(&self, problem: &Problem) -> bool {
+        self.installs.iter().any(|(_, command)| problem.hint.contains(command))
     }
 
     pub fn aliases_of(&self, framework: &str) -> impl Iterator<Item = &str> {

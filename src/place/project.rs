@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::place_file::refuse_lfs_pointer;
 use super::project_error;
 use crate::config::{Problem, Settings, normalize, read_text};
 
@@ -42,7 +43,9 @@ impl ProjectFile {
     }
 
     pub fn read(settings: &Settings, file: &Path) -> Result<Self, Problem> {
-        Self::parse(&settings.show(file), read_text(file)?)
+        let text = read_text(file)?;
+        refuse_lfs_pointer(settings, file, text.as_bytes())?;
+        Self::parse(&settings.show(file), text)
     }
 
     pub(super) fn parse(shown: &str, text: String) -> Result<Self, Problem> {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use librojo::{InstanceContext, InstanceSnapshot};
@@ -13,7 +14,7 @@ use memofs::{InMemoryFs, Vfs, VfsSnapshot};
 use rayon::prelude::*;
 
 use super::dependencies::Dependencies;
-use super::file_kind::is_model;
+use super::file_kind::{has_extension, is_model};
 use super::place_file::{damaged, refuse_lfs_pointer};
 use super::project::{ProjectFile, as_on_disk};
 use super::reader_panic::catch_quietly;
@@ -21,6 +22,7 @@ use super::script_file::read_script;
 use super::{Reader, Request, format, project_error};
 use crate::config::{Problem, Settings, normalize, read_text};
 
+const LINK_HINT: &str = "remove the link, or point it elsewhere";
 const TEXT_EXTENSIONS: [&str; 8] = ["json", "jsonc", "toml", "yml", "yaml", "csv", "txt", "rbxmx"];
 
 /// What Rojo makes of a project file or a folder.
@@ -55,6 +57,8 @@ struct View<'a> {
     project_texts: Vec<(String, String)>,
     /// To find the one that Rojo cannot read.
     models: Vec<PathBuf>,
+    /// Likewise, since its errors in these name no file.
+    yaml_files: Vec<PathBuf>,
     /// Each `$path` that the disk spells in another way, without any `..`, and that spelling.
     respellings: Vec<(PathBuf, PathBuf)>,
     /// A sync rule can make an instance of any file.
@@ -66,7 +70,7 @@ impl<'a> View<'a> {
         let files = InMemoryFs::new();
         let vfs = Vfs::new(files.clone());
         vfs.set_watch_enabled(false);
-        let (open_projects, project_texts, models, respellings) = Default::default();
+        let (open_projects, project_texts, models, yaml_files, respellings) = Default::default();
         Self {
             settings,
             dependencies,
@@ -76,6 +80,7 @@ impl<'a> View<'a> {
             open_projects,
             project_texts,
             models,
+            yaml_files,
             respellings,
             reads_every_file: false,
         }
@@ -120,6 +125,13 @@ impl<'a> View<'a> {
     }
 
     fn explain(&self, loading: &str, error: &str) -> Problem {
+        let is_its = |file: &&PathBuf| {
+            let alone = librojo::snapshot_from_vfs(&InstanceContext::default(), &self.vfs, file);
+            alone.is_err_and(|its| error.ends_with(&format!("{its:#}")))
+        };
+        if let Some(file) = self.yaml_files.iter().find(is_its) {
+            return Problem::new(format!("{}: {error}", self.settings.show(file)), "correct the YAML");
+        }
         let root = format!("{}{}", self.settings.root.display(), std::path::MAIN_SEPARATOR);
         let message = error.replace(&root, "");
         let named = self.project_texts.iter().rev().find(|(file, _)| message.contains(file));
@@ -146,6 +158,8 @@ impl<'a> View<'a> {
                 projects.push((file.to_owned(), String::from_utf8_lossy(bytes).into_owned()));
             } else if is_model(file) {
                 self.models.push(file.to_owned());
+            } else if has_extension(file, &["yml", "yaml"]) {
+                self.yaml_files.push(file.to_owned());
             }
         });
         let stored = as_on_disk(&self.settings.root, &real);
@@ -185,6 +199,9 @@ impl<'a> View<'a> {
                     None if path.is_symlink() => {
                         ("is a link that leads nowhere", "point it at a file or folder".into())
                     }
+                    None if let Some(fault) = self.dependencies.broken_manifest() => {
+                        ("does not exist", format!("if it holds packages, first correct {fault}"))
+                    }
                     None => (
                         "does not exist",
                         format!("create it, correct the path, or write {{ \"optional\": \"{}\" }}", mount.written),
@@ -212,8 +229,12 @@ impl<'a> View<'a> {
         }
         let children = entries.par_iter().map(|entry| {
             let (path, kind) = (entry.path(), entry.file_type().map_err(unreadable)?);
-            let contents =
-                if kind.is_symlink() { self.read_link(&path, links) } else { self.read(&path, kind.is_dir(), links) };
+            let contents = match kind {
+                _ if kind.is_symlink() => self.read_link(&path, links),
+                _ if kind.is_dir() || kind.is_file() => self.read(&path, kind.is_dir(), links),
+                // Reading a pipe could wait for ever.
+                _ => Ok(None),
+            };
             Ok(contents?.map(|contents| (entry.file_name().to_string_lossy().into_owned(), contents)))
         });
         let children: Vec<_> = children.collect::<Result<_, Problem>>()?;
@@ -221,11 +242,18 @@ impl<'a> View<'a> {
     }
 
     fn read_link(&self, link: &Path, links: &[PathBuf]) -> Result<Option<VfsSnapshot>, Problem> {
-        // Rojo passes over a link to nothing.
-        let Ok(target) = dunce::canonicalize(link) else { return Ok(None) };
+        let target = match dunce::canonicalize(link) {
+            Ok(target) => target,
+            // Rojo passes over a link to nothing.
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+            Err(error) => {
+                let message = format!("{}: this link cannot be followed: {error}", self.settings.show(link));
+                return Err(Problem::new(message, LINK_HINT));
+            }
+        };
         if links.contains(&target) {
             let message = format!("{}: this link leads back to a folder that holds it", self.settings.show(link));
-            return Err(Problem::new(message, "remove the link, or point it elsewhere"));
+            return Err(Problem::new(message, LINK_HINT));
         }
         self.read(link, target.is_dir(), &[links, std::slice::from_ref(&target)].concat())
     }

@@ -27,10 +27,14 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
             dependencies: &dependencies,
             reader: &ahead,
         };
-        place::load(settings, &request).map(|place| (place, dependencies))
+        (place::load(settings, &request), dependencies)
     };
     // A runner script gets the project's own framework, unless that has not been installed.
-    let (mut place, dependencies) = load(false).or_else(|_| load(true))?;
+    let (place, dependencies) = match load(false) {
+        (Err(problem), dependencies) if dependencies.installing_would_cure(&problem) => load(true),
+        loaded => loaded,
+    };
+    let mut place = place?;
     place::make_module(&mut place, script);
     let spec = Spec::from_file(settings, Some(&place), script, script);
     let specs = vec![Spec { form: Form::Main, kind: Kind::Plain, ..spec }];

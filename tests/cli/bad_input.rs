@@ -87,3 +87,24 @@ fn lines_that_end_in_a_carriage_return_alone_are_counted() {
         .test(&[])
         .fails_with("src/a.spec.luau:3");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_spec_that_is_a_link_to_itself_is_not_lost_and_a_pipe_is_not_read() {
+    let looped = Project::with_test("").link("src/b.spec.luau", "src/b.spec.luau");
+    looped.test(&[]).exits(64).has("src/b.spec.luau: this link cannot be followed");
+    let project = Project::with_test("");
+    assert!(std::process::Command::new("mkfifo").arg(project.path("src/pipe.luau")).status().unwrap().success());
+    project.test(&[]).passes(1);
+}
+
+#[test]
+fn a_broken_data_file_or_manifest_is_named() {
+    let run = |path, text| Project::with_test("").file(path, text).file("src/fine.yml", "a: 1").test(&[]).exits(64);
+    for (path, text) in [("src/x.yml", "a: ["), ("src/x.yaml", ""), ("src/x.toml", "a ="), ("src/x.model.json", "{")] {
+        run(path, text).has(path);
+    }
+    run("default.project.json", "version https://git-lfs.github.com/spec/v1\n")
+        .has("default.project.json: this is a Git LFS pointer");
+    Project::with_jest().file("wally.toml", "\n[dev-dependencies").test(&[]).exits(64).has("correct wally.toml:2:");
+}
