@@ -44,6 +44,7 @@ impl List {
         let current = super::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         self.selection.prepare_to_list(&mut settings);
+        run::build(&settings, Instant::now(), &Default::default())?;
         let (plan, selected) = self.selection.plan(&mut settings, &current)?;
 
         let (mut listing, mut notes) = (Listing::new(self.todo), Vec::new());

@@ -30,6 +30,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
+use crate::lanes::sim::on_deep_stack;
 use crate::report::{color_choice, plain_text};
 use exit::Exit;
 
@@ -76,8 +77,8 @@ enum Command {
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> i32 {
-    // The panic has printed its own message and place.
-    std::panic::catch_unwind(run_command).unwrap_or_else(|_| crashed("a panic") as i32)
+    // Files are read by recursion, however deep their trees. A panic has printed its own message and place.
+    on_deep_stack(|| Ok(run_command())).unwrap_or_else(|cause| crashed(&cause) as i32)
 }
 
 fn run_command() -> i32 {

@@ -69,9 +69,8 @@ impl SelectionFlags {
         (settings.only_lists, settings.builtin_frameworks) = (true, true);
     }
 
-    /// Builds the project, and plans a run of the chosen tests. Coverage of only a part is not judged.
+    /// Plans a run of the chosen tests. Coverage of only a part is not judged.
     pub fn plan(&self, settings: &mut Settings, current: &Path) -> Result<(Plan, Selected), Problem> {
-        plan::build(settings)?;
         let filter = Filter::new(&self.filters, current, &settings.root);
         let mut plan = self.plan_whole(settings, &filter)?;
         if self.has_missed_beside_type_tests(settings, &plan, &filter)? {

@@ -130,10 +130,12 @@ impl Test {
             settings.notes.push("this folder is a workspace, and only --workspace tests each of its packages".into());
         }
         let lane = run::choose_lane(&settings)?;
-        let (plan, selected) = match self.selection.plan(&mut settings, &current) {
+        let built = run::build(&settings, started, &cancellation);
+        let (plan, selected) = match built.and_then(|()| self.selection.plan(&mut settings, &current)) {
             Err(problem) if problem.is_refusal => {
                 let mut reporters = Reporters::new(&settings);
-                let outcome = run::refuse(&settings, &problem, started, &mut |event| reporters.emit(event));
+                let outcome = if cancellation.is_requested() { Outcome::Cancelled } else { Outcome::Refused };
+                run::refuse(&settings, &problem, outcome, started, &mut |event| reporters.emit(event));
                 return reporters.close().map(|()| outcome.into());
             }
             planned => planned?,

@@ -15,7 +15,7 @@ use crate::config::workspace::{Package, Workspace};
 use crate::config::{Problem, Settings, normalize};
 use crate::event::{Event, Outcome, Summary};
 use crate::report::{Merged, Reporters};
-use crate::run::choose_lane;
+use crate::run::{build, choose_lane};
 
 #[derive(Args)]
 pub struct WorkspaceFlags {
@@ -101,7 +101,7 @@ impl WorkspaceFlags {
                     let problem = Problem { message: format!("{}: {}", package.name, problem.message), ..problem };
                     is_misused |= !problem.is_refusal;
                     faults.push(Summary::without_tests(
-                        Outcome::Refused,
+                        if cancellation.is_requested() { Outcome::Cancelled } else { Outcome::Refused },
                         problem.message.lines().map(str::to_owned).collect(),
                     ));
                     refuse(&problem)
@@ -149,6 +149,9 @@ impl Session<'_> {
         }
 
         let lane = choose_lane(&settings)?;
+        // The flag limits the whole workspace, and a package's setting only that package.
+        let limited_since = if self.test.run_timeout.is_some() { self.started } else { started };
+        build(&settings, limited_since, self.cancellation)?;
         let (mut plan, selected) = self.test.selection.plan(&mut settings, self.current)?;
         let unmatched = std::mem::take(&mut plan.unmatched_words);
         self.unmatched_words.retain(|word| unmatched.contains(word));
@@ -158,8 +161,6 @@ impl Session<'_> {
         self.unmatched_projects.retain(|name| !projects.values().any(|project| *project == Some(*name)));
 
         let mut summary = Summary::without_tests(Outcome::Crashed, Vec::new());
-        // The flag limits the whole workspace, and a package's setting only that package.
-        let limited_since = if self.test.run_timeout.is_some() { self.started } else { started };
         let round = Round { lane: lane.as_deref(), selected, started, limited_since, cancellation: self.cancellation };
         self.test.execute(&settings, &plan, round, &mut |event| match event {
             Event::File(file) => {

@@ -3,6 +3,8 @@
 //! Each of these is a tagged number rather than an allocation. That makes it free to pass around
 //! and equal wherever it came from, and lets each realm resolve an instance in its own tree.
 
+use std::rc::Rc;
+
 use super::datatypes::enums;
 use super::datatypes::members::{LOCKED, Methods, not_a_member};
 use super::reflection::Enum;
@@ -49,16 +51,18 @@ impl Installed {
     }
 }
 
+/// The first argument, which is no instance, and its type.
+fn other<'a>(lua: &Lua, types: &'a [Installed]) -> Result<(&'a Installed, Handle)> {
+    let handle: Handle = lua.arg(1)?;
+    let installed = types.get(usize::from(handle.tag.wrapping_sub(SIGNAL)));
+    installed.map(|installed| (installed, handle)).ok_or_else(|| lua.bad_argument(1, "Instance"))
+}
+
 pub fn install(lua: &Lua) {
     lua.name_handles(INSTANCE, "Instance");
     TYPES.iter().zip(SIGNAL..).for_each(|(of, tag)| lua.name_handles(tag, of.name));
-    let types: &[Installed] =
-        Vec::from(TYPES.map(|of| Installed { methods: Methods::new(lua, of.methods), of })).leak();
-    let other = move |lua: &Lua| {
-        let handle: Handle = lua.arg(1)?;
-        let installed = types.get(usize::from(handle.tag.wrapping_sub(SIGNAL)));
-        installed.map(|installed| (installed, handle)).ok_or_else(|| lua.bad_argument(1, "Instance"))
-    };
+    let types = Rc::new(TYPES.map(|of| Installed { methods: Methods::new(lua, of.methods), of }));
+    let (for_index, for_call) = (types.clone(), types.clone());
 
     lua.push(Handle { tag: INSTANCE, bits: 0 });
     let (sample, metatable) = (lua.top(), lua.push_table(0, 5));
@@ -67,7 +71,7 @@ pub fn install(lua: &Lua) {
         if let Some(instance) = lua.read(1) {
             return instance::index(lua, instance, &instance_methods);
         }
-        let ((installed, handle), key) = (other(lua)?, lua.arg(2)?);
+        let ((installed, handle), key) = (other(lua, &*for_index)?, lua.arg(2)?);
         if (installed.of.push_field)(lua, handle.bits, key)? || installed.methods.push(lua, key) {
             return Ok(crate::vm::Ret::Values(1));
         }
@@ -77,7 +81,7 @@ pub fn install(lua: &Lua) {
         if let Some(instance) = lua.read(1) {
             return instance::call_method(lua, instance);
         }
-        let (installed, handle) = other(lua)?;
+        let (installed, handle) = other(lua, &*for_call)?;
         lua.with_method_name(|name| installed.methods.get(name).ok_or_else(|| installed.missing(handle, name)))?(lua)
     });
     lua.set_function(metatable, "__newindex", |lua| match lua.read(1) {
@@ -86,7 +90,9 @@ pub fn install(lua: &Lua) {
     });
     lua.set_function(metatable, "__tostring", move |lua| match lua.read(1) {
         Some(instance) => instance::to_string(lua, instance),
-        None => other(lua).and_then(|(installed, handle)| lua.ret((installed.of.to_string)(lua, handle.bits)?)),
+        None => {
+            other(lua, &*types).and_then(|(installed, handle)| lua.ret((installed.of.to_string)(lua, handle.bits)?))
+        }
     });
     lua.set_field(metatable, "__metatable", LOCKED);
     lua.freeze(metatable);

@@ -61,7 +61,7 @@ pub use tree::{Instance, Template};
 pub use world::{Options, Scope, World};
 
 use crate::cancellation::Cancellation;
-use crate::vm::{self, Vm, Watchdog};
+use crate::vm::{self, GiveUp, Vm, Watchdog};
 
 /// Decodes the reflection database, which is otherwise done when it is first needed.
 pub fn warm_up() {
@@ -105,10 +105,10 @@ impl Engine {
     }
 
     /// Sets the memory and real time past which the watchdog stops the next world's code.
-    pub fn allow(&self, bytes: usize, time: Duration) {
+    pub fn allow(&self, bytes: usize, time: Duration, give_up: Option<GiveUp>) {
         // Luau refuses only well past that, so that there is room to report what was stopped.
         self.vm.allow_memory(bytes.saturating_mul(3));
-        self.shared.watchdog.allow(bytes, time);
+        self.shared.watchdog.allow(bytes, time, give_up);
     }
 
     /// Runs `body` as the server of a fresh world, of which nothing is left afterwards.

@@ -30,6 +30,13 @@ impl<'a> Walk<'a> {
         if self.bytes > MAX_BYTES {
             return fail(format!("not enough memory: a copy of this value would take over {} MB", MAX_BYTES >> 20));
         }
-        if self.scope.world.watchdog().has_expired() { fail("the time limit has passed") } else { Ok(()) }
+        self.scope.check_limits()
+    }
+}
+
+impl Scope<'_> {
+    /// For each step of native work that a script can make as long as it likes.
+    pub fn check_limits(&self) -> Result<()> {
+        if self.world.watchdog().has_expired() { fail("a limit on time or memory has passed") } else { Ok(()) }
     }
 }

@@ -5,7 +5,7 @@ mod embedded;
 mod job_modules;
 mod locate;
 mod lute;
-mod process;
+pub mod process;
 pub mod real;
 pub mod runner;
 pub mod sim;

@@ -1,7 +1,6 @@
 //! From settings to a plan: the place, its specs, and which of them must share a world.
 
 mod affected;
-mod build;
 mod changes;
 mod choose_project;
 mod filter;
@@ -32,7 +31,6 @@ use crate::place::{self, Dependencies, Place, ProjectFile};
 use crate::vm::{Ahead, BytecodeCache};
 
 pub use affected::{Affected, affected, reads_files};
-pub use build::build;
 pub use changes::changed_since;
 pub use filter::{Filter, Selection};
 pub use form::Form;
@@ -54,7 +52,7 @@ pub struct Plan {
     /// The project's own Luau files, whether or not they are in the place.
     pub scripts: Vec<PathBuf>,
     pub dependencies: Dependencies,
-    pub sources: Sources,
+    pub sources: Arc<Sources>,
     pub type_tests: Vec<TypeTests>,
     pub notes: Vec<String>,
     /// The filter's words that select no whole spec, and so must each be found in a test's name.
@@ -66,6 +64,12 @@ impl Plan {
         let (project, specs, jobs, scripts, dependencies, sources, type_tests, notes, unmatched_words) =
             Default::default();
         Self { project, template, specs, jobs, scripts, dependencies, sources, type_tests, notes, unmatched_words }
+    }
+
+    /// A copy of the parts that running a job reads.
+    pub fn for_workers(&self) -> Self {
+        let (specs, dependencies, sources) = (self.specs.clone(), self.dependencies.clone(), self.sources.clone());
+        Self { specs, dependencies, sources, ..Self::without_specs(self.template.clone()) }
     }
 
     /// How many specs its jobs load.
@@ -223,7 +227,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         jobs,
         scripts: survey.scripts,
         dependencies,
-        sources,
+        sources: Arc::new(sources),
         type_tests,
         notes,
         unmatched_words,

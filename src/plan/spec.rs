@@ -32,6 +32,7 @@ impl Kind {
     }
 }
 
+#[derive(Clone)]
 pub struct Spec {
     /// Absent for a script inside a place file.
     pub file: Option<PathBuf>,

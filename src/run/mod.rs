@@ -1,5 +1,6 @@
 //! One run: every job on the workers, and their results as one stream of events.
 
+mod build;
 pub mod doctor;
 mod failures;
 mod lane;
@@ -19,6 +20,7 @@ use crate::event::{Counts, Event, FileResult, Outcome, Summary};
 use crate::lanes::real::{Lane, Stop};
 use crate::lanes::sim::Stage;
 use crate::plan::{Job, Plan};
+pub use build::build;
 pub use failures::Failures;
 pub use lane::{choose as choose_lane, open_cloud};
 pub use play::play;
@@ -55,7 +57,7 @@ pub fn run(
     let (suspects, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
         plan.jobs.iter().enumerate().partition(|(_, job)| job.members.iter().any(|member| member.may_focus));
     let mut early = Vec::new();
-    workers::run(settings, plan, &stage, &suspects, false, |finished| early.push(finished));
+    workers::run(&stage, &suspects, false, |finished| early.push(finished));
     let has_focus = early.iter().any(|finished| finished.outcome.has_focus);
     let mut router = Router::new(&stage, lane);
     router.has_focus = has_focus;
@@ -67,7 +69,7 @@ pub fn run(
             results.add(finished);
         }
     }
-    workers::run(settings, plan, &stage, &rest, has_focus, |finished| {
+    workers::run(&stage, &rest, has_focus, |finished| {
         router.admit(finished).into_iter().for_each(|finished| results.add(finished))
     });
     let (held, routed) = router.finish(&mut results.snapshots);
@@ -141,11 +143,16 @@ fn explain(problem: &Problem) -> impl Iterator<Item = String> {
 }
 
 /// Reports a run that could not start.
-pub fn refuse(settings: &Settings, problem: &Problem, started: Instant, emit: &mut dyn FnMut(&Event)) -> Outcome {
-    let summary = Summary::without_tests(Outcome::Refused, explain(problem).collect());
+pub fn refuse(
+    settings: &Settings,
+    problem: &Problem,
+    outcome: Outcome,
+    started: Instant,
+    emit: &mut dyn FnMut(&Event),
+) {
+    let summary = Summary::without_tests(outcome, explain(problem).collect());
     emit(&Event::Started { files: 0, notes: Vec::new() });
     emit(&Event::Finished(Summary { seed: settings.seed, duration: started.elapsed(), ..summary }));
-    Outcome::Refused
 }
 
 /// Holds each job's results until those of every earlier job have been sent.

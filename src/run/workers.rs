@@ -1,13 +1,16 @@
 //! The threads that run jobs, each with a simulator of its own.
+//!
+//! Nothing waits for a worker itself, only for its results. So one that is stuck in a native call
+//! can be left behind, and another takes its place.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use crate::config::Settings;
 use crate::event::{Failure, FileResult, TestResult};
-use crate::lanes::sim::{Outcome, STACK_SIZE, Simulator, Stage};
+use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, STACK_SIZE, Simulator, Stage};
 use crate::plan::{Form, Job, Plan};
 
 pub struct Finished {
@@ -17,40 +20,72 @@ pub struct Finished {
     pub has_crashed: bool,
 }
 
-/// Calls `on_finished` on this thread, as each job ends.
-pub fn run(
-    settings: &Settings,
-    plan: &Plan,
-    stage: &Stage,
-    jobs: &[(usize, &Job)],
+struct Queue {
+    stage: DetachedStage,
+    jobs: Vec<(usize, Job)>,
+    next: AtomicUsize,
     is_focused_elsewhere: bool,
-    on_finished: impl FnMut(Finished),
-) {
-    let count = settings.worker_count().get();
-    let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
-    let work = |sender: mpsc::Sender<Finished>| {
+}
+
+/// Calls `on_finished` on this thread, as each job ends.
+pub fn run(stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, on_finished: impl FnMut(Finished)) {
+    if jobs.is_empty() {
+        return;
+    }
+    let count = stage.settings.worker_count().get().min(jobs.len());
+    let jobs = jobs.iter().map(|&(position, job)| (position, job.clone())).collect();
+    let queue = Arc::new(Queue { stage: stage.detached(), jobs, next: AtomicUsize::new(0), is_focused_elsewhere });
+    let (sender, receiver) = mpsc::channel();
+    std::iter::repeat_n(sender, count).for_each(|sender| start_worker(queue.clone(), sender));
+    receiver.into_iter().for_each(on_finished);
+}
+
+fn start_worker(queue: Arc<Queue>, sender: Sender<Finished>) {
+    let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        // It is freed after the sender, so that the run does not wait for that.
         let mut simulator = None;
-        while let Some(&(position, job)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let outcome = run_one(&mut simulator, stage, job, is_focused_elsewhere);
-            // A job that was cut short has no verdicts to trust.
-            if stage.cancellation.is_requested() {
-                break;
-            }
-            let has_crashed = outcome.is_err();
-            _ = sender.send(Finished {
-                job: position,
-                outcome: outcome.unwrap_or_else(|cause| crashed(plan, job, &cause)),
-                has_crashed,
-            });
-        }
-    };
-    thread::scope(|threads| {
-        for sender in std::iter::repeat_n(sender, count.min(jobs.len())) {
-            let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(threads, || work(sender));
-            worker.expect("the system could not start a worker thread");
-        }
-        receiver.into_iter().for_each(on_finished);
+        work(&queue, &mut simulator, sender);
     });
+    worker.expect("the system could not start a worker thread");
+}
+
+fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut sender: Sender<Finished>) {
+    let stage = queue.stage.stage();
+    loop {
+        let turn = queue.next.fetch_add(1, Ordering::Relaxed);
+        let Some((position, job)) = queue.jobs.get(turn) else { return };
+        // Whoever takes the sender back reports the job, and goes on to the next.
+        let lent = Arc::new(Mutex::new(Some(sender)));
+        let take_back = move || lent.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let (rescuers_queue, take_over) = (queue.clone(), take_back.clone());
+        let on_stuck: OnStuck = Arc::new(move |message| {
+            take_over().into_iter().for_each(|sender| replace_worker(&rescuers_queue, turn, sender, &message));
+        });
+        let outcome = run_one(simulator, &stage, job, queue.is_focused_elsewhere, &on_stuck);
+        // A job that was cut short has no verdicts to trust.
+        let Some(returned) = take_back().filter(|_| !stage.cancellation.is_requested()) else { return };
+        sender = returned;
+        let has_crashed = outcome.is_err();
+        let outcome = outcome.unwrap_or_else(|cause| {
+            let version = env!("CARGO_PKG_VERSION");
+            let hint = format!("this is a bug in perilune {version}; please report it, with this spec");
+            failed(stage.plan, job, &format!("perilune crashed: {cause}"), &hint)
+        });
+        _ = sender.send(Finished { job: *position, outcome, has_crashed });
+    }
+}
+
+fn replace_worker(queue: &Arc<Queue>, turn: usize, sender: Sender<Finished>, message: &str) {
+    let (stage, (position, job)) = (queue.stage.stage(), &queue.jobs[turn]);
+    if !stage.cancellation.is_requested() {
+        let hint = "look for a call with a huge string, table or tree; this file's other results are lost";
+        _ = sender.send(Finished {
+            job: *position,
+            outcome: failed(stage.plan, job, message, hint),
+            has_crashed: false,
+        });
+        start_worker(queue.clone(), sender);
+    }
 }
 
 /// A simulator that fails is not used again.
@@ -59,13 +94,14 @@ fn run_one(
     stage: &Stage,
     job: &Job,
     is_focused_elsewhere: bool,
+    on_stuck: &OnStuck,
 ) -> Result<Outcome, String> {
-    if let Form::Custom { runner, .. } = job.members[0].form {
-        return Ok(crate::lanes::runner::run(stage, &stage.settings.runners[runner], job));
-    }
     let attempt = catch_unwind(AssertUnwindSafe(|| {
+        if let Form::Custom { runner, .. } = job.members[0].form {
+            return Ok(crate::lanes::runner::run(stage, &stage.settings.runners[runner], job));
+        }
         let mut simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
-        let outcome = simulator.run(stage, job, is_focused_elsewhere)?;
+        let outcome = simulator.run(stage, job, is_focused_elsewhere, on_stuck)?;
         *slot = Some(simulator);
         Ok(outcome)
     }));
@@ -76,11 +112,9 @@ fn run_one(
     })
 }
 
-fn crashed(plan: &Plan, job: &Job, cause: &str) -> Outcome {
+fn failed(plan: &Plan, job: &Job, message: &str, hint: &str) -> Outcome {
     let file = |position: usize| {
-        let hint = format!("this is a bug in perilune {}; please report it, with this spec", env!("CARGO_PKG_VERSION"));
-        let failure =
-            Failure { message: format!("perilune crashed: {cause}"), hints: vec![hint], ..Failure::default() };
+        let failure = Failure { message: message.into(), hints: vec![hint.into()], ..Failure::default() };
         let spec = &plan.specs[position];
         let result = TestResult::failed(spec.name.clone(), failure);
         (position, FileResult { path: spec.shown_path.clone(), tests: vec![result], ..FileResult::default() })

@@ -30,7 +30,7 @@ fn take(bytes: usize) {
     let room = ROOM.get().wrapping_sub_unsigned(bytes);
     ROOM.set(room);
     if room < 0 {
-        super::watchdog::run_out_of_memory();
+        super::watchdog::run_out_of_memory(room.unsigned_abs());
     }
 }
 

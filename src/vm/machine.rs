@@ -3,7 +3,7 @@
 use std::alloc::{self, Layout};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 use std::rc::Rc;
 
@@ -14,14 +14,26 @@ use super::stack::Lua;
 
 const ROOM_FOR_AN_ERROR: usize = 1 << 20;
 
-/// What every thread of one VM shares. It is never freed, so that references, threads and the
-/// watchdog can hold plain pointers into it. A worker keeps one VM for the life of the process.
+/// What every thread of one VM shares. The [`Vm`], each reference and the watchdog own it together, and
+/// the last of them to go closes the VM.
 pub(super) struct Machine {
     pub main: *mut ffi::lua_State,
     pub host: RefCell<Option<Rc<dyn Any>>>,
     pub userdata_types: [Cell<Option<TypeId>>; ffi::LUA_UTAG_LIMIT as usize],
     /// The stack of the error that a guarded call is unwinding from.
     pub last_trace: RefCell<String>,
+    /// The native functions, and their names. Luau holds plain pointers to both.
+    pub natives: RefCell<Vec<Rc<native::Entry>>>,
+    pub native_names: RefCell<Vec<Rc<CStr>>>,
+    budget: Rc<Budget>,
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: with no owner left, nothing can reach the VM. Closing it runs no script or native
+        // function, and the budget goes only afterwards.
+        unsafe { ffi::lua_close(self.main) }
+    }
 }
 
 struct Budget {
@@ -30,34 +42,41 @@ struct Budget {
 }
 
 pub struct Vm {
-    pub(super) machine: &'static Machine,
-    budget: &'static Budget,
+    pub(super) machine: Rc<Machine>,
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            // The panic may have left Luau halfway through a change.
+            return std::mem::forget(self.machine.clone());
+        }
+        // Nothing can run without the `Vm`, and the references in these would keep the machine for ever.
+        drop((self.machine.host.take(), self.machine.natives.take()));
+    }
 }
 
 impl Vm {
     /// A VM with Luau's standard libraries, in which an allocation past `memory_limit` bytes fails.
     pub fn new(memory_limit: usize) -> Self {
-        let budget = &*Box::leak(Box::new(Budget { used: Cell::new(0), limit: Cell::new(memory_limit) }));
-        // SAFETY: `allocate` follows the `lua_Alloc` contract, and its budget is never freed.
+        let budget = Rc::new(Budget { used: Cell::new(0), limit: Cell::new(memory_limit) });
+        // SAFETY: `allocate` follows the `lua_Alloc` contract, and its budget outlives the VM.
         let main = unsafe {
-            let main = ffi::lua_newstate(allocate, ptr::from_ref(budget).cast_mut().cast());
+            let main = ffi::lua_newstate(allocate, Rc::as_ptr(&budget).cast_mut().cast());
             assert!(!main.is_null(), "the memory limit leaves no room for a Luau VM");
             (*ffi::lua_callbacks(main)).userthread = Some(inherit_context);
             ffi::luaL_openlibs(main);
             main
         };
-        let machine = Box::leak(Box::new(Machine {
-            main,
-            host: RefCell::new(None),
-            userdata_types: std::array::from_fn(|_| Cell::new(None)),
-            last_trace: RefCell::default(),
-        }));
-        Self { machine, budget }
+        let (host, last_trace, natives, native_names) = Default::default();
+        let userdata_types = std::array::from_fn(|_| Cell::new(None));
+        Self { machine: Rc::new(Machine { main, host, userdata_types, last_trace, natives, native_names, budget }) }
     }
 
     /// Moves the limit to `bytes` past what is in use.
     pub fn allow_memory(&self, bytes: usize) {
-        self.budget.limit.set(self.budget.used.get().saturating_add(bytes));
+        let budget = &self.machine.budget;
+        budget.limit.set(budget.used.get().saturating_add(bytes));
     }
 
     /// Sets what [`Lua::host`] gives to native functions.
@@ -71,7 +90,8 @@ impl Vm {
     }
 
     fn main(&self) -> Lua {
-        Lua { state: self.machine.main, machine: self.machine, args: 0 }
+        // SAFETY: each caller is done with the view before it returns, and so before `self` can go.
+        unsafe { Lua::new(self.machine.main, Rc::as_ptr(&self.machine), 0) }
     }
 
     /// Runs `body` on the main thread, and turns any Luau error into its message.
@@ -106,10 +126,10 @@ impl Vm {
         unsafe { ffi::lua_cpcall(lua.state, call, ptr::from_mut(&mut step).cast()) };
         value.ok_or_else(|| {
             // Nothing would catch an allocation that failed here.
-            let limit = self.budget.limit.get();
+            let limit = self.machine.budget.limit.get();
             self.allow_memory(ROOM_FOR_AN_ERROR);
             let message = lua.describe(lua.top());
-            self.budget.limit.set(limit);
+            self.machine.budget.limit.set(limit);
             lua.pop(1);
             message
         })
@@ -126,7 +146,7 @@ unsafe extern "C-unwind" fn inherit_context(parent: *mut ffi::lua_State, child: 
 
 unsafe extern "C" fn allocate(budget: *mut c_void, block: *mut c_void, old: usize, new: usize) -> *mut c_void {
     const ALIGN: usize = 16;
-    // SAFETY: `budget` is the one leaked for this VM, which only its own thread uses. Luau passes
+    // SAFETY: `budget` is that of this VM, which only its own thread uses. Luau passes
     // the size that `block` was allocated with, and `new` is checked against the limit first.
     unsafe {
         let budget = &*budget.cast::<Budget>();

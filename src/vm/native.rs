@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_int};
 use std::ptr;
+use std::rc::Rc;
 
 use mlua_sys as ffi;
 
@@ -44,25 +45,27 @@ pub enum Ret {
 
 type Body = Box<dyn Fn(&Lua) -> Result<Ret>>;
 
-struct Entry {
-    machine: &'static Machine,
-    name: CString,
+pub(super) struct Entry {
+    machine: *const Machine,
+    name: Rc<CStr>,
     body: Body,
 }
 
 impl Lua {
-    fn push_entry(&self, name: &str, body: Body) -> &'static Entry {
-        let name = CString::new(name).unwrap_or_default();
-        let entry = Box::leak(Box::new(Entry { machine: self.machine, name, body }));
+    fn push_entry(&self, name: &str, body: Body) -> Rc<Entry> {
+        let name = Rc::<CStr>::from(CString::new(name).unwrap_or_default());
+        self.machine.native_names.borrow_mut().push(name.clone());
+        let entry = Rc::new(Entry { machine: Rc::as_ptr(&self.machine), name, body });
+        self.machine.natives.borrow_mut().push(entry.clone());
         // SAFETY: a push needs only a live thread.
-        unsafe { ffi::lua_pushlightuserdata(self.state, ptr::from_mut(entry).cast()) };
+        unsafe { ffi::lua_pushlightuserdata(self.state, Rc::as_ptr(&entry).cast_mut().cast()) };
         entry
     }
 
-    /// Pushes a native function. Its body is never freed, so make each one once for a VM.
+    /// Pushes a native function. Its body is freed only with the VM, so make each one once.
     pub fn push_function(&self, name: &str, body: impl Fn(&Lua) -> Result<Ret> + 'static) {
         let entry = self.push_entry(name, Box::new(body));
-        // SAFETY: the entry is the one upvalue, as `dispatch` expects, and it outlives the closure.
+        // SAFETY: the entry is the one upvalue, as `dispatch` expects, and it lasts while code can run.
         unsafe { ffi::lua_pushcclosurek(self.state, dispatch, entry.name.as_ptr(), 1, None) }
     }
 
@@ -138,13 +141,14 @@ pub(super) fn raise(lua: &Lua, error: Error) -> ! {
 }
 
 /// # Safety
-/// The running function must be a C closure whose first upvalue is an [`Entry`].
+/// The running function must be a C closure whose first upvalue is an [`Entry`], and the results
+/// must not outlive that call.
 #[inline]
-unsafe fn current(state: *mut ffi::lua_State) -> (&'static Entry, Lua) {
-    // SAFETY: by the contract above; entries are never freed.
+unsafe fn current<'a>(state: *mut ffi::lua_State) -> (&'a Entry, Lua) {
+    // SAFETY: by the contract above; the `Vm` keeps entries and their machine while any call runs.
     unsafe {
         let entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast::<Entry>();
-        (entry, Lua { state, machine: entry.machine, args: ffi::lua_gettop(state) })
+        (entry, Lua::new(state, entry.machine, ffi::lua_gettop(state)))
     }
 }
 
@@ -182,8 +186,8 @@ unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
 
 unsafe extern "C-unwind" fn record_trace(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: made by `push_guard`, with its entry.
-    let (entry, lua) = unsafe { current(state) };
-    entry.machine.last_trace.replace(lua.traceback());
+    let (_, lua) = unsafe { current(state) };
+    lua.machine.last_trace.replace(lua.traceback());
     1
 }
 
@@ -191,13 +195,13 @@ unsafe extern "C-unwind" fn finish_guard(state: *mut ffi::lua_State, status: c_i
     // SAFETY: this continues `guard`, so the token and handler are in slots 1 and 2, with the
     // results after them, or the error on top.
     unsafe {
-        let (entry, lua) = current(state);
+        let (_, lua) = current(state);
         if status == ffi::LUA_OK {
             ffi::lua_pushnil(state);
         } else {
             ffi::lua_insert(state, 3);
             ffi::lua_settop(state, 3);
-            lua.push(entry.machine.last_trace.take());
+            lua.push(lua.machine.last_trace.take());
         }
         ffi::lua_replace(state, 2);
         // A continuation lacks the spare slots of a fresh call, in which missing arguments read as nil.

@@ -3,6 +3,7 @@
 //! Slots are counted from 1, and one past the top reads as nil. Luau grows the stack on each push.
 
 use std::ffi::CStr;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use mlua_sys as ffi;
@@ -15,7 +16,8 @@ use super::native::{Error, Result, Ret};
 /// which is what lets strings be borrowed from them.
 pub struct Lua {
     pub(super) state: *mut ffi::lua_State,
-    pub(super) machine: &'static Machine,
+    /// Borrowed from the `Vm`, which outlasts every call.
+    pub(super) machine: ManuallyDrop<Rc<Machine>>,
     pub(super) args: i32,
 }
 
@@ -37,13 +39,13 @@ pub enum Kind {
 
 /// Keeps a Luau value alive for as long as Rust holds it.
 pub struct Ref {
-    pub(super) machine: &'static Machine,
+    pub(super) machine: Rc<Machine>,
     pub(super) key: i32,
 }
 
 impl Drop for Ref {
     fn drop(&mut self) {
-        // SAFETY: the key came from `lua_ref` on this VM, which is never closed.
+        // SAFETY: the key came from `lua_ref` on this VM, which `machine` keeps open.
         unsafe { ffi::lua_unref(self.machine.main, self.key) };
     }
 }
@@ -51,6 +53,14 @@ impl Drop for Ref {
 // SAFETY, for each block below: `state` is a live thread that is running this call, and `slot`
 // rejects the negative and pseudo indices that Luau does not bounds-check.
 impl Lua {
+    /// # Safety
+    /// `machine` must come from `Rc::as_ptr` and outlive the result, and `state` must be its running thread.
+    #[inline]
+    pub(super) unsafe fn new(state: *mut ffi::lua_State, machine: *const Machine, args: i32) -> Self {
+        // SAFETY: by the contract above. This copy is never dropped, so the count stays as it is.
+        Self { state, machine: ManuallyDrop::new(unsafe { Rc::from_raw(machine) }), args }
+    }
+
     #[inline]
     pub(super) fn slot(&self, index: i32) -> i32 {
         assert!(index > 0, "stack slots are counted from 1");
@@ -205,7 +215,7 @@ impl Lua {
 
     pub fn hold(&self, index: i32) -> Ref {
         // SAFETY: see above.
-        Ref { machine: self.machine, key: unsafe { ffi::lua_ref(self.state, self.slot(index)) } }
+        Ref { machine: Rc::clone(&self.machine), key: unsafe { ffi::lua_ref(self.state, self.slot(index)) } }
     }
 
     /// Holds the top value and drops it from the stack.

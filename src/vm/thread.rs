@@ -10,8 +10,9 @@ use mlua_sys as ffi;
 use super::convert::{FromLua, ToLua};
 use super::stack::{Lua, Ref};
 
-/// Frames past this many are left out of a trace.
-const TRACE_DEPTH: i32 = 64;
+/// A trace has only so many of a deep stack's innermost frames, and of its outermost, where the test's own are.
+const INNER_FRAMES: i32 = 48;
+const OUTER_FRAMES: i32 = 16;
 
 #[derive(Clone)]
 pub struct Thread {
@@ -65,7 +66,10 @@ unsafe fn frame(state: *mut ffi::lua_State, level: i32) -> Option<Frame> {
 pub(super) unsafe fn traceback(state: *mut ffi::lua_State) -> String {
     let mut trace = String::new();
     // SAFETY: by the contract above.
-    let frames = (0..TRACE_DEPTH).map_while(|level| unsafe { frame(state, level) });
+    let depth = unsafe { ffi::lua_stackdepth(state) };
+    let levels = (0..INNER_FRAMES).chain(INNER_FRAMES.max(depth - OUTER_FRAMES)..depth);
+    // SAFETY: by the contract above.
+    let frames = levels.map_while(|level| unsafe { frame(state, level) });
     for Frame { chunk, line, function } in frames.filter(|frame| frame.line > 0) {
         let function = function.map(|name| format!(" function {name}")).unwrap_or_default();
         _ = writeln!(trace, "{chunk}:{line}{function}");
@@ -145,7 +149,7 @@ impl Lua {
     }
 
     pub fn status(&self, thread: &Thread) -> Status {
-        assert!(ptr::eq(self.machine, thread.value.machine));
+        assert!(Rc::ptr_eq(&self.machine, &thread.value.machine));
         // SAFETY: both threads are live, and of one VM.
         match unsafe { ffi::lua_costatus(self.state, thread.state) } {
             ffi::LUA_COSUS => Status::Suspended,

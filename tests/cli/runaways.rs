@@ -123,3 +123,100 @@ fn a_tree_may_be_50_000_deep() {
         assert(leaf.Parent == nil)";
     run(Project::with_test(body), "").passes(2);
 }
+
+#[test]
+fn a_loop_is_stopped_wherever_a_spec_can_put_it() {
+    const JEST: &str = "local J = require(game.ReplicatedStorage.Dev.JestGlobals)\n";
+    for spec in [
+        "\nLOOP",
+        "require('./Endless')",
+        "\nreturn { a = function() table.sort({ 1, 2 }, function() LOOP end) end }",
+        "\nreturn { a = function() print(setmetatable({}, { __tostring = function() LOOP end })) end }",
+        "\nreturn { a = function() require('@perilune').network.client(function() LOOP end) end }",
+        "\nreturn function() describe('a', function() LOOP end) end",
+        "\nreturn function() afterEach(function() LOOP end) it('a', function() end) end",
+        &format!("{JEST}J.beforeEach(function() LOOP end) J.it('a', function() end)"),
+        &format!("{JEST}J.it('a', function() J.expect(function() LOOP end).toThrow() end)"),
+        "\nrequire('@lutest').test('a', function() LOOP end)",
+        "\nrequire('@std/test').case('a', function() LOOP end)",
+    ] {
+        let project = Project::with_jest().file("src/Endless.luau", "\nwhile true do end");
+        run(project.file("src/a.spec.luau", spec.replace("LOOP", "while true do end")), SHORT_TIME)
+            .ends(1, "FAILED  1 passed, 1 failed")
+            .has("timed out after 0.3 seconds")
+            .has(if spec.contains("LOOP") { "src/a.spec.luau:2" } else { "src/Endless.luau:2" });
+    }
+}
+
+#[test]
+fn a_jest_config_that_never_ends_is_named_with_its_line() {
+    let with = |source| Project::with_jest().jest_spec("src/a.spec.luau", "").file("src/jest.config.luau", source);
+    run(with("\nwhile true do end"), SHORT_TIME).exits(64).has("it ran out of time, at").has("jest.config:2");
+    let hoard = "\nwhile true do Instance.new('StringValue', workspace).Value = string.rep('x', 1e5) end";
+    run(with(hoard), "").exits(64).has("it ran out of memory, at").has("jest.config:2");
+}
+
+#[test]
+fn a_long_call_into_the_engine_stops_at_the_limit_and_names_its_line() {
+    let doubled = "local t = {} for _ = 1, 60 do t = { t, t } end";
+    for call in ["game.HttpService:JSONEncode(t)", "require('@lune/serde').encode('json', t)"] {
+        contained(&format!("{doubled} {call}"), SHORT_TIME, "timed out after 0.3 seconds");
+    }
+    for body in [
+        "print(table.unpack(table.create(2000, string.rep('x', 1e7))))",
+        "table.concat(table.create(1e5, string.rep('x', 1e6)))",
+        "local root = Instance.new('Folder') while true do root:Clone().Parent = root end",
+    ] {
+        contained(body, LITTLE_MEMORY, OUT_OF_MEMORY);
+    }
+}
+
+/// A plain search is all in C, and this one would take hours.
+const ENDLESS_CALL: &str = "string.find(string.rep('a', 2e7), string.rep('a', 1e7) .. 'b', 1, true)";
+
+#[test]
+fn a_call_that_never_returns_fails_its_file_and_a_new_worker_goes_on() {
+    run(Project::with_test(ENDLESS_CALL), "test-timeout = 2")
+        .ends(1, "FAILED  1 passed, 1 failed")
+        .has("a.spec › test\" timed out after 2 seconds (--test-timeout), in one call that cannot be interrupted");
+}
+
+#[test]
+fn a_call_that_takes_memory_without_end_fails_its_file() {
+    // Each level of XML is indented further, which comes to gigabytes.
+    let body = "local leaf = workspace for _ = 1, 30000 do leaf = Instance.new('Folder', leaf) end
+        require('@lune/roblox').serializeModel({ workspace.Folder }, true)";
+    run(Project::with_test(body), "memory-limit = 64\ntest-timeout = 600")
+        .ends(1, "FAILED  1 passed, 1 failed")
+        .has("ran out of the file's 64 MB of memory (memory-limit), in one call that cannot be interrupted");
+}
+
+#[test]
+fn an_overflow_in_a_matcher_names_the_line_of_the_test() {
+    let body =
+        "local a, b = {}, {} for _ = 1, 1e5 do a, b = { a }, { b } end require('@perilune').expect(a).toEqual(b)";
+    contained(body, "", "stack overflow");
+}
+
+#[test]
+fn a_huge_message_is_cut() {
+    let run = contained("error(string.rep('x\\n', 1e6))", "", "the message past its first 64 KB is left out");
+    assert!(run.text.len() < 1 << 20);
+}
+
+#[test]
+fn a_script_in_a_place_and_the_repl_keep_to_the_memory_limit() {
+    let hoard = "for _ = 1, 2000 do Instance.new('StringValue', workspace).Value = string.rep('x', 1e5) end";
+    let project = Project::game().file("main.luau", hoard).settings(LITTLE_MEMORY);
+    project.run_in("", &["run", "--place", ".", "main.luau"]).exits(1).has(OUT_OF_MEMORY).has("main.luau:1");
+    let entries = format!("{hoard}\nworkspace:ClearAllChildren()\n6 * 7\n");
+    project.run_with_input(&["repl", "--place", "."], &entries).exits(0).has(OUT_OF_MEMORY).has("42");
+}
+
+#[test]
+fn a_model_file_may_be_50_000_deep() {
+    let [open, close] = ["<Item class=\"Folder\">", "</Item>"].map(|tag| tag.repeat(50_000));
+    let model = format!("<roblox version=\"4\">{open}{close}</roblox>");
+    let project = Project::with_test("assert(#script.Parent.Deep:GetDescendants() == 49999)");
+    run(project.file("src/Deep.rbxmx", model), "").passes(2);
+}

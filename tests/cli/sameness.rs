@@ -1,5 +1,10 @@
 //! A result depends on neither the workers, the other files, nor the run.
 
+use std::collections::HashMap;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg32;
 use serde_json::Value;
 
 use crate::support::Project;
@@ -45,8 +50,12 @@ const BODIES: [&str; 6] = [
 ];
 
 fn mixed() -> Project {
+    in_order(BODIES.into_iter())
+}
+
+fn in_order<'a>(bodies: impl Iterator<Item = &'a str>) -> Project {
     let project = Project::game().settings("start-time = 1700000000");
-    BODIES.iter().enumerate().fold(project, |project, (number, body)| {
+    bodies.enumerate().fold(project, |project, (number, body)| {
         project.file(format!("src/file{number}.spec.luau"), format!("return {{ a = function()\n{body}\nend }}"))
     })
 }
@@ -87,4 +96,22 @@ fn a_files_result_is_the_same_whichever_files_ran_before_it() {
         let args = Vec::from_iter(names.iter().map(String::as_str).chain(["--workers", "1"]));
         assert_eq!(reports(&project, &args).1, Vec::from_iter(kept.iter().map(|&number| all[number].clone())));
     }
+}
+
+/// Files run in the order of their names. So one keeps its name and code, while the rest are shuffled around it.
+#[test]
+fn a_files_result_is_the_same_in_a_shuffled_order() {
+    let (mut random, mut seen, mut compared) = (Pcg32::seed_from_u64(1), HashMap::new(), 0);
+    for _ in 0..12 {
+        let mut bodies = BODIES;
+        bodies.shuffle(&mut random);
+        let project = in_order(bodies.into_iter());
+        for (key, result) in bodies.into_iter().enumerate().zip(reports(&project, &["--workers", "1"]).1) {
+            if let Some(earlier) = seen.insert(key, result.clone()) {
+                assert_eq!(result, earlier, "{bodies:#?}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared >= 36);
 }

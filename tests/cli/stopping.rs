@@ -1,6 +1,7 @@
-//! Ctrl-C, kills, full disks, closed pipes and damaged state.
+//! Ctrl-C, kills, panics, full disks, read-only projects, closed pipes and damaged state.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::support::{Project, Run};
@@ -81,4 +82,106 @@ fn damaged_state_is_rebuilt() {
         project.test(&["--only-failed"]).fails_with("no");
         assert_eq!(project.read(".perilune/.gitignore"), "*\n");
     }
+}
+
+#[test]
+fn a_build_that_hangs_is_stopped_at_the_time_limit() {
+    let build = format!("build = '\"{}\" run hang.luau'", env!("CARGO_BIN_EXE_perilune"));
+    Project::with_test("")
+        .file("hang.luau", "require('@lune/task').wait(3600)")
+        .settings(&build)
+        .test(&["--run-timeout", "0.2"])
+        .ends(2, "INCOMPLETE  0 passed, 0 failed")
+        .has("hang.luau` was running when the run reached its time limit of 0.2 seconds");
+}
+
+/// Only a development build can be asked to panic.
+#[cfg(debug_assertions)]
+#[test]
+fn a_panic_fails_only_its_file_and_exits_70() {
+    let bug = "pcall(collectgarbage, \"perilune's own bug\")";
+    let project =
+        Project::with_test(bug).file("src/b.spec.luau", "return { b = function() end }").file("main.luau", bug);
+    project
+        .test(&["--workers", "1"])
+        .exits(70)
+        .has("FAILED  1 passed, 1 failed")
+        .has("perilune crashed: as asked")
+        .has("please report it, with this spec")
+        .has("misc.rs:");
+    project.run_in("", &["run", "--place", ".", "main.luau"]).exits(70).has("please report it");
+}
+
+fn snapshot_spec(value: u32) -> String {
+    format!("it('a', function() expect(string.rep('{value}', 1e4)).toMatchSnapshot() end)")
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_each_snapshot_whole() {
+    const FILES: usize = 12;
+    let with_value = |project, value| {
+        let add =
+            |project: Project, number| project.jest_spec(&format!("src/{number}.spec.luau"), &snapshot_spec(value));
+        (0..FILES).fold(project, add)
+    };
+    let mut project = with_value(Project::with_jest(), 10);
+    project.test(&[]).passes(FILES);
+    // Each run is killed a file later than the last, while it is saving the next ones.
+    for (lines, value) in (0..FILES).zip(11..) {
+        project = with_value(project, value);
+        let mut child = project.command("", &["test", "-u", "-v"]).stdout(Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap()).lines().take(lines).for_each(drop);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        for number in 0..FILES {
+            let text = project.read(&format!("src/__snapshots__/{number}.spec.snap.lua"));
+            let holds = |value: u32| text.contains(&format!("\"{}\"", value.to_string().repeat(10_000)));
+            assert!((10..=value).any(holds) && text.trim_end().ends_with("return exports"), "{text}");
+        }
+    }
+    project.test(&["-u"]).passes(FILES);
+    project.env("CI", "1").test(&[]).passes(FILES);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_project_runs_and_is_left_as_it_was() {
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+    const SNAPSHOT: &str = "src/__snapshots__/a.spec.snap.lua";
+    const NOBODY: u32 = 65534;
+
+    let project = Project::with_jest().jest_spec("src/a.spec.luau", &snapshot_spec(1));
+    project.test(&[]).passes(1);
+    let project = project
+        .jest_spec("src/a.spec.luau", &snapshot_spec(2))
+        .file("src/b.spec.luau", "return { b = function() end }")
+        .settings("# ours");
+    _ = fs::remove_dir_all(project.path(".perilune"));
+    let here = |program: &str, args: &[&str]| {
+        assert!(Command::new(program).args(args).current_dir(project.path("")).status().unwrap().success());
+    };
+    // Permissions do not bind root, and another user may not be able to reach the build folder.
+    here("cp", &[env!("CARGO_BIN_EXE_perilune"), ".binary"]);
+    here("chmod", &["-R", "a=rX", "."]);
+    let run = |args: &[&str]| {
+        let mut command = Command::new(project.path(".binary"));
+        if rustix::process::geteuid().is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        command.env_clear().env("HOME", project.path("")).env("PERILUNE_STUDIO_PATH", "false");
+        Run::from(command.args(args).current_dir(project.path("")).output().unwrap())
+    };
+    let files = || [SNAPSHOT, "perilune.toml"].map(|path| project.read(path));
+    let before = files();
+    let [passing, failing, updating, init] =
+        [&["test", "src/b.spec.luau"][..], &["test"], &["test", "-u"], &["init", "--force"]].map(run);
+    here("chmod", &["-R", "u+w", "."]);
+
+    passing.passes(1);
+    failing.ends(1, "FAILED  1 passed, 1 failed").has("snapshot");
+    updating.exits(1).has("saving snapshots").has(SNAPSHOT).has("Permission denied");
+    init.exits(64).has("Permission denied");
+    assert_eq!(files(), before);
+    assert!(!project.path(".perilune").exists());
 }

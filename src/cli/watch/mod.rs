@@ -22,7 +22,7 @@ use crate::config::{Backend, Pattern, Problem};
 use crate::event::Event;
 use crate::plan::{Job, Plan, Spec};
 use crate::report::plain_line;
-use crate::run::{Failures, choose_lane};
+use crate::run::{Failures, build, choose_lane};
 use impact::Standing;
 use inputs::{Inputs, Scope, differences, settings_files};
 use keys::Command;
@@ -166,7 +166,8 @@ impl Session<'_> {
         };
         settings.test_names.clone_from(&self.selection.test_name_pattern);
 
-        let planned = self.selection.plan(&mut settings, self.current);
+        let built = build(&settings, started, &cancellation);
+        let planned = built.and_then(|()| self.selection.plan(&mut settings, self.current));
         if settings.build.is_some() {
             self.scope.refresh(&mut self.files, &settings.root);
         }

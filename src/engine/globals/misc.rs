@@ -48,8 +48,10 @@ pub fn install(lua: &Lua, globals: i32) {
 }
 
 fn print(lua: &Lua, kind: MessageType) -> Result<Ret> {
-    let words: Vec<_> = (1..=lua.arg_count()).map(|index| lua.to_text(index)).collect();
-    log_service::log(&Scope::of(lua)?, kind, words.join(&b' '));
+    let scope = Scope::of(lua)?;
+    let word = |index| scope.check_limits().map(|()| lua.to_text(index));
+    let words: Vec<_> = (1..=lua.arg_count()).map(word).collect::<Result<_>>()?;
+    log_service::log(&scope, kind, words.join(&b' '));
     lua.ret(())
 }
 
@@ -61,6 +63,9 @@ fn collect_garbage(lua: &Lua) -> Result<Ret> {
             lua.collect_garbage();
             lua.ret(())
         }
+        // For the tests of how a bug is reported. No release has it.
+        #[cfg(debug_assertions)]
+        "perilune's own bug" => panic!("as asked"),
         _ => fail("collectgarbage must be called with 'count'; use gcinfo() instead"),
     }
 }

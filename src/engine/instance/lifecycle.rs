@@ -50,7 +50,7 @@ fn clone(scope: &Scope, this: Instance) -> Result<Ret> {
     if is_engines && scope.is_archivable(this) {
         return Err(scope.gap(scope.member_name(this, "Clone")));
     }
-    scope.ret(scope.clone_instance(this)?)
+    scope.ret(scope.clone_while(this, || scope.check_limits())?)
 }
 
 fn new(lua: &Lua) -> Result<Ret> {
@@ -86,12 +86,17 @@ impl Scope<'_> {
     }
 
     pub(in crate::engine) fn clone_instance(&self, root: Instance) -> Result<Option<Instance>> {
+        self.clone_while(root, || Ok(()))
+    }
+
+    fn clone_while(&self, root: Instance, may_go_on: impl Fn() -> Result<()>) -> Result<Option<Instance>> {
         if self.tree().node(root).lock == Lock::Fixed {
             return fail(format!("{} cannot be cloned", self.name_of(root)));
         }
         let mut copies = FxHashMap::default();
         let mut pending = vec![(root, None)];
         while let Some((original, parent)) = pending.pop() {
+            may_go_on()?;
             if self.is_archivable(original) {
                 let node = self.tree().node(original).detached_copy();
                 let copy = self.adopt(node);

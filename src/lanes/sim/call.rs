@@ -32,7 +32,11 @@ impl Limits {
 
     /// What the code that the watchdog has just stopped did.
     pub fn overrun(&self, scope: &Scope) -> String {
-        match scope.world.watchdog().overrun() {
+        self.describe(scope.world.watchdog().overrun())
+    }
+
+    pub fn describe(&self, overrun: Overrun) -> String {
+        match overrun {
             Overrun::Call => format!("timed out after {} seconds (--test-timeout)", self.real.as_secs_f64()),
             Overrun::World => format!("ran past the file's {} seconds (file-timeout)", self.file.as_secs_f64()),
             Overrun::Memory => format!("ran out of the file's {} MB of memory (memory-limit)", self.megabytes),
@@ -88,10 +92,12 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
             .map_or_else(|| lua.ret(true), |message| lua.ret((false, message, exit.traceback)));
     }
     let (message, traceback) = match (stopped_at, ended.take()) {
-        (Some(stopped_at), _) => {
+        (Some(stopped_at), ended) => {
             let awaited = stdlib::awaited_io(&scope).map(|what| format!(", waiting for {what}")).unwrap_or_default();
             let message = limits.overrun(&scope) + &awaited;
-            (message, if stopped_at.is_empty() { thread.traceback() } else { stopped_at })
+            // A native call that meets the limit raises for itself, and no interrupt sees where.
+            let raised_at = || ended.and_then(|(_, traceback)| traceback).unwrap_or_else(|| thread.traceback());
+            (message, if stopped_at.is_empty() { raised_at() } else { stopped_at })
         }
         (None, Some((result, None))) => return lua.ret((true, &result)),
         (None, Some((error, Some(traceback)))) => {

@@ -27,9 +27,17 @@ impl Output {
 }
 
 /// `locate` gets the message, which is cut if it is very long.
+pub fn locate_cut(message: &str, locate: impl FnOnce(&str) -> Failure) -> Failure {
+    let mut failure = locate(&message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]);
+    if message.len() > MAX_MESSAGE_BYTES {
+        failure.hints.push(format!("the message past its first {} KB is left out", MAX_MESSAGE_BYTES >> 10));
+    }
+    failure
+}
+
 pub fn push_error(errors: &mut Vec<Failure>, message: &str, locate: impl FnOnce(&str) -> Failure) {
     if errors.len() < MAX_ERRORS {
-        let mut failure = locate(&message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]);
+        let mut failure = locate_cut(message, locate);
         if errors.len() + 1 == MAX_ERRORS {
             failure.hints.push(format!("errors past the first {MAX_ERRORS} are left out"));
         }

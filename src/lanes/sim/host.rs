@@ -151,6 +151,7 @@ fn begin(lua: &Lua) -> Result<Ret> {
         status: Status::Failed,
         failures: Vec::new(),
     };
+    world.watchdog().label(step.full_name.clone());
     recording.borrow_mut().steps.push(step);
     lua.ret(())
 }

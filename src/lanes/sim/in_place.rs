@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::host::{self, Recording, Status};
 use super::{Simulator, Stage, run_in_world, verdicts};
@@ -22,6 +23,7 @@ impl Simulator {
             unfinished.into_iter().for_each(|step| step.status = Status::Passed);
             conclude(&verdicts::judge(scope, stage, job, recording)[0], asked)
         };
+        self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
         self.engine.with_world(stage.options(&stage.plan.specs[0].name), |scope| {
             scope.world.observer.replace(Some(Rc::new(echo)));
             stdlib::start_script(scope, args, exit);

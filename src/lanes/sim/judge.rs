@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::Stage;
 use super::host::RawFailure;
+use super::{Stage, floods};
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
 use crate::event::{Comparison, Failure, Gap};
 use crate::lanes::locate::Locator;
@@ -38,11 +38,10 @@ impl<'a> Judge<'a> {
 
     pub fn failure(&self, raw: &RawFailure) -> Failure {
         let compared = raw.expected.clone().zip(raw.received.clone());
-        Failure {
-            comparison: compared.map(|(expected, received)| Comparison { expected, received }),
-            hints: raw.hint.iter().cloned().collect(),
-            ..self.locate(&raw.message, &raw.traceback)
-        }
+        let mut failure = floods::locate_cut(&raw.message, |message| self.locate(message, &raw.traceback));
+        failure.comparison = compared.map(|(expected, received)| Comparison { expected, received });
+        failure.hints.extend(raw.hint.clone());
+        failure
     }
 
     /// A failed `require` is shown as its cause, under the frames of each module that it passed through.

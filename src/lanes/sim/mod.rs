@@ -21,6 +21,7 @@ mod verdicts;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::embedded::Embedded;
@@ -79,6 +80,13 @@ impl<'a> Stage<'a> {
         Self { plays: false, cancellation: self.cancellation.clone(), ..*self }
     }
 
+    /// A copy that borrows nothing, for threads that may outlive the run.
+    pub fn detached(&self) -> DetachedStage {
+        let (settings, plan) = (self.settings.clone(), self.plan.for_workers());
+        let Self { epoch, started, plays, .. } = *self;
+        DetachedStage { settings, plan, epoch, started, plays, cancellation: self.cancellation.clone() }
+    }
+
     /// Each `name` draws its own numbers, whichever other worlds run.
     fn options(&self, name: &str) -> engine::Options {
         engine::Options {
@@ -90,6 +98,25 @@ impl<'a> Stage<'a> {
         }
     }
 }
+
+pub struct DetachedStage {
+    settings: Settings,
+    plan: Plan,
+    epoch: f64,
+    started: SystemTime,
+    plays: bool,
+    cancellation: Cancellation,
+}
+
+impl DetachedStage {
+    pub fn stage(&self) -> Stage<'_> {
+        let Self { ref settings, ref plan, epoch, started, plays, .. } = *self;
+        Stage { settings, plan, epoch, started, plays, cancellation: self.cancellation.clone() }
+    }
+}
+
+/// Told, from another thread, why a job is stuck past a limit in a call that may never return.
+pub type OnStuck = Arc<dyn Fn(String) + Send + Sync>;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -126,17 +153,29 @@ impl Simulator {
         Ok(Self { engine: Engine::new(MEMORY_LIMIT, Rc::new(Embedded::default()), cancellation.clone())?, host: None })
     }
 
-    pub fn run(&mut self, stage: &Stage, job: &Job, is_focused_elsewhere: bool) -> Result<Outcome, String> {
+    pub fn run(
+        &mut self,
+        stage: &Stage,
+        job: &Job,
+        is_focused_elsewhere: bool,
+        on_stuck: &OnStuck,
+    ) -> Result<Outcome, String> {
         let first = &stage.plan.specs[job.members[0].spec];
         let options = stage.options(&first.name);
         let time = stage.settings.file_timeout().saturating_mul(job.members.len() as u32);
-        self.engine.allow(stage.settings.memory_limit.bytes(), time);
+        let (limits, tell) = (call::Limits::of(stage.settings), on_stuck.clone());
+        let give_up = move |overrun, step: &str| {
+            let culprit = if step.is_empty() { "it".into() } else { format!("\"{step}\"") };
+            tell(format!("{culprit} {}, in one call that cannot be interrupted", limits.describe(overrun)));
+        };
+        self.engine.allow(stage.settings.memory_limit.bytes(), time, Some(Box::new(give_up)));
         let (mut outcome, strays) = self.engine.with_world(options, |scope| {
             let host = self.host.get_or_insert_with(|| host::create(scope));
             run_in_world(scope, host, stage, job, is_focused_elsewhere)
         })?;
         for job in Job::group(strays) {
-            let Outcome { files, has_focus, worlds, counters } = self.run(stage, &job, is_focused_elsewhere)?;
+            let Outcome { files, has_focus, worlds, counters } =
+                self.run(stage, &job, is_focused_elsewhere, on_stuck)?;
             outcome.files.extend(files);
             outcome.worlds.extend(worlds);
             outcome.counters.extend(counters);

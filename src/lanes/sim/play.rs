@@ -36,7 +36,7 @@ struct Raw {
 
 impl Simulator {
     pub fn play(&self, stage: &Stage, request: Request) -> Result<Playthrough, String> {
-        self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX);
+        self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
         self.engine.with_world(stage.options("play"), |scope| {
             let mut found = Vec::new();
             if let Some(traceback) = run(scope, stage, request, &mut found)? {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::host::{self, Recording};
 use super::in_place::echo;
@@ -65,7 +66,9 @@ pub fn run(
     show: fn(&Failure),
 ) -> std::result::Result<(), String> {
     let engine = if stage.plan.template.has_game {
-        Simulator::new(&stage.cancellation)?.engine
+        let engine = Simulator::new(&stage.cancellation)?.engine;
+        engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
+        engine
     } else {
         Engine::standalone(Rc::new(Embedded::default()), stage.cancellation.clone())?
     };

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -52,7 +53,9 @@ pub fn run(Request { root, file, source, args }: Request, show: fn(&Failure)) ->
         }
         matches!(what, Happening::LoadFailed { .. })
     };
-    Engine::standalone(Rc::new(Embedded::default()), Default::default())?.with_world(options, |scope| {
+    // The process is about to end, and freeing a large heap would only delay that.
+    let engine = ManuallyDrop::new(Engine::standalone(Rc::new(Embedded::default()), Default::default())?);
+    engine.with_world(options, |scope| {
         scope.world.observer.replace(Some(Rc::new(observe)));
         stdlib::start_script(scope, args, |_, code| code);
         stdlib::install_globals(scope, scope.push_script_globals());

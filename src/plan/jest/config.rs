@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::patterns::Patterns;
 use crate::cancellation::Cancellation;
@@ -10,7 +11,7 @@ use crate::config::jest_options::{OPTIONS, Unread};
 use crate::config::{Problem, Settings};
 use crate::engine::{Context, Ending, Engine, Instance, ModuleId, NoLibraries, Options, Scope, Template};
 use crate::place::NodeId;
-use crate::vm::{self, Kind, Ret};
+use crate::vm::{self, Kind, Overrun, Ret};
 
 const MEMORY_LIMIT: usize = 256 << 20;
 const DEFAULT_MATCH: [&str; 2] = ["**/__tests__/**/*", "**/?(*.)+(spec|test)?(.lua|.luau)"];
@@ -91,7 +92,10 @@ pub fn read(settings: &Settings, template: &Arc<Template>, module: &ModuleId, sh
         is_studio: settings.is_studio,
     };
     let engine = Engine::new(MEMORY_LIMIT, Rc::new(NoLibraries), Cancellation::default());
-    let written = engine.and_then(|engine| engine.with_world(options, |scope| Ok(run(settings, scope, module)))?);
+    let written = engine.and_then(|engine| {
+        engine.allow(MEMORY_LIMIT, Duration::MAX, None);
+        engine.with_world(options, |scope| Ok(run(settings, scope, module)))?
+    });
     written.and_then(Config::from).map_err(|message| {
         Problem::new(format!("{shown}: {message}"), "it must return a table of the options in docs/jest.md")
     })
@@ -111,10 +115,15 @@ fn run(settings: &Settings, scope: &Scope, module: &ModuleId) -> Result<Written,
         scope.push_function("require", move |lua| -> vm::Result<Ret> { Scope::of(lua)?.require(module.clone()) });
         0
     };
-    scope.world.watchdog().limit(settings.test_timeout.0, || {
+    let ((), stopped_at) = scope.world.watchdog().limit(settings.test_timeout.0, || {
         scope.call_guarded(Context::default(), push_call, on_end);
         scope.run_until(settings.wait_timeout.0.as_secs_f64(), || outcome.borrow().is_some());
     });
+    if let Some(traceback) = stopped_at {
+        let lacking = if scope.world.watchdog().overrun() == Overrun::Memory { "memory" } else { "time" };
+        let place = traceback.lines().next().map(|frame| format!(", at {frame}")).unwrap_or_default();
+        return Err(format!("it ran out of {lacking}{place}"));
+    }
     outcome.take().unwrap_or_else(|| Err("it did not finish".into()))
 }
 

@@ -29,7 +29,7 @@ impl Router<'_> {
 
     fn simulate(&self, stage: &Stage, job: &Job) -> Outcome {
         let mut outcome = Outcome::default();
-        workers::run(self.settings, self.plan, stage, &[(0, job)], self.has_focus, |it| outcome = it.outcome);
+        workers::run(stage, &[(0, job)], self.has_focus, |it| outcome = it.outcome);
         outcome
     }
 
@@ -45,7 +45,7 @@ impl Router<'_> {
         let jobs: Vec<_> = doubted.iter().map(|departure| &departure.world.job).enumerate().collect();
         let mut idle: Vec<Files> = doubted.iter().map(|_| Vec::new()).collect();
         let stage = self.stage.without_play();
-        workers::run(self.settings, self.plan, &stage, &jobs, self.has_focus, |it| idle[it.job] = it.outcome.files);
+        workers::run(&stage, &jobs, self.has_focus, |it| idle[it.job] = it.outcome.files);
         for (departure, idle) in doubted.into_iter().zip(idle) {
             if departure.simulated.as_ref().is_some_and(|played| rules::end_alike(played, &idle)) {
                 self.departures.push(departure);

@@ -7,6 +7,7 @@ use serde::ser::{Error as _, Serialize, SerializeMap, SerializeSeq, Serializer};
 use yaml_rust2::{Yaml, YamlEmitter};
 
 use super::Format;
+use crate::engine::Scope;
 use crate::vm::{self, Kind, Lua, fail};
 
 const MAX_DEPTH: usize = 1000;
@@ -48,7 +49,7 @@ impl Serialize for Slot<'_> {
             Kind::String => serializer.serialize_str(&self.text(index).map_err(S::Error::custom)?),
             Kind::Vector => lua.read::<Vec3>(index).unwrap_or_default().to_array().serialize(serializer),
             Kind::Table => {
-                self.refuse_cycle().map_err(S::Error::custom)?;
+                self.refuse_endless().map_err(S::Error::custom)?;
                 if lua.length(index) > 0 { self.list(serializer) } else { self.map(serializer) }
             }
             _ => Err(S::Error::custom(format!("a {} is not data", lua.type_name(index)))),
@@ -61,7 +62,7 @@ impl Slot<'_> {
     fn to_yaml(&self) -> vm::Result<Yaml> {
         let Self { lua, index, .. } = *self;
         match (lua.kind(index), lua.read::<f64>(index)) {
-            (Kind::Table, _) => self.refuse_cycle().or_else(fail)?,
+            (Kind::Table, _) => self.refuse_endless().or_else(fail)?,
             (Kind::String, _) => return self.text(index).map(Yaml::String).or_else(fail),
             (_, Some(number)) if number.is_nan() => return Ok(Yaml::Real(".nan".into())),
             (_, Some(number)) if number.is_infinite() => {
@@ -90,7 +91,8 @@ impl Slot<'_> {
         String::from_utf8(self.lua.read(index).unwrap_or_default()).map_err(|_| "a string is not valid UTF-8")
     }
 
-    fn refuse_cycle(&self) -> Result<(), String> {
+    fn refuse_endless(&self) -> Result<(), String> {
+        Scope::of(self.lua).and_then(|scope| scope.check_limits()).map_err(|error| error.into_message(self.lua))?;
         let identity = self.lua.identity(self.index);
         for (depth, outer) in std::iter::successors(self.outer, |slot| slot.outer).enumerate() {
             if self.lua.identity(outer.index) == identity {
