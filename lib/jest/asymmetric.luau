@@ -27,6 +27,8 @@ function Matcher.toAsymmetricMatcher(self: any): string
 	return self.text or self.name
 end
 
+table.freeze(Matcher)
+
 function Asymmetric.new(definition: Definition, isInverse: boolean): any
 	local matcher: any = definition
 	matcher.inverse = isInverse

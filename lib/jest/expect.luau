@@ -80,6 +80,8 @@ function Expectation.__index(expectation: { Subject }, name: string): any
 		end
 end
 
+table.freeze(Expectation)
+
 local function new(snapshots: Snapshots.Snapshots): any
 	local state: { [string]: any } = { assertionCalls = 0, isExpectingAssertions = false, suppressedErrors = {} }
 	local expect: any = {}

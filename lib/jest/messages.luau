@@ -28,6 +28,8 @@ end
 local Messages = {}
 
 --- Shaped as the errors of Jest's JavaScript-style library are.
+table.freeze(Error)
+
 function Messages.newError(message: string): any
 	return setmetatable({ name = "Error", message = message, stack = debug.traceback(`Error: {message}`, 2) }, Error)
 end

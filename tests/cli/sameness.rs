@@ -39,6 +39,25 @@ fn nothing_carries_between_files_and_the_report_ignores_the_worker_count() {
     assert_ne!(report(&["--seed", "1"]), report(&["--seed", "2"]));
 }
 
+#[test]
+fn no_file_can_change_the_libraries_for_the_next() {
+    let body = "it('a', function()
+        local _, failure = pcall(expect(1).toBe, 2)
+        for _, value in { expect(1), expect.any('number'), failure, require('@std/process') } do
+            assert(table.isfrozen(getmetatable(value)))
+        end
+        assert(expect(1).toBeMine == nil and not jest.isMockFunction(math.random))
+        expect.extend({ toBeMine = print })
+        jest.spyOn(jest.globalEnv.math, 'random')
+        local env = require('@lune/process').env
+        assert(env.LEFT == nil and task.wait(1) >= 1)
+        env.LEFT = 'yes'
+        jest.useFakeTimers()
+    end)";
+    let project = Project::with_jest().jest_spec("src/a.spec.luau", body).jest_spec("src/b.spec.luau", body);
+    project.test(&["--workers", "1"]).passes(2);
+}
+
 /// One of each kind of result.
 const BODIES: [&str; 6] = [
     "print(math.random(1e9), os.clock(), game.HttpService:GenerateGUID())",

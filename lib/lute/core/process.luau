@@ -26,7 +26,7 @@ local process: { [string]: any } = table.clone(Native.process)
 process.exit = Process.exit
 
 -- This module outlives worlds, and each has its own arguments and variables.
-setmetatable(process :: any, {
+local perWorld = table.freeze({
 	__index = function(_: any, key: string): any
 		local own = library("@lune/process")
 		if key == "args" then
@@ -35,6 +35,7 @@ setmetatable(process :: any, {
 		return if key == "env" then own.env else nil
 	end,
 })
+setmetatable(process :: any, perWorld)
 
 function process.run(words: { string }, options: Options?): any
 	if type(words) ~= "table" or #words == 0 then
