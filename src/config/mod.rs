@@ -36,12 +36,12 @@ pub use pattern::Pattern;
 pub use problem::{Problem, decode_text, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use report::{FileFormat, Formatter, ProgressMode, Report};
-pub use root::{find_root, normalize, relative};
+pub use root::{find_root, normalize, paths_in, relative};
 pub use runner::Runner;
 pub use schema::schema;
 pub use studio::{DataModel, Shutdown, Studio};
 pub use values::{BackgroundErrors, Globs, ProjectChoice, Seconds, Security, SignalBehavior};
-pub use writing::{write_private, write_whole};
+pub use writing::{write_in_place, write_private, write_whole};
 
 pub const FILE_NAME: &str = "perilune.toml";
 

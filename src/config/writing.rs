@@ -1,4 +1,4 @@
-//! Replacing a file so that a kill or a full disk leaves the old one whole.
+//! Writing files, each with any folders that it needs.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use atomic_write_file::OpenOptions;
 
-/// Makes the file's folder. A link stays a link, and its target is replaced.
+/// A kill or a full disk leaves the old file whole. A link stays a link, and its target is replaced.
 pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     replace(&dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()), text.as_bytes(), &OpenOptions::new())
 }
@@ -24,8 +24,18 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes, options)
 }
 
+/// Writes in place, for what the next run can make again. The path may be a pipe or a device.
+pub fn write_in_place(path: &Path, text: &str) -> io::Result<()> {
+    make_folder_of(path)?;
+    fs::write(path, text)
+}
+
+fn make_folder_of(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
 fn replace(path: &Path, bytes: &[u8], options: &OpenOptions) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    make_folder_of(path)?;
     let mut file = options.open(path)?;
     file.write_all(bytes)?;
     file.commit()

@@ -36,6 +36,9 @@ pub use unsaved::time_of_day;
 /// Projects are read recursively.
 const MAIN_STACK_SIZE: usize = 8 << 20;
 
+/// The voxels of a terrain that has none are saved as a header of this length.
+pub const EMPTY_TERRAIN_BYTES: usize = 2;
+
 /// What to load, as the plan chose it.
 pub struct Request<'a> {
     pub project: Option<&'a Path>,

@@ -1,6 +1,5 @@
 //! A report that is written whole once the run is over: JUnit's XML, Jest's JSON or the game's output.
 
-use std::fs;
 use std::io::Write;
 use std::path::Path;
 
@@ -9,7 +8,7 @@ use chrono::{DateTime, Utc};
 use super::game_output::GameOutput;
 use super::jest_json::JestJson;
 use super::junit::Junit;
-use crate::config::{FileFormat, Problem, relative};
+use crate::config::{FileFormat, Problem, relative, write_in_place};
 use crate::event::{FileResult, Summary};
 
 /// Where a file's results come from.
@@ -73,8 +72,7 @@ impl Document {
             _ = std::io::stdout().write_all(self.text(summary, ended).as_bytes());
             return Ok(());
         };
-        let written =
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, self.text(summary, ended)));
+        let written = write_in_place(path, &self.text(summary, ended));
         written.map_err(|error| {
             Problem::new(format!("{}: {error}", relative(root, path)), "give the report a path that can be written")
         })

@@ -1,9 +1,8 @@
 //! `probe/` as a project: specs for what we assume of a real engine.
 
-use std::fs;
 use std::path::Path;
 
-use crate::config::{Backend, Cloud, DataModel, Problem, Settings, Studio, Upload};
+use crate::config::{Backend, Cloud, DataModel, Problem, Settings, Studio, Upload, write_in_place};
 use crate::lanes::real::Lane;
 
 const PROJECT: &str = r#"{ "name": "probe", "tree": { "$className": "DataModel" } }"#;
@@ -29,7 +28,7 @@ pub fn write(folder: &Path, lane: &dyn Lane) -> Result<Settings, Problem> {
         if lane.can_play() { (Backend::StudioCli, IN_STUDIO) } else { (Backend::OpenCloud, IN_THE_CLOUD) };
     for (name, text) in EVERYWHERE.iter().chain(own) {
         let file = folder.join(name);
-        let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, text));
+        let written = write_in_place(&file, text);
         written.map_err(|error| Problem::unreadable(&file, error))?;
     }
     Ok(Settings { backend, ..Settings::load(folder)? })

@@ -149,8 +149,7 @@ impl Scope {
         }
         if is_folder && !above.contains(&real) {
             above.push(real);
-            let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-            entries.for_each(|entry| self.read(inputs, &entry.path(), above));
+            crate::config::paths_in(path).for_each(|inner| self.read(inputs, &inner, above));
             above.pop();
         } else if let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() {
             let reads_files = is_script(path) && reads_files(self.security, &String::from_utf8_lossy(&bytes));

@@ -2,6 +2,7 @@
 
 mod data;
 mod javascript;
+mod jest_files;
 mod jest_roblox;
 mod launcher;
 mod luau_table;
@@ -15,7 +16,7 @@ use super::jest_options::Unread;
 use super::{Problem, Settings};
 
 pub use data::Reader;
-pub use jest_roblox::{
+pub use jest_files::{
     find as find_jest_config, find_shared as find_shared_jest_config, read_merged as read_jest_config,
 };
 pub use launcher::{LAUNCHERS, is_lunetests};
@@ -144,13 +145,12 @@ fn id(value: &Value) -> Value {
 
 /// The Rojo projects that lie directly in `root`.
 pub fn rojo_projects(root: &Path) -> Vec<PathBuf> {
-    let files = std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path());
-    files.filter(|file| librojo::Project::is_project_file(file)).collect()
+    super::paths_in(root).filter(|file| librojo::Project::is_project_file(file)).collect()
 }
 
 /// Where another runner might keep its settings in this folder.
 pub fn settings_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    jest_roblox::candidates(folder).chain(toml_tools::FILES.iter().chain(&LAUNCHERS).map(|name| folder.join(name)))
+    jest_files::candidates(folder).chain(toml_tools::FILES.iter().chain(&LAUNCHERS).map(|name| folder.join(name)))
 }
 
 /// Whether another runner keeps its settings in this folder.

@@ -5,14 +5,13 @@ mod html;
 mod lcov;
 mod table;
 
-use std::fs;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 use super::data::{Coverage, Totals};
 use super::istanbul;
-use crate::config::{CoverageReporter, Problem, Settings};
+use crate::config::{CoverageReporter, Problem, Settings, write_in_place};
 use crate::report::xml::attribute as escape;
 
 /// Writes the reports that are files, and gives those that are for the terminal.
@@ -36,7 +35,7 @@ pub fn write(settings: &Settings, coverage: &Coverage) -> Result<String, Problem
 }
 
 fn save(path: &Path, text: String) -> Result<(), Problem> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text)).map_err(|error| {
+    write_in_place(path, &text).map_err(|error| {
         let message = format!("could not write {}: {error}", path.display());
         Problem::new(message, "choose a folder that can be written, with --coverage-directory")
     })

@@ -45,17 +45,18 @@ fn from_fields(lua: &Lua) -> Result<Ret> {
     lua.ret(DateTime::new(midnight.0 as f64 + time)?)
 }
 
-/// ISO 8601 may leave out separators, and the later parts. With those put back, it is RFC 3339.
+/// ISO 8601 may leave out the separators, and the later parts. `chrono` reads one fixed form.
 fn from_iso_date(text: &str) -> Option<DateTime> {
     static PARTS: LazyLock<Regex> = LazyLock::new(|| {
-        let time = r"(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(?:[Zz]|([+-]\d\d)(?::?(\d\d))?)?";
-        Regex::new(&format!(r"(?-u)^(\d{{4}})-?(\d\d)-?(\d\d)(?:[Tt ]{time})?$")).expect("a valid pattern")
+        let (date, zone) = (r"\d{4}-\d\d-\d\d|\d{8}", r"[+-]\d\d(?::?\d\d)?");
+        let time = r"\d\d(?::?\d\d)?|(?:\d\d:\d\d:\d\d|\d{6})(?:[.,]\d+)?";
+        Regex::new(&format!("(?-u)^({date})(?:[Tt ]({time})(?:[Zz]|({zone}))?)?$")).expect("a valid pattern")
     });
     let parts = PARTS.captures(text)?;
-    let [year, month, day, hour, minute, second, fraction, zone_hours, zone_minutes] =
-        std::array::from_fn(|index| parts.get(index + 1).map_or("00", |part| part.as_str()));
-    let whole = format!("{year}-{month}-{day}T{hour}:{minute}:{second}.{fraction}{zone_hours:+>3}:{zone_minutes}");
-    DateTime::new(chrono::DateTime::parse_from_rfc3339(&whole).ok()?.timestamp_millis() as f64).ok()
+    let part = |index| parts.get(index).map(|part| part.as_str().replace([':', '.', ','], ""));
+    let (date, time, zone) = (parts[1].replace('-', ""), part(2).unwrap_or_default(), part(3).unwrap_or("+".into()));
+    let moment = chrono::DateTime::parse_from_str(&format!("{date}{time:0<9.9}{zone:0<5}"), "%Y%m%d%H%M%S%3f%z");
+    DateTime::new(moment.ok()?.timestamp_millis() as f64).ok()
 }
 
 fn to_fields(lua: &Lua) -> Result<Ret> {

@@ -6,6 +6,7 @@ use rbx_reflection::ClassTag;
 
 use super::Stop;
 use super::bundle::{Bundle, HARNESS, place_bytes};
+use crate::place::EMPTY_TERRAIN_BYTES;
 
 const CLASS_ATTRIBUTE: &str = "PeriluneClass";
 /// The place's own contents of these are removed even if the project puts nothing there.
@@ -14,8 +15,6 @@ const EMPTIED_SERVICES: [&str; 5] =
 /// These change what code does without its ever naming them.
 const FELT_PROPERTIES: [&str; 2] = ["SignalBehavior", "SmoothGrid"];
 const CARRIED_PROPERTIES: [&str; 2] = ["Attributes", "Tags"];
-/// What a terrain with no voxels is saved as.
-const EMPTY_TERRAIN_BYTES: usize = 2;
 
 fn is_creatable(instance: &Instance) -> bool {
     let class = rbx_reflection_database::get_bundled().classes.get(instance.class.as_str());

@@ -14,8 +14,7 @@ use crate::event::{
     Verdict,
 };
 use crate::lanes::locate::Locator;
-use crate::lanes::sim::is_strict;
-use crate::lanes::sim::{IN_THE_BACKGROUND, uncaught_hint};
+use crate::lanes::sim::{IN_THE_BACKGROUND, Status, is_strict, uncaught_hint};
 use crate::plan::{Job, Member};
 
 const IN_THE_GAME: &str = "one of the game's scripts";
@@ -121,16 +120,6 @@ struct Step {
     errors: Vec<Raised>,
     game_errors: Vec<Raised>,
     output: Vec<Line>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Status {
-    Passed,
-    Failed,
-    Skipped,
-    Blocked,
-    Retried,
 }
 
 #[derive(Deserialize)]

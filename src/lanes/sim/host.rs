@@ -9,7 +9,8 @@ use crate::engine::{Context, Origin, RealmId, Scope};
 use crate::event::{DeclaredTest, Snapshots, TakenSnapshot, decode};
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Status {
     Passed,
     Failed,

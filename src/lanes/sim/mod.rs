@@ -36,6 +36,7 @@ pub use crate::vm::STACK_SIZE;
 use crate::vm::{self, Ref};
 pub use findings::{IN_THE_BACKGROUND, uncaught_hint};
 use host::Recording;
+pub use host::Status;
 pub use survey::{Surveyed, survey};
 pub use verdicts::{STRICT_DIALECTS, is_strict};
 

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use super::spec::is_spec;
 use super::survey::Survey;
-use crate::config::{Problem, Settings};
+use crate::config::{Problem, Settings, paths_in};
 use crate::place::{Dependencies, ProjectFile};
 use compilation::Compilation;
 pub use sources::Sources;
@@ -112,7 +112,6 @@ fn is_installed(path: &Path) -> bool {
 /// A workspace links its own packages into `node_modules`, and their output can be stale too.
 fn linked_packages(mounts: &[PathBuf]) -> Vec<PathBuf> {
     let installed = mounts.iter().filter(|mount| is_installed(mount));
-    let children = |folder: &PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let packages = installed.flat_map(|mount| children(mount).filter(|path| path.is_symlink()).chain([mount.clone()]));
+    let packages = installed.flat_map(|mount| paths_in(mount).filter(|path| path.is_symlink()).chain([mount.clone()]));
     packages.filter_map(|path| dunce::canonicalize(path).ok()).collect()
 }

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::compilation::Compilation;
 use super::tsconfig::TsConfig;
-use crate::config::{normalize, read_text};
+use crate::config::{normalize, paths_in, read_text};
 use crate::place::ProjectFile;
 
 /// The compiler whose prefix is known for certain, as its outputs' first comment names it.
@@ -133,7 +133,7 @@ fn compiler_of(compilation: &Compilation) -> Option<String> {
 
 fn prefixes(config: &TsConfig, version: &str, projects: &[PathBuf]) -> impl Iterator<Item = Sha256> {
     // Git may ignore a generated project, which the survey then lacks.
-    let beside = config.folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let beside = paths_in(config.folder());
     let named = projects.iter().chain(&config.rojo_project).cloned();
     let projects: BTreeSet<_> = beside.filter(|file| ProjectFile::is_named(file)).chain(named).collect();
     let plugins = serde_json::Value::from(config.plugins.clone());

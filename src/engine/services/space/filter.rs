@@ -10,10 +10,8 @@ use crate::engine::datatypes::QueryParams;
 use crate::engine::tree::{Instance, Tree};
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
+use crate::place::EMPTY_TERRAIN_BYTES;
 use crate::vm::{Error, Kind, Result};
-
-/// The voxels of a terrain that has none are saved as a header of this length.
-const EMPTY_TERRAIN_BYTES: usize = 2;
 
 pub struct Filter {
     world: Instance,

@@ -70,7 +70,9 @@ return {
 		local moment = DateTime.fromUniversalTime(1986, 9, 4, 19, 90, 25, 50)
 		expect(moment:FormatUniversalTime("LLLL", "en-us")).toBe("Thursday, September 4, 1986 8:30 PM")
 		expect(moment:FormatUniversalTime("[day] DDD dd SS a", "en-us")).toBe("day 247 Th 05 pm")
-		for _, text in { "soon", "2020-1-2", "2020-02-30", "2020-01-02T24:00:00Z", "2020-01-02T10:30:45Z " } do
+		for _, text in
+			{ "soon", "2020-1-2", "2020-0102", "2020-02-30", "2020-01-02T24:00:00Z", "2020-01-02T10:30:45Z " }
+		do
 			expect(DateTime.fromIsoDate(text)).toBeNil()
 		end
 		for _, text in { "1970-01-02", "1970-01-02T00:00Z", "19700102T013000+0130", "1970-01-01T23:00:00,0-01" } do
