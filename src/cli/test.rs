@@ -131,6 +131,7 @@ impl Test {
         }
         let lane = run::choose_lane(&settings)?;
         let built = run::build(&settings, started, &cancellation);
+        run::stand_by(&settings, &cancellation);
         let (plan, selected) = match built.and_then(|()| self.selection.plan(&mut settings, &current)) {
             Err(problem) if problem.is_refusal => {
                 let mut reporters = Reporters::new(&settings);

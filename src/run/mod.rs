@@ -28,6 +28,7 @@ pub use repeat::repeat;
 use routing::Router;
 pub use routing::script_in_engine;
 use workers::Finished;
+pub use workers::stand_by;
 
 pub fn run(
     settings: &Settings,

@@ -6,12 +6,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
+use crate::cancellation::Cancellation;
+use crate::config::Settings;
 use crate::event::{Failure, FileResult, TestResult};
 use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, STACK_SIZE, Simulator, Stage};
 use crate::plan::{Form, Job, Plan};
+
+const BATCH_TIME: Duration = Duration::from_millis(1);
+const JOBS_IN_A_BATCH: usize = 16;
+/// A project may have too few files to use more.
+const MAX_STANDING_BY: usize = 4;
+
+type Task = (Arc<Queue>, Sender<Finished>);
 
 pub struct Finished {
     /// Its position in the plan.
@@ -28,7 +38,7 @@ struct Queue {
 }
 
 /// Calls `on_finished` on this thread, as each job ends.
-pub fn run(stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, on_finished: impl FnMut(Finished)) {
+pub fn run(stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, mut on_finished: impl FnMut(Finished)) {
     if jobs.is_empty() {
         return;
     }
@@ -37,16 +47,45 @@ pub fn run(stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, on
     let queue = Arc::new(Queue { stage: stage.detached(), jobs, next: AtomicUsize::new(0), is_focused_elsewhere });
     let (sender, receiver) = mpsc::channel();
     std::iter::repeat_n(sender, count).for_each(|sender| start_worker(queue.clone(), sender));
-    receiver.into_iter().for_each(on_finished);
+    for finished in &receiver {
+        on_finished(finished);
+        receiver.try_iter().for_each(&mut on_finished);
+        // Waking this thread costs about as much as a small job, so far from the end it takes results in batches.
+        if queue.next.load(Ordering::Relaxed) + JOBS_IN_A_BATCH * count < queue.jobs.len() {
+            thread::sleep(BATCH_TIME);
+        }
+    }
+}
+
+/// Has workers build their simulators while the caller plans. They serve the process's next run, which
+/// must have this `cancellation`.
+pub fn stand_by(settings: &Settings, cancellation: &Cancellation) {
+    for _ in 1..settings.worker_count().get().min(MAX_STANDING_BY + 1) {
+        let ((call, called), cancellation) = (mpsc::channel::<Task>(), cancellation.clone());
+        standing_by().push(call);
+        spawn(move || {
+            let mut simulator = Simulator::new(&cancellation).ok();
+            called.recv().into_iter().for_each(|(queue, sender)| work(&queue, &mut simulator, sender));
+        });
+    }
+}
+
+fn standing_by() -> MutexGuard<'static, Vec<Sender<Task>>> {
+    static STANDING_BY: Mutex<Vec<Sender<Task>>> = Mutex::new(Vec::new());
+    STANDING_BY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn start_worker(queue: Arc<Queue>, sender: Sender<Finished>) {
-    let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        // It is freed after the sender, so that the run does not wait for that.
-        let mut simulator = None;
-        work(&queue, &mut simulator, sender);
-    });
-    worker.expect("the system could not start a worker thread");
+    let unsent = match standing_by().pop() {
+        Some(call) => call.send((queue, sender)).err().map(|error| error.0),
+        None => Some((queue, sender)),
+    };
+    // The simulator is freed after the sender, so that the run does not wait for that.
+    unsent.into_iter().for_each(|(queue, sender)| spawn(move || work(&queue, &mut None, sender)));
+}
+
+fn spawn(body: impl FnOnce() + Send + 'static) {
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(body).expect("the system could not start a worker thread");
 }
 
 fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut sender: Sender<Finished>) {
