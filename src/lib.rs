@@ -29,6 +29,7 @@ mod place;
 
 mod cancellation;
 mod config;
+mod deep_stack;
 mod embedded;
 mod event;
 mod hashes;

@@ -13,10 +13,11 @@ use super::game::seconds;
 use super::interrupt::cancel_on_interrupt;
 use crate::cancellation::Cancellation;
 use crate::config::{self, Backend, BackgroundErrors, Problem, Seconds, Settings, normalize};
+use crate::deep_stack::on_deep_stack;
 use crate::event::{FileResult, Verdict};
 use crate::lanes::real::Stop;
 use crate::lanes::sim::standalone::Request;
-use crate::lanes::sim::{IN_THE_BACKGROUND, Simulator, Stage, on_deep_stack};
+use crate::lanes::sim::{IN_THE_BACKGROUND, Simulator, Stage};
 use crate::plan::{self, Plan};
 use crate::{engine, report, run};
 

@@ -30,7 +30,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
-use crate::lanes::sim::on_deep_stack;
+use crate::deep_stack::on_deep_stack;
 use crate::report::{color_choice, plain_text};
 use exit::Exit;
 

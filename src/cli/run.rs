@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::config::{Problem, decode_text, normalize};
-use crate::lanes::sim::on_deep_stack;
+use crate::deep_stack::on_deep_stack;
 use crate::lanes::sim::standalone::{self, Request};
 use crate::report;
 

@@ -24,6 +24,7 @@ mod writing;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -225,7 +226,9 @@ impl Settings {
     }
 
     pub fn worker_count(&self) -> NonZeroUsize {
-        self.workers.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        static CORES: LazyLock<NonZeroUsize> =
+            LazyLock::new(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+        self.workers.unwrap_or_else(|| *CORES)
     }
 
     pub fn below_root<'a>(&self, file: &'a Path) -> &'a Path {

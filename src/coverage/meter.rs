@@ -9,13 +9,11 @@ use super::data::{self, Coverage, FileCoverage, Outline, Position, Site, Span};
 use super::instrument::{Instrumented, Unreadable, instrument};
 use super::select;
 use crate::config::Settings;
+use crate::deep_stack::STACK_SIZE;
 use crate::engine::{Counting, Script, counters_global};
 use crate::event::Counters;
 use crate::plan::{Plan, Sources};
 use crate::vm::BytecodeCache;
-
-/// Luau's compiler recurses as deeply as a file nests.
-const STACK_SIZE: usize = 64 << 20;
 
 /// A lane knows a file by its position here.
 pub struct Meter(Vec<(PathBuf, FileCoverage)>);

@@ -23,6 +23,7 @@ mod view;
 use std::path::{Path, PathBuf};
 
 use crate::config::{Problem, Settings};
+use crate::deep_stack::deep_thread;
 
 pub use dependencies::Dependencies;
 pub use file_kind::{has_extension, is_data, is_script, is_typescript};
@@ -32,9 +33,6 @@ pub use project::ProjectFile;
 pub use script_file::{module_path, quote, read_script};
 pub use tree::{Node, NodeId, Place};
 pub use unsaved::time_of_day;
-
-/// Projects are read recursively.
-const MAIN_STACK_SIZE: usize = 8 << 20;
 
 /// The voxels of a terrain that has none are saved as a header of this length.
 pub const EMPTY_TERRAIN_BYTES: usize = 2;
@@ -76,7 +74,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     let folders = mount::spec_folders(settings, request);
     let (project, early) = std::thread::scope(|threads| {
         let load_early = || load_unmounted(settings, request, &folders);
-        let helper = std::thread::Builder::new().stack_size(MAIN_STACK_SIZE);
+        let helper = deep_thread();
         let early =
             (!folders.is_empty()).then(|| helper.spawn_scoped(threads, load_early).expect("no thread could start"));
         let project = request.project.map(|project| view::load(settings, request, project));

@@ -1,9 +1,10 @@
 //! One playthrough, on a thread with a worker's stack.
 
 use crate::config::Settings;
+use crate::deep_stack::on_deep_stack;
 use crate::event::Playthrough;
 use crate::lanes::sim::play::Request;
-use crate::lanes::sim::{Simulator, Stage, on_deep_stack};
+use crate::lanes::sim::{Simulator, Stage};
 use crate::plan::Plan;
 
 /// An error is a bug in perilune.

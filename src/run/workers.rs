@@ -12,8 +12,9 @@ use std::time::Duration;
 
 use crate::cancellation::Cancellation;
 use crate::config::Settings;
+use crate::deep_stack::deep_thread;
 use crate::event::{Failure, FileResult, TestResult};
-use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, STACK_SIZE, Simulator, Stage};
+use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, Simulator, Stage};
 use crate::plan::{Form, Job, Plan};
 
 const BATCH_TIME: Duration = Duration::from_millis(1);
@@ -85,7 +86,7 @@ fn start_worker(queue: Arc<Queue>, sender: Sender<Finished>) {
 }
 
 fn spawn(body: impl FnOnce() + Send + 'static) {
-    thread::Builder::new().stack_size(STACK_SIZE).spawn(body).expect("the system could not start a worker thread");
+    deep_thread().spawn(body).expect("the system could not start a worker thread");
 }
 
 fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut sender: Sender<Finished>) {

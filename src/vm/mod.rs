@@ -32,6 +32,3 @@ pub use stack::{Kind, Lua, Ref};
 pub use thread::{Resumed, Status, Thread};
 pub use userdata::{Handle, UserData};
 pub use watchdog::{GiveUp, Overrun, Watchdog};
-
-/// Luau's compiler, its VM and the engine call deeply. Only the part of a stack that is used takes memory.
-pub const STACK_SIZE: usize = 256 << 20;

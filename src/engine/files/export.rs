@@ -77,10 +77,10 @@ fn saved_properties(tree: &Tree, instance: Instance, referent_of: &dyn Fn(Instan
     for (property, value) in &node.properties {
         let wanted = match node.class.descriptor(property.name) {
             Some(descriptor) => node.class.saves(property.name).then(|| descriptor.data_type.ty()),
-            None => properties.get(&property.key).map(Variant::ty),
+            None => properties.get(&property.key()).map(Variant::ty),
         };
         let variant = wanted.and_then(|wanted| convert::to_variant(value, wanted, referent_of));
-        properties.extend(variant.map(|variant| (property.key, variant)));
+        properties.extend(variant.map(|variant| (property.key(), variant)));
     }
     save_labels(node, &mut properties);
     properties

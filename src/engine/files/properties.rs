@@ -38,7 +38,7 @@ impl Scope<'_> {
         let node = tree.node(instance);
         node.assigned(property).cloned().or_else(|| {
             let is_copy = || node.saved.as_ref().is_some_and(|saved| saved.owner != instance);
-            let stored = loaded(node, &property.key).filter(|_| property.name != UNIQUE_ID || !is_copy());
+            let stored = loaded(node, &property.key()).filter(|_| property.name != UNIQUE_ID || !is_copy());
             match stored.or_else(|| node.class.saved_default(property.name)) {
                 Some(stored) => convert::to_value(stored, &property.declared),
                 None => matches!(property.declared, Type::Reference(_)).then_some(Value::Nil),
@@ -67,7 +67,7 @@ impl Scope<'_> {
             }
         }
         let listed = class.descriptor(property.name).map(|descriptor| descriptor.data_type.ty());
-        let wanted = listed.or_else(|| loaded(self.tree().node(instance), &property.key).map(Variant::ty));
+        let wanted = listed.or_else(|| loaded(self.tree().node(instance), &property.key()).map(Variant::ty));
         let fits = |value: &Value| wanted.and_then(|it| convert::to_variant(value, it, &|_| Ref::none())).is_some();
         let value = match &property.declared {
             // These name the types that only files have, too.

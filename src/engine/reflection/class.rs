@@ -241,7 +241,7 @@ impl Class {
         let default = binding.and_then(|binding| binding.default.clone());
         Some(Property {
             name,
-            key: ustr(name),
+            key: OnceLock::new(),
             declared: Type::Data(declared.into()),
             read: Access::Anyone,
             write,
@@ -282,7 +282,17 @@ impl Class {
             .or_else(|| is_plain_reference.then_some(Value::Nil));
         let is_stored = binding.is_none_or(|binding| binding.get.is_none() && !binding.is_unknowable)
             && (is_saved(descriptor) || default.is_some());
-        Property { name, key: ustr(name), declared, read, write, default, is_stored, binding, dependents: Vec::new() }
+        Property {
+            name,
+            key: OnceLock::new(),
+            declared,
+            read,
+            write,
+            default,
+            is_stored,
+            binding,
+            dependents: Vec::new(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a class's member is, and what the simulator can do with it.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use rbx_dom_weak::{Ustr, UstrMap};
 use rbx_reflection::DataType;
@@ -40,8 +40,8 @@ pub type Event = Callable<EventBinding>;
 
 pub struct Property {
     pub name: &'static str,
-    /// The name again, as places store it.
-    pub key: Ustr,
+    /// Interning a new name touches fresh memory, and most properties are never looked up.
+    pub(super) key: OnceLock<Ustr>,
     pub declared: Type,
     pub read: Access,
     pub write: Access,
@@ -58,6 +58,12 @@ pub struct Property {
 const LOCAL_PROPERTIES: [&str; 4] = ["CurrentAngle", "CurrentCamera", "LocalTransparencyModifier", "Transform"];
 
 impl Property {
+    /// The name again, as places store it.
+    #[inline]
+    pub fn key(&self) -> Ustr {
+        *self.key.get_or_init(|| self.name.into())
+    }
+
     /// A property that a file has and the reflection database does not. Its value in the file gives its type.
     pub fn unlisted(key: Ustr) -> &'static Self {
         static MADE: LazyLock<Mutex<UstrMap<&Property>>> = LazyLock::new(Mutex::default);
@@ -66,7 +72,7 @@ impl Property {
             let (default, is_stored, binding, dependents) = Default::default();
             Box::leak(Box::new(Self {
                 name,
-                key,
+                key: key.into(),
                 declared,
                 read,
                 write: read,

@@ -253,7 +253,7 @@ impl Tree {
         let place = &self.template.place;
         let loaded =
             node.origin.map(|id| &place.node(id).properties).or_else(|| Some(&node.saved.as_ref()?.properties));
-        match loaded.and_then(|loaded| loaded.get(&property.key)) {
+        match loaded.and_then(|loaded| loaded.get(&property.key())) {
             Some(Variant::Ref(referent)) => Some(place.referent(*referent).map(Instance).into()),
             Some(stored) => variant::to_value(stored, Some(&property.declared)),
             None => property.default.clone(),

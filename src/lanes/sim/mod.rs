@@ -32,7 +32,6 @@ use crate::engine::{self, Engine, Happening, Scope};
 use crate::event::{Counters, FileResult};
 use crate::plan::{Form, Job, Member, Plan};
 use crate::stdlib::TestCode;
-pub use crate::vm::STACK_SIZE;
 use crate::vm::{self, Ref};
 pub use findings::{IN_THE_BACKGROUND, uncaught_hint};
 use host::Recording;
@@ -42,14 +41,6 @@ pub use verdicts::{STRICT_DIALECTS, is_strict};
 
 const MEMORY_LIMIT: usize = Megabytes::DEFAULT.bytes();
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
-
-/// Runs `body` on a thread with a worker's stack. An error is a bug in perilune.
-pub fn on_deep_stack<T: Send>(body: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
-    std::thread::scope(|threads| {
-        let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(threads, body);
-        worker.map_err(|error| error.to_string())?.join().unwrap_or_else(|_| Err("a panic".into()))
-    })
-}
 
 /// What the workers of one run share.
 pub struct Stage<'a> {

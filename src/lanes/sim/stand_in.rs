@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use rbx_dom_weak::WeakDom;
 
-use super::{MEMORY_LIMIT, on_deep_stack, steering};
+use super::{MEMORY_LIMIT, steering};
+use crate::deep_stack::on_deep_stack;
 use crate::engine::{Context, Dormant, Ending, Engine, NoLibraries, Options, Scope, Template};
 use crate::place;
 use crate::vm::{self, Error, Ret};

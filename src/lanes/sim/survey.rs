@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Simulator, Stage, on_deep_stack};
+use super::{Simulator, Stage};
+use crate::deep_stack::on_deep_stack;
 use crate::embedded::library_named;
 use crate::engine::{Instance, ModuleId, Scope, Script};
 use crate::place::Place;

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use super::{BytecodeCache, lock};
+use crate::deep_stack::deep_thread;
 
 #[derive(Default)]
 struct Queue {
@@ -44,7 +45,7 @@ impl Ahead {
                 source
             };
             let work = move || std::iter::from_fn(next).for_each(|source| _ = cache.compile(&source));
-            _ = std::thread::Builder::new().stack_size(crate::vm::STACK_SIZE).spawn(work);
+            _ = deep_thread().spawn(work);
         }
     }
 }
