@@ -21,6 +21,18 @@ fn every_function_on_the_stack_of_the_main_thread_is_safe_to_call() {
 }
 
 #[test]
+fn a_limit_unwinds_through_native_frames_and_leaves_the_vm_usable() {
+    let spec = "local shared, bindable = SharedTable.new(), Instance.new('BindableFunction')
+        local function hoard() local kept = {} while true do table.insert(kept, buffer.create(1e6)) end end
+        function bindable.OnInvoke()
+            SharedTable.update(shared, 'a', function() print(setmetatable({}, { __tostring = hoard })) end)
+        end
+        return { a = function() pcall(bindable.Invoke, bindable) end, b = function() shared.a = { 1 } end }";
+    let project = Project::game().file("src/a.spec.luau", spec).settings("memory-limit = 32");
+    project.test(&[]).ends(1, "FAILED  1 passed, 1 failed").has("32 MB of memory");
+}
+
+#[test]
 fn no_chain_of_values_is_too_long_to_free() {
     let body = "local chain = SharedTable.new()
         for _ = 1, 1e6 do chain = SharedTable.new({ chain }) end
