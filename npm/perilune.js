@@ -20,4 +20,8 @@ const child = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
 // A terminal sends Ctrl+C to both processes, and a second one would end the run before its report.
 process.on("SIGINT", () => {});
 process.on("SIGTERM", () => child.kill("SIGTERM"));
+child.on("error", (error) => {
+	console.error(`error: ${binary} could not be started (${error.code})\n hint: install the package again`);
+	process.exit(64);
+});
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

@@ -9,7 +9,12 @@ from typing import Any
 
 Package = dict[str, Any]
 
-PREFACE = """perilune includes the software below. The source of each crate is at https://crates.io/crates/NAME/VERSION.
+PREFACE = """perilune includes the software below, unchanged. The source of each crate, including those under the Mozilla Public
+License, is in the repository beside its name, and `cargo info NAME@VERSION` fetches that very version. A crate that comes
+with no licence file is the copyright of the authors beside its name, under the licence of that name further down.
+
+It includes Luau (MIT, in the crate luau0-src), and Rust's standard library (MIT OR Apache-2.0, copyright The Rust Project
+Contributors, https://github.com/rust-lang/rust).
 
 Its table of Roblox's methods and events is generated from @rbxts/types, and its list of the properties in a snapshot
 from Jest Roblox (both MIT). Facts about the engine come from Roblox's creator documentation (CC BY 4.0).
@@ -45,8 +50,10 @@ def notices(root: Path) -> str:
     lines, owners = [], defaultdict(list)
     for package in compiled_in(root):
         name = f"{package['name']} {package['version']}"
-        lines.append(f"{name}: {package['license'] or 'see below'}; {package['repository'] or 'crates.io'}")
-        for text in licence_texts(package):
+        texts = licence_texts(package)
+        authors = None if texts else ", ".join(package["authors"]) or f"the authors of {package['name']}"
+        lines.append(f"{name}: " + "; ".join(filter(None, [package["license"], package["repository"], authors])))
+        for text in texts:
             owners[text].append(name)
     sections = [f"{', '.join(dict.fromkeys(names))}\n\n{text}" for text, names in owners.items()]
     return f"\n\n{'=' * 100}\n".join([PREFACE, "\n".join(lines), *sections]) + "\n"

@@ -54,7 +54,8 @@ def npm(folder: Path) -> None:
         for file in [ROOT / "npm/perilune.js", ROOT / "README.md"]:
             shutil.copy(file, package)
         described = {key: MANIFEST[key] for key in ["name", "version", "description", "license", "keywords"]}
-        (package / "package.json").write_text(json.dumps(described | {"bin": "perilune.js"}, indent=2))
+        # Yarn would otherwise keep the package zipped, where no binary can be run.
+        (package / "package.json").write_text(json.dumps(described | {"bin": "perilune.js", "preferUnplugged": True}, indent=2))
         subprocess.run([shutil.which("npm") or "npm", "pack", "--silent", "--pack-destination", folder], cwd=package, check=True)
 
 

@@ -12,6 +12,9 @@ jobs:
       matrix:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
+    env:
+      # Luau's C++ would otherwise be built for the runner's own version.
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v4
       - run: rustup default 1.95.0
@@ -24,6 +27,7 @@ jobs:
         run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
       - run: python scripts/package.py archive dist
       - name: Run an example
+        shell: bash
         working-directory: examples/duel
         run: ../../target/release/perilune test --backend sim
       - uses: actions/upload-artifact@v4
@@ -44,7 +48,6 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-          registry-url: https://registry.npmjs.org
       - run: python3 scripts/package.py npm dist
       - name: Publish the archives, whose version must be the tag's
         if: github.event_name == 'push'
@@ -54,5 +57,8 @@ jobs:
       - name: Publish the npm package
         if: github.event_name == 'push'
         env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: npm publish ./dist/*.tgz
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry="$(npm config get registry)"
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          npm publish ./dist/*.tgz
