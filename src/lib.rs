@@ -33,3 +33,4 @@ mod deep_stack;
 mod embedded;
 mod event;
 mod hashes;
+mod os;

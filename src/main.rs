@@ -1,4 +1,4 @@
-/// Luau's compiler allocates heavily, and except on Windows this also replaces the C allocator that it uses.
+/// Luau's compiler allocates heavily, and on Linux this also replaces the C allocator that it uses.
 #[global_allocator]
 static ALLOCATOR: perilune::Allocator = perilune::Allocator;
 

@@ -77,6 +77,7 @@ enum Command {
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> i32 {
+    crate::os::prepare_process();
     // Files are read by recursion, however deep their trees. A panic has printed its own message and place.
     on_deep_stack(|| Ok(run_command())).unwrap_or_else(|cause| crashed(&cause) as i32)
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -10,6 +10,7 @@ use super::process::execute;
 use super::sim::{Outcome, Stage};
 use crate::config::{Runner, normalize};
 use crate::event::{Failure, FileResult, Gap, Printed, Route, TestResult, Verdict};
+use crate::os::{find_program, search_path};
 use crate::plan::{Job, Member, Selection, Spec};
 
 /// Stands for the files' paths among a command's arguments. Without it they come last.
@@ -83,14 +84,22 @@ fn judge(stage: &Stage, runner: &Runner, specs: &[&Spec]) -> (Verdict, Option<Fa
     (Verdict::Failed, Some(Failure { message, ..Failure::default() }), output)
 }
 
+fn locate(root: &Path, program: &str) -> PathBuf {
+    if program.contains(['/', '\\']) {
+        find_program(program, [root]).map_or_else(|| normalize(root, program), |file| normalize(root, file))
+    } else {
+        // Unix's own search knows which files may be run.
+        cfg!(windows).then(|| find_program(program, search_path())).flatten().unwrap_or_else(|| program.into())
+    }
+}
+
 fn command(root: &Path, runner: &Runner, specs: &[&Spec]) -> io::Result<Command> {
     // No path may be taken for a flag.
     let spell = |path: &str| OsString::from(if path.starts_with('-') { format!("./{path}") } else { path.to_owned() });
     let files = || specs.iter().map(|spec| spell(&spec.shown_path));
     let mut command;
     if let Some([program, words @ ..]) = runner.command.as_deref() {
-        let is_path = program.contains(['/', '\\']);
-        command = Command::new(if is_path { normalize(root, program) } else { program.into() });
+        command = Command::new(locate(root, program));
         for word in words {
             if word.contains(PLACEHOLDER) {
                 command.args(files().map(|file| word.replace(PLACEHOLDER, &file.to_string_lossy())));

@@ -59,11 +59,9 @@ fn a_place_that_is_not_one() {
     run(b"version https://git-lfs.github.com/spec/v1\n").has("git lfs pull");
 }
 
-#[cfg(unix)]
 #[test]
 fn a_link_loop() {
-    let project = Project::with_test("");
-    std::os::unix::fs::symlink(project.path("src"), project.path("src/again")).unwrap();
+    let project = Project::with_test("").link("src/again", "src");
     project.test(&[]).exits(64).has("leads back to a folder that holds it");
 }
 

@@ -1,5 +1,4 @@
-//! The bytecode that one run keeps for the next. Only on Linux can a test choose the cache folder.
-#![cfg(target_os = "linux")]
+//! The bytecode that one run keeps for the next.
 
 use std::fs;
 use std::path::PathBuf;
@@ -74,5 +73,5 @@ fn a_cache_folder_that_is_in_the_project_or_unusable_is_left_alone() {
     let inside = inside.env("XDG_CACHE_HOME", cache.to_str().unwrap());
     inside.test(&[]).passes(1);
     assert!(!cache.exists());
-    project().env("XDG_CACHE_HOME", "/dev/null").test(&[]).passes(1);
+    project().env("XDG_CACHE_HOME", inside.path("src/Price.luau").to_str().unwrap()).test(&[]).passes(1);
 }

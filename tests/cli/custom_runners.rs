@@ -1,6 +1,6 @@
 //! `[[runners]]`: an exit code as the verdict of some files.
 
-use crate::support::Project;
+use crate::support::{PERILUNE, Project};
 
 const CHECK: &str = "local fs, process = require('@lune/fs'), require('@lune/process')
     print('given', table.concat(process.args, ' '), 'key', process.env.ROBLOX_OPEN_CLOUD_API_KEY)
@@ -38,7 +38,7 @@ fn files_that_run_together_share_a_process_and_a_verdict() {
 
 #[test]
 fn a_command_s_words_reach_it_as_they_are() {
-    let command = [env!("CARGO_BIN_EXE_perilune"), "run", "echo.luau", "--in={file}", "$HOME; *"];
+    let command = [PERILUNE, "run", "echo.luau", "--in={file}", "$HOME; *"];
     let project = Project::empty().settings(&format!("[[runners]]\nfiles = ['*.txt']\ncommand = {command:?}"));
     let project = project.file("echo.luau", "print(table.concat(require('@lune/process').args, '|'))");
     project.file("-a b.txt", "").test(&["-v"]).passes(1).has("--in=./-a b.txt|$HOME; *\n");
@@ -67,16 +67,14 @@ fn a_flood_of_output_is_cut_to_its_last_lines() {
     project.test(&["a.txt"]).fails_with("earlier lines").has("<500>").lacks("<1>");
 }
 
-#[cfg(unix)]
 #[test]
-fn what_a_runner_started_ends_with_it() {
-    let settings = "[[runners]]\nfiles = ['a.sh']\ncommand = ['sh']";
-    // The second also ends perilune, which can then clear nothing up itself.
-    for ending in ["", "kill -s KILL $PPID; wait"] {
-        let project =
-            Project::empty().settings(settings).file("a.sh", format!("sleep 600 &\necho $! > child\n{ending}"));
-        assert_eq!(project.test(&[]).text.contains("PASS  1 passed"), ending.is_empty());
-        crate::studio::wait_until("the child has ended", || !crate::studio::is_running(project.read("child").trim()));
+fn a_tool_from_npm_is_found_by_its_name_or_its_path() {
+    for program in ["lint", "node_modules/.bin/lint"] {
+        let project = Project::empty().tool("lint", "print('linted', require('@lune/process').args[1])");
+        let project = project.settings(&format!("[[runners]]\nfiles = ['a b.txt']\ncommand = ['{program}']"));
+        let folder = project.path("node_modules").join(".bin");
+        let project = project.env("PATH", folder.to_str().unwrap()).file("a b.txt", "");
+        project.test(&["-v"]).passes(1).has("linted a b.txt");
     }
 }
 

@@ -5,6 +5,7 @@ mod actors;
 mod bad_input;
 mod boot;
 mod bytecode;
+mod children;
 mod cloud;
 mod coverage;
 mod custom_runners;

@@ -53,7 +53,6 @@ fn a_mounted_spec_runs_once_however_its_path_is_written() {
 fn a_path_in_another_case_is_the_same_folder_where_the_disk_says_so() {
     let project = mounting("Src").file("src/a/init.luau", "return 1").file("src/a.spec.luau", IS_MOUNTED);
     // Where case matters, a link that no search follows stands for such a disk.
-    #[cfg(unix)]
     let project =
         if project.path("Src").exists() { project } else { project.link("Src", "src").file(".gitignore", "Src") };
     project.test(&[]).passes(1);

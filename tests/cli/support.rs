@@ -9,6 +9,8 @@ use tempfile::TempDir;
 
 const GAME: &str = r#"{ "name": "game", "tree": { "$className": "DataModel", "ReplicatedStorage": { "Shared": { "$path": "src" } } } }"#;
 
+pub const PERILUNE: &str = env!("CARGO_BIN_EXE_perilune");
+
 pub struct Project {
     folder: TempDir,
     /// Stands for the user's cache folder.
@@ -18,7 +20,10 @@ pub struct Project {
 
 impl Project {
     pub fn empty() -> Self {
-        let [folder, cache] = [(); 2].map(|()| tempfile::Builder::new().prefix("perilune").tempdir().unwrap());
+        // On macOS it is behind a link, which a process's current folder never is.
+        let parent = if cfg!(unix) { std::env::temp_dir().canonicalize().unwrap() } else { std::env::temp_dir() };
+        let [folder, cache] =
+            [(); 2].map(|()| tempfile::Builder::new().prefix("perilune").tempdir_in(&parent).unwrap());
         Self { folder, cache, environment: Vec::new() }
     }
 
@@ -70,12 +75,34 @@ impl Project {
         self.file("perilune.toml", toml)
     }
 
-    /// `target` is from the project's root.
-    #[cfg(unix)]
+    /// `target` is from the project's root. Windows allows links to an administrator, or in Developer Mode.
     pub fn link(self, path: &str, target: &str) -> Self {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        std::os::unix::fs::symlink(self.path(target), self.path(path)).unwrap();
+        let [path, target] = [path, target].map(|it| PathBuf::from_iter(self.path(it).components()));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, &path).unwrap();
+        #[cfg(windows)]
+        {
+            use std::os::windows::fs::{symlink_dir, symlink_file};
+            if target.is_file() { symlink_file(target, &path) } else { symlink_dir(target, &path) }.unwrap();
+        }
+        assert!(path.is_symlink(), "this system makes no links");
         self
+    }
+
+    /// A program in `node_modules/.bin` that runs this Luau, in the form that npm gives it on this system.
+    pub fn tool(self, name: &str, source: &str) -> Self {
+        let (path, script) = (format!("node_modules/.bin/{name}"), format!(".{name}.luau"));
+        let project = self.file(&script, source);
+        if cfg!(windows) {
+            return project.file(format!("{path}.cmd"), format!("@\"{PERILUNE}\" run {script} %*"));
+        }
+        let project =
+            project.file(".draft", format!("#!/bin/sh\nexec '{PERILUNE}' run {script} \"$@\"")).file(&path, "");
+        // Another test's child could inherit a handle that this process wrote through, and keep the script from running.
+        let mut install = Command::new("install");
+        assert!(install.args(["-m", "755", ".draft", &path]).current_dir(project.path("")).status().unwrap().success());
+        project
     }
 
     /// Makes it a git repository, with every file committed.
@@ -109,14 +136,17 @@ impl Project {
         self.command(folder, args).output().unwrap().into()
     }
 
-    /// Runs under the limits that these commands of a Unix shell set.
+    /// Runs under the limits that these commands of a Unix shell set, where the system has them.
     pub fn run_after(&self, shell: &str, args: &[&str]) -> Run {
         let inner = self.command("", args);
         if cfg!(windows) {
             return self.run_in("", args);
         }
         let mut command = Command::new("sh");
-        command.args(["-c", &format!("{shell}; exec \"$@\""), "sh"]).arg(inner.get_program()).args(args);
+        command
+            .args(["-c", &format!("{{ {shell}; }} 2>/dev/null; exec \"$@\""), "sh"])
+            .arg(inner.get_program())
+            .args(args);
         for (name, value) in inner.get_envs() {
             match value {
                 Some(value) => command.env(name, value),
@@ -144,11 +174,10 @@ impl Project {
     }
 
     pub fn command(&self, folder: &str, args: &[&str]) -> Command {
-        let binary = env!("CARGO_BIN_EXE_perilune");
         // `scripts/check-memory` names one, which runs the binary under Valgrind.
         let wrapper = std::env::var_os("PERILUNE_WRAPPER");
-        let mut command = Command::new(wrapper.as_deref().unwrap_or(binary.as_ref()));
-        command.args(wrapper.map(|_| binary));
+        let mut command = Command::new(wrapper.as_deref().unwrap_or(PERILUNE.as_ref()));
+        command.args(wrapper.map(|_| PERILUNE));
         for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }

@@ -322,7 +322,6 @@ fn without_maps_there_are_luau_lines_and_one_hint() {
     built().test(&[]).passes(1).lacks("source maps");
 }
 
-#[cfg(unix)]
 #[test]
 fn linked_packages_are_followed_and_checked() {
     let package = "node_modules/.pnpm/@rbxts+two@1.0.0/node_modules/@rbxts/two";
@@ -338,18 +337,16 @@ fn linked_packages_are_followed_and_checked() {
         .file("packages/own/src/index.ts", "")
         .output("packages/own/out/init.luau", "return 1")
         .output("out/math.spec.luau", uses)
-        .file("node_modules/@rbxts/.keep", "");
-    for (target, name) in [(package, "two"), ("packages/own", "own")] {
-        std::os::unix::fs::symlink(format!("../../{target}"), project.path("node_modules/@rbxts").join(name)).unwrap();
-    }
+        .link("node_modules/@rbxts/two", package)
+        .link("node_modules/@rbxts/own", "packages/own");
     project.test(&[]).passes(1);
     project.dated("packages/own/src/index.ts", 1).test(&[]).refuses("packages/own/src/index.ts is newer");
 }
 
-#[cfg(unix)]
 #[test]
 fn the_build_setting_runs_first() {
-    let project = built().settings("build = 'echo quiet && cp -R .saved out'");
+    let project = built().settings("build = 'echo quiet && compile'");
+    let project = project.tool("compile", "require('@lune/fs').copy('.saved', 'out')");
     fs::rename(project.path("out"), project.path(".saved")).unwrap();
     project.run_in("src", &["test"]).passes(1).lacks("quiet");
 }

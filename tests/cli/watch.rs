@@ -1,13 +1,10 @@
-//! Watch mode, in a pseudo-terminal.
-#![cfg(unix)]
+//! Watch mode. Its keys need a pseudo-terminal, so they are pressed only on Unix.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::process::Child;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-
-use rustix::pty::{self, OpenptFlags};
 
 use crate::support::Project;
 
@@ -16,7 +13,6 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 struct Watching {
     child: Child,
-    keyboard: File,
     lines: Receiver<String>,
 }
 
@@ -26,16 +22,37 @@ impl Watching {
     }
 
     fn start_in(project: &Project, folder: &str) -> Self {
+        let (screen, output) = std::io::pipe().unwrap();
+        let mut command = Self::command(project, folder);
+        Self::reading(command.stdout(output.try_clone().unwrap()).stderr(output), screen)
+    }
+
+    fn command(project: &Project, folder: &str) -> Command {
+        project.command(folder, &["test", "--watch", "-v", "--no-color", "--progress", "never"])
+    }
+
+    fn reading(command: &mut Command, screen: impl Read + Send + 'static) -> Self {
+        let (child, (sender, lines)) = (command.spawn().unwrap(), mpsc::channel());
+        let screen = BufReader::new(screen);
+        std::thread::spawn(move || screen.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    /// Also gives a way to press keys.
+    #[cfg(unix)]
+    fn in_terminal(project: &Project) -> (Self, impl Fn(&str) + use<>) {
+        use std::io::Write;
+
+        use rustix::pty::{self, OpenptFlags};
+
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
         let name = pty::ptsname(&master, Vec::new()).unwrap();
         let terminal = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
-        let mut command = project.command(folder, &["test", "--watch", "-v", "--no-color", "--progress", "never"]);
-        let child = command.stdin(terminal()).stdout(terminal()).stderr(terminal()).spawn().unwrap();
-        let (keyboard, (sender, lines)) = (File::from(master), mpsc::channel());
-        let screen = BufReader::new(keyboard.try_clone().unwrap());
-        std::thread::spawn(move || screen.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { child, keyboard, lines }
+        let (mut command, keyboard) = (Self::command(project, ""), File::from(master));
+        command.stdin(terminal()).stdout(terminal()).stderr(terminal());
+        let watching = Self::reading(&mut command, keyboard.try_clone().unwrap());
+        (watching, move |keys| (&keyboard).write_all(keys.as_bytes()).unwrap())
     }
 
     /// The first round to print `text`. A change in several steps may bring other rounds before it.
@@ -43,7 +60,7 @@ impl Watching {
     fn round(&self, text: &str) -> String {
         let (mut all, mut round) = (String::new(), String::new());
         while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
-            if !line.starts_with("watching: a all") {
+            if line != "watching" && !line.starts_with("watching: a all") {
                 round += &(line + "\n");
             } else if round.contains(text) {
                 return round;
@@ -52,11 +69,6 @@ impl Watching {
             }
         }
         panic!("expected {text:?} in:\n{all}{round}");
-    }
-
-    fn press(&mut self, keys: &str) -> &Self {
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
-        self
     }
 }
 
@@ -82,24 +94,32 @@ fn save(project: &Project, path: &str, text: &str) {
     fs::rename(project.path("src/.saving"), project.path(path)).unwrap();
 }
 
+#[cfg(unix)]
 #[test]
 fn a_save_reruns_what_loaded_it_with_failures_first() {
     let project = game();
-    let mut watching = Watching::start(&project);
+    let (mut watching, press) = Watching::in_terminal(&project);
     watching.round("PASS  2 passed");
     save(&project, "src/Gems.luau", "return 2");
     watching.round("FAILED  0 passed, 1 failed");
     fs::write(project.path("src/Coins.luau"), "return 1 -- edited").unwrap();
     assert!(watching.round("PASS  1 passed").contains("still failing, and not run this time: 1"));
-    let all = watching.press("a").round("FAILED  1 passed, 1 failed");
+    press("a");
+    let all = watching.round("FAILED  1 passed, 1 failed");
     assert!(all.find("› gems") < all.find("› coins"), "{all}");
-    watching.press("f").round("FAILED  0 passed, 1 failed");
-    watching.press("tcoinx\x7fs\n").round("PASS  1 passed");
-    watching.press("t(\n").round("not a regular expression");
-    watching.press("t\n").round("FAILED  1 passed, 1 failed");
-    watching.press("pb.spec\n").round("FAILED  0 passed, 1 failed");
-    watching.press("e").round("no engine is at hand");
-    watching.press("q");
+    press("f");
+    watching.round("FAILED  0 passed, 1 failed");
+    press("tcoinx\x7fs\n");
+    watching.round("PASS  1 passed");
+    press("t(\n");
+    watching.round("not a regular expression");
+    press("t\n");
+    watching.round("FAILED  1 passed, 1 failed");
+    press("pb.spec\n");
+    watching.round("FAILED  0 passed, 1 failed");
+    press("e");
+    watching.round("no engine is at hand");
+    press("q");
     assert!(watching.child.wait().unwrap().success());
 }
 
@@ -134,15 +154,17 @@ fn a_rebuild_reruns_only_what_differs() {
     watching.round("PASS  1 passed");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_key_updates_snapshots_once() {
     let body = "it('a', function() expect(require(script.Parent.Coins)).toMatchSnapshot() end)";
     let project = game().jest_spec("src/a.spec.luau", body);
-    let mut watching = Watching::start(&project);
+    let (watching, press) = Watching::in_terminal(&project);
     watching.round("1 written");
     save(&project, "src/Coins.luau", "return 2");
     watching.round("FAILED  0 passed, 1 failed");
-    watching.press("u").round("1 updated");
+    press("u");
+    watching.round("1 updated");
     save(&project, "src/Coins.luau", "return 3");
     watching.round("FAILED  0 passed, 1 failed");
 }
@@ -183,10 +205,10 @@ fn a_file_that_is_required_from_outside_the_project_is_watched() {
 
 #[test]
 fn a_custom_runners_files_are_watched() {
-    let project = game().settings("[[runners]]\nfiles = ['check.sh']\ncommand = ['sh']").file("check.sh", "true");
+    let project = game().settings("[[runners]]\nfiles = ['check.luau']").file("check.luau", "");
     let watching = Watching::start(&project);
     watching.round("PASS  3 passed");
-    save(&project, "check.sh", "false");
+    save(&project, "check.luau", "require('@lune/process').exit(1)");
     watching.round("exited with code 1");
 }
 
@@ -202,10 +224,13 @@ fn a_spec_that_may_read_files_runs_after_every_save() {
 
 #[test]
 fn a_runner_s_file_is_watched_whatever_its_kind() {
-    let project = Project::empty().settings("[[runners]]\nfiles = ['*.sh']\ncommand = ['sh']").file("a.sh", "exit 3");
+    let project =
+        Project::empty().settings("[[runners]]\nfiles = ['*.code']\nscript = 'exit.luau'").file("a.code", "3");
+    let project =
+        project.file("exit.luau", "require('@lune/process').exit(tonumber(require('@lune/fs').readFile('a.code')))");
     let watching = Watching::start(&project);
     watching.round("exited with code 3");
-    fs::write(project.path("a.sh"), "exit 0").unwrap();
+    fs::write(project.path("a.code"), "0").unwrap();
     watching.round("PASS  1 passed");
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Project;
+use crate::support::{PERILUNE, Project};
 
 fn two_packages() -> Project {
     Project::empty()
@@ -106,7 +106,6 @@ fn each_package_has_its_own_threshold_and_can_run_alone() {
 }
 
 /// `app` has `core` through a link, `tool` requires it by its path, and `other` has nothing to do with it.
-#[cfg(unix)]
 fn linked() -> Project {
     let spec = |body: &str| format!("return {{ test = function() {body} end }}");
     let game =
@@ -133,7 +132,6 @@ fn linked() -> Project {
         .committed()
 }
 
-#[cfg(unix)]
 #[test]
 fn changes_are_followed_through_links_and_from_typescript() {
     let affected = |project: Project| project.test(&["--workspace", "--affected-since", "HEAD", "-v"]);
@@ -143,7 +141,6 @@ fn changes_are_followed_through_links_and_from_typescript() {
     affected(linked().file("pnpm-lock.yaml", "")).passes(5);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_package_that_is_reached_only_through_the_workspaces_own_links_is_followed() {
     let game = r#"{ "name": "app", "tree": { "$className": "DataModel", "ReplicatedStorage": { "$path": "../../node_modules" } } }"#;
@@ -183,7 +180,7 @@ fn each_project_must_be_in_some_package() {
 #[test]
 fn the_time_limit_covers_every_package_and_its_build() {
     let pause = "require('@lune/task').wait(0.3)";
-    let build = format!("build = '\"{}\" run pause.luau'", env!("CARGO_BIN_EXE_perilune"));
+    let build = format!("build = '\"{PERILUNE}\" run pause.luau'");
     let project = ["a", "b"].iter().fold(workspace(""), |project, name| {
         let project = project.file(format!("packages/{name}/perilune.toml"), &build);
         project.file(format!("packages/{name}/pause.luau"), pause)

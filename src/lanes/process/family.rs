@@ -8,6 +8,8 @@ pub struct Family {
     /// Leads their process group, and ends it when its input closes, which perilune also does by dying.
     #[cfg(unix)]
     guardian: Child,
+    #[cfg(windows)]
+    job: crate::os::Job,
 }
 
 #[cfg(unix)]
@@ -33,14 +35,16 @@ impl Family {
 #[cfg(windows)]
 impl Family {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
-        command.spawn().map(|child| Self { child })
+        use std::os::windows::process::CommandExt;
+
+        use crate::os::Job;
+
+        let child = command.creation_flags(Job::CREATION_FLAGS).spawn()?;
+        Ok(Self { job: Job::adopt(child.id())?, child })
     }
 
-    /// Windows can trace them only from a process that is still running.
     fn end_descendants(&mut self) {
-        if matches!(self.child.try_wait(), Ok(None)) {
-            _ = Command::new("taskkill").args(["/F", "/T", "/PID", &self.child.id().to_string()]).output();
-        }
+        self.job.kill();
     }
 }
 

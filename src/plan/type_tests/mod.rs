@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::spec::is_spec;
 use super::survey::Survey;
 use crate::config::{Problem, ProjectChoice, Settings, normalize};
+use crate::os::{find_program, search_path};
 use crate::place::{is_script, is_typescript};
 pub use luau_lsp::write_inputs;
 
@@ -78,12 +79,7 @@ pub fn find(settings: &Settings, survey: &Survey) -> Result<Vec<TypeTests>, Prob
 
 /// The project's own copy comes before one on the path.
 fn find_tool(settings: &Settings, name: &str, hint: &str) -> Result<PathBuf, Problem> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders =
-        settings.root.ancestors().map(|folder| folder.join("node_modules/.bin")).chain(std::env::split_paths(&path));
-    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
-    let mut files = folders.flat_map(|folder| extensions.iter().map(move |it| folder.join(name).with_extension(it)));
-    files
-        .find(|file| file.is_file())
+    let own = settings.root.ancestors().map(|folder| folder.join("node_modules").join(".bin"));
+    find_program(name, own.chain(search_path()))
         .ok_or_else(|| Problem::refusal(format!("type tests need `{name}`, which was not found"), hint))
 }

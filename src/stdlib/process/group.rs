@@ -1,38 +1,59 @@
-//! A spec's child, and all that it starts in turn. On Windows only the child itself is known.
+//! A spec's child, and all that it starts in turn.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use tokio::process::Command;
 
+#[cfg(windows)]
+use crate::os::Job as Members;
 use crate::stdlib::io::Resource;
+#[cfg(unix)]
+use unix::Members;
+
+/// Windows counts a process, and the console host that it was given, for a moment after it has exited.
+const TIME_TO_LEAVE: Duration = Duration::from_millis(if cfg!(windows) { 250 } else { 0 });
 
 /// Dropping it kills its members.
 pub struct Group {
-    leader: u32,
+    members: Members,
     /// From then on its id may be another group's.
     has_emptied: AtomicBool,
 }
 
 impl Group {
     pub fn lead(command: &mut Command) {
-        system::lead(command);
+        #[cfg(unix)]
+        command.process_group(0);
+        #[cfg(windows)]
+        command.creation_flags(Members::CREATION_FLAGS);
     }
 
-    pub fn of(leader: u32) -> Self {
-        Self { leader, has_emptied: AtomicBool::new(false) }
+    pub fn of(leader: u32) -> io::Result<Self> {
+        Ok(Self { members: Members::adopt(leader)?, has_emptied: AtomicBool::new(false) })
+    }
+
+    /// For when the leader has exited.
+    pub async fn has_survivors(&self) -> bool {
+        let began = Instant::now();
+        while self.is_open() && began.elapsed() < TIME_TO_LEAVE {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        self.is_open()
     }
 }
 
 impl Resource for Group {
     fn is_open(&self) -> bool {
-        let is_open = !self.has_emptied.load(Ordering::Relaxed) && system::has_members(self.leader);
+        let is_open = !self.has_emptied.load(Ordering::Relaxed) && self.members.has_members();
         self.has_emptied.store(!is_open, Ordering::Relaxed);
         is_open
     }
 
     fn end(&self) {
         if self.is_open() {
-            system::kill(self.leader);
+            self.members.kill();
             self.has_emptied.store(true, Ordering::Relaxed);
         }
     }
@@ -45,29 +66,24 @@ impl Drop for Group {
 }
 
 #[cfg(unix)]
-mod system {
+mod unix {
+    use std::io;
+
     use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-    pub fn lead(command: &mut super::Command) {
-        command.process_group(0);
+    pub struct Members(Pid);
+
+    impl Members {
+        pub fn adopt(leader: u32) -> io::Result<Self> {
+            Pid::from_raw(leader as i32).map(Self).ok_or(io::ErrorKind::NotFound.into())
+        }
+
+        pub fn has_members(&self) -> bool {
+            test_kill_process_group(self.0).is_ok()
+        }
+
+        pub fn kill(&self) {
+            _ = kill_process_group(self.0, Signal::KILL);
+        }
     }
-
-    pub fn has_members(leader: u32) -> bool {
-        Pid::from_raw(leader as i32).is_some_and(|group| test_kill_process_group(group).is_ok())
-    }
-
-    pub fn kill(leader: u32) {
-        _ = Pid::from_raw(leader as i32).map(|group| kill_process_group(group, Signal::KILL));
-    }
-}
-
-#[cfg(not(unix))]
-mod system {
-    pub fn lead(_: &mut super::Command) {}
-
-    pub fn has_members(_: u32) -> bool {
-        false
-    }
-
-    pub fn kill(_: u32) {}
 }

@@ -13,7 +13,7 @@ use super::group::Group;
 use crate::engine::Scope;
 use crate::stdlib::binding::{Options, OsText, explain};
 use crate::stdlib::host;
-use crate::stdlib::io::{Io, Mailbox, Opened, Resource};
+use crate::stdlib::io::{Io, Mailbox, Opened};
 use crate::vm::{Kind, Lua, Result, fail};
 
 const DEFAULT_SHELL: &str = if cfg!(windows) { "powershell" } else { "/bin/sh" };
@@ -42,13 +42,10 @@ impl Launched {
         command.stdin(input).stdout(output).stderr(error).kill_on_drop(is_spec);
         let io = Io::of(scope)?;
         let child = io.enter(|| command.spawn()).map_err(explain(format_args!("run {shown}")))?;
-        let with_origin = |id| (Group::of(id), Opened::from(scope, format!("a process that {shown} started")));
-        Ok(Self {
-            group: child.id().filter(|_| is_spec).map(with_origin),
-            child,
-            program: shown,
-            mailbox: io.mailbox.clone(),
-        })
+        let group = child.id().filter(|_| is_spec).map(Group::of).transpose();
+        let group = group.map_err(explain(format_args!("run {shown}")))?;
+        let group = group.map(|group| (group, Opened::from(scope, format!("a process that {shown} started"))));
+        Ok(Self { child, program: shown, group, mailbox: io.mailbox.clone() })
     }
 
     pub fn kill(&mut self) {
@@ -59,7 +56,9 @@ impl Launched {
     /// Gives the exit code, or the number of the signal that ended the child.
     pub async fn wait(&mut self) -> io::Result<i32> {
         let status = self.child.wait().await?;
-        if let Some((group, opened)) = self.group.take().filter(|(group, _)| group.is_open()) {
+        if let Some((group, opened)) = self.group.take()
+            && group.has_survivors().await
+        {
             self.mailbox.post(|scope| opened.keep(scope, Arc::new(group)));
         }
         #[cfg(unix)]

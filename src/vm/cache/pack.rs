@@ -48,7 +48,12 @@ fn size_of(records: &[(Key, Bytecode)]) -> u64 {
 impl Pack {
     /// Luau trusts bytecode, so none is read from a folder that came with the project.
     pub fn open(root: &Path) -> Option<Self> {
-        let folder = dirs::cache_dir().filter(|folder| !folder.starts_with(root))?.join("perilune").join("bytecode");
+        let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let folder = chosen
+            .or_else(dirs::cache_dir)
+            .filter(|folder| !folder.starts_with(root))?
+            .join("perilune")
+            .join("bytecode");
         let name = xxh3_64(&[compiler_identity().as_bytes(), root.as_os_str().as_encoded_bytes()].concat());
         let path = folder.join(format!("{name:016x}"));
 

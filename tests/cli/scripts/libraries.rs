@@ -1,12 +1,18 @@
 use super::run;
-use crate::support::Project;
+use crate::support::{PERILUNE, Project};
 
 #[test]
 fn the_libraries_own_specs_pass() {
     let project = Project::copy_of("tests/libraries");
     project.test(&["fs.spec.luau", "net.spec.luau", "serde.spec.luau", "text.spec.luau"]).passes(24).lacks("WARN");
-    #[cfg(unix)]
-    project.test(&["process.spec.luau"]).passes(7).lacks("WARN");
+    project.env("PERILUNE", PERILUNE).test(&["process.spec.luau"]).passes(7).lacks("WARN");
+}
+
+#[test]
+fn a_shell_reads_the_arguments_when_asked() {
+    let word = if cfg!(windows) { "$env:WORD" } else { "$WORD" };
+    let options = "{ env = { WORD = 'expanded' }, shell = true }";
+    run(&format!("print(require('@lune/process').exec('echo', {{ '{word}' }}, {options}).stdout)")).has("expanded");
 }
 
 #[test]
@@ -25,17 +31,18 @@ fn a_server_keeps_a_script_alive_and_outlives_its_handlers_errors() {
     .has("gave a bad response");
 }
 
-#[cfg(unix)]
 #[test]
 fn other_threads_run_while_one_waits_for_a_child() {
-    let run = run(r#"
+    let main = r#"
         local fs, process, task = require("@lune/fs"), require("@lune/process"), require("@lune/task")
-        process.exec("mkfifo", { "pipe" })
-        task.delay(0.01, fs.writeFile, "pipe", "through\n")
-        print(process.exec("cat", { "pipe" }, { stdio = "inherit" }).stdout:upper())
-        process.exec("echo", { "shown" }, { stdio = "forward" })
-    "#);
-    assert_eq!(run.exits(0).text, "through\nTHROUGH\n\nshown\n");
+        task.delay(0.01, fs.writeDir, "ready")
+        print(process.exec(process.args[1], { "run", "child.luau", "through" }, { stdio = "inherit" }).stdout:upper())
+        process.exec(process.args[1], { "run", "child.luau", "shown" }, { stdio = "forward" })
+    "#;
+    let child = "repeat require('@lune/task').wait() until require('@lune/fs').isDir('ready')
+        print(require('@lune/process').args[1])";
+    let project = Project::empty().file("main.luau", main).file("child.luau", child);
+    assert_eq!(project.run_in("", &["run", "main.luau", PERILUNE]).exits(0).text, "through\nTHROUGH\n\nshown\n");
 }
 
 #[test]

@@ -95,30 +95,3 @@ fn a_server_that_is_left_is_named() {
     let run = Project::with_test("require('@lune/net').serve(0, print)").test(&[]).passes(1);
     run.has("a server on port").has("was left running, and has been ended").has("src/a.spec.luau:2");
 }
-
-/// Each child holds a named pipe open, which ends only when all of them have.
-#[cfg(unix)]
-#[test]
-fn children_that_are_left_are_ended_and_named() {
-    let project = Project::with_test(
-        "local process = require('@lune/process')
-        process.exec('exec 3>pipe; sleep 600 >/dev/null 2>&1 &', nil, { shell = true })
-        process.create('exec 3>pipe; echo; sleep 600 & wait', nil, { shell = true }).stdout:read()
-        task.spawn(process.exec, 'sh', { '-c', 'exec 3>pipe; sleep 600' })",
-    );
-    let pipe = project.path("pipe");
-    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let (sender, ended) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(std::fs::read(pipe).is_ok()));
-    let run =
-        project.test(&[]).passes(1).has("a process that exec 3>pipe; sleep 600 >/dev/null 2>&1 & started was left");
-    run.has("& wait was left running").has("the process sh was left running");
-    assert_eq!(ended.recv_timeout(std::time::Duration::from_secs(60)), Ok(true));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_timeout_names_what_was_awaited() {
-    let project = Project::with_test("require('@lune/process').exec('sleep', { '600' })");
-    project.test(&["--test-timeout", "1"]).fails_with("waiting for the process sleep").lacks("left running");
-}

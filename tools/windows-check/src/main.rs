@@ -3,6 +3,8 @@
 //! It writes to the current user's registry, so `scripts/check-windows` gives it a Wine prefix of its own.
 
 mod fake;
+#[path = "../../../src/os/job.rs"]
+pub mod os;
 #[path = "../../../src/lanes/studio/system/mod.rs"]
 pub mod system;
 

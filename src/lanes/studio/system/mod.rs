@@ -1,6 +1,6 @@
 //! What differs between operating systems: finding Studio, hiding it and ending it.
 //!
-//! Nothing here uses the rest of the crate, so `tools/windows-check` can build it alone.
+//! Of the crate it uses only `os::Job`, so `tools/windows-check` can build it alone.
 
 #[cfg(windows)]
 mod command_line;

@@ -24,7 +24,10 @@ const TAKES_A_VALUE: [&str; 4] = ["--task", "--localPlaceFile", "--runScriptFile
 pub fn script() -> String {
     let tests = env::current_exe().unwrap();
     let entry = "--exact studio::fake::main --ignored --nocapture";
-    format!("#!/bin/sh\ntrap '' TERM HUP\nulimit -v 8000000\nexec '{}' {entry} -- \"$@\"\n", tests.display())
+    format!(
+        "#!/bin/sh\ntrap '' TERM HUP\nulimit -v 8000000 2>/dev/null\nexec '{}' {entry} -- \"$@\"\n",
+        tests.display()
+    )
 }
 
 fn log() -> PathBuf {
