@@ -127,7 +127,7 @@ fn a_run_waits_for_the_lock_and_needs_none_cleaned_up() {
     let mut line = String::new();
     BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
     assert!(line.contains("waiting for another run") && cloud.is_untouched(), "{line}");
-    lock.unlock().unwrap();
+    drop(lock);
     Run::from(child.wait_with_output().unwrap()).passes(1);
 }
 
