@@ -133,7 +133,7 @@ impl<'a> View<'a> {
             return Problem::new(format!("{}: {error}", self.settings.show(file)), "correct the YAML");
         }
         let root = format!("{}{}", self.settings.root.display(), std::path::MAIN_SEPARATOR);
-        let message = error.replace(&root, "");
+        let message = error.replace(&root, "").replace(std::path::MAIN_SEPARATOR, "/");
         let named = self.project_texts.iter().rev().find(|(file, _)| message.contains(file));
         let (file, text) = named.map_or((loading, ""), |(file, text)| (file, text));
         project_error::in_contents(file, text, &message)

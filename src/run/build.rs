@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use crate::cancellation::Cancellation;
 use crate::config::{FILE_NAME, Problem, Settings};
 use crate::lanes::process;
+use crate::os::in_shell;
 
+const SHELL: &str = if cfg!(windows) { "cmd" } else { "sh" };
 const MAX_OUTPUT: usize = 1 << 20;
 
 /// What the command prints is shown only if it fails. If it outlasts the run's time, which began
@@ -36,22 +38,7 @@ fn in_project(settings: &Settings, command: &str) -> Command {
     let folders =
         [settings.root.join("node_modules").join(".bin")].into_iter().chain(std::env::split_paths(&inherited));
     let path = std::env::join_paths(folders).unwrap_or_else(|_| inherited.clone());
-    let mut shell = shell(command);
+    let mut shell = in_shell(SHELL.as_ref(), command.as_ref());
     shell.current_dir(&settings.root).env("PATH", path);
-    shell
-}
-
-#[cfg(windows)]
-fn shell(command: &str) -> Command {
-    use std::os::windows::process::CommandExt;
-    let mut shell = Command::new("cmd");
-    shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{command}\""));
-    shell
-}
-
-#[cfg(not(windows))]
-fn shell(command: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]);
     shell
 }

@@ -10,6 +10,8 @@ local Process = library("@lune/process")
 type Options = { cwd: any, env: { [string]: string }?, stdio: string?, system: string? }
 
 local STDIO: { [string]: string } = { default = "default", inherit = "forward", none = "none" }
+-- On Windows, Lune's own choice would be PowerShell.
+local SHELL: any = if Process.os == "windows" then "cmd" else true
 
 local function execute(program: string, arguments: { string }, options: Options, shell: any): any
 	local stdio = STDIO[options.stdio or "default"] or error(`'{options.stdio}' is not a kind of stdio`, 3)
@@ -48,7 +50,7 @@ function process.system(command: string, options: Options?): any
 	if type(command) ~= "string" then
 		error("process.system expects a line for the shell", 2)
 	end
-	return execute(command, {}, options or {} :: any, options and options.system or true)
+	return execute(command, {}, options or {} :: any, options and options.system or SHELL)
 end
 
 return lacking("process", process, { "onSignal" })

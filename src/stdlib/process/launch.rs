@@ -11,6 +11,7 @@ use tokio::process::{Child, Command};
 
 use super::group::Group;
 use crate::engine::Scope;
+use crate::os::in_shell;
 use crate::stdlib::binding::{Options, OsText, explain};
 use crate::stdlib::host;
 use crate::stdlib::io::{Io, Mailbox, Opened};
@@ -69,7 +70,7 @@ impl Launched {
     }
 }
 
-fn command(lua: &Lua, mut program: OsString, options: Options) -> Result<Command> {
+fn command(lua: &Lua, program: OsString, options: Options) -> Result<Command> {
     let args = if lua.arg_count() < 2 || lua.kind(2) == Kind::Nil { Some(Vec::new()) } else { lua.items::<OsText>(2) };
     let mut args: Vec<_> =
         args.ok_or_else(|| lua.bad_argument(2, "list of strings"))?.into_iter().map(|arg| arg.0).collect();
@@ -78,8 +79,8 @@ fn command(lua: &Lua, mut program: OsString, options: Options) -> Result<Command
         _ => options.get("shell")?.map(|OsText(shell)| shell),
     };
     if let Some(shell) = shell {
-        args.insert(0, std::mem::replace(&mut program, shell));
-        args = vec!["-c".into(), args.join(" ".as_ref())];
+        args.insert(0, program);
+        return Ok(in_shell(&shell, &args.join(" ".as_ref())).into());
     }
     let mut command = Command::new(program);
     command.args(args);

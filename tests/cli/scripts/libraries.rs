@@ -8,11 +8,20 @@ fn the_libraries_own_specs_pass() {
     project.env("PERILUNE", PERILUNE).test(&["process.spec.luau"]).passes(7).lacks("WARN");
 }
 
-#[test]
-fn a_shell_reads_the_arguments_when_asked() {
-    let word = if cfg!(windows) { "$env:WORD" } else { "$WORD" };
-    let options = "{ env = { WORD = 'expanded' }, shell = true }";
+fn assert_expands(shell: &str, word: &str) {
+    let options = format!("{{ env = {{ WORD = 'expanded' }}, shell = {shell} }}");
     run(&format!("print(require('@lune/process').exec('echo', {{ '{word}' }}, {options}).stdout)")).has("expanded");
+}
+
+#[test]
+fn the_usual_shell_reads_the_arguments_when_asked() {
+    assert_expands("true", if cfg!(windows) { "$env:WORD" } else { "$WORD" });
+}
+
+#[test]
+fn a_shell_may_be_named() {
+    let (shell, word) = if cfg!(windows) { ("'cmd.exe'", "%WORD%") } else { ("'sh'", "$WORD") };
+    assert_expands(shell, word);
 }
 
 #[test]

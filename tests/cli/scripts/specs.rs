@@ -1,4 +1,4 @@
-use crate::support::Project;
+use crate::support::{PERILUNE, Project};
 
 const READER: &str = "return require('@lune/fs').readFile('fixture.txt')";
 const REFUSED: &str = "@lune/fs does not exist in Roblox";
@@ -56,10 +56,12 @@ fn without_a_game_any_module_may_use_them() {
 #[test]
 fn the_key_is_hidden_from_specs_and_not_from_scripts() {
     let source = "local process = require('@lune/process')
-        local shown = if process.os == 'windows' then '$env:ROBLOX_OPEN_CLOUD_API_KEY' else '$ROBLOX_OPEN_CLOUD_API_KEY'
-        print(`<{process.env.ROBLOX_OPEN_CLOUD_API_KEY}|{process.exec('echo', { shown }, { shell = true }).stdout:match('%w*')}|{process.env.OTHER}>`)";
+        local child = process.exec(process.env.PERILUNE, { 'run', 'show.luau' }).stdout:match('%w*')
+        print(`<{process.env.ROBLOX_OPEN_CLOUD_API_KEY}|{child}|{process.env.OTHER}>`)";
     let project = Project::with_test(source)
         .file("a.luau", source)
+        .file("show.luau", "print(require('@lune/process').env.ROBLOX_OPEN_CLOUD_API_KEY or '')")
+        .env("PERILUNE", PERILUNE)
         .env("ROBLOX_OPEN_CLOUD_API_KEY", "made4up")
         .env("OTHER", "seen");
     project.test(&["-v", "--backend", "sim"]).passes(1).has("<nil||seen>");
