@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::support::{Project, Run};
+use crate::support::{PERILUNE, Project, Run};
 
 #[cfg(unix)]
 #[test]
@@ -86,7 +86,7 @@ fn damaged_state_is_rebuilt() {
 
 #[test]
 fn a_build_that_hangs_is_stopped_at_the_time_limit() {
-    let build = format!("build = '\"{}\" run hang.luau'", env!("CARGO_BIN_EXE_perilune"));
+    let build = format!("build = '\"{PERILUNE}\" run hang.luau'");
     Project::with_test("")
         .file("hang.luau", "require('@lune/task').wait(3600)")
         .settings(&build)
@@ -162,7 +162,7 @@ fn a_read_only_project_runs_and_is_left_as_it_was() {
         assert!(Command::new(program).args(args).current_dir(project.path("")).status().unwrap().success());
     };
     // Permissions do not bind root, and another user may not be able to reach the build folder.
-    here("cp", &[env!("CARGO_BIN_EXE_perilune"), ".binary"]);
+    here("cp", &[PERILUNE, ".binary"]);
     here("chmod", &["-R", "a=rX", "."]);
     let run = |args: &[&str]| {
         let mut command = Command::new(project.path(".binary"));

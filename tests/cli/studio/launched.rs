@@ -1,8 +1,6 @@
 //! A Studio that perilune launches, and each way in which it can go wrong.
 
-use std::fs;
-
-use super::{Computer, fake, is_running, on_a_client, passing, signal, together};
+use super::{Computer, is_running, on_a_client, passing, signal, together};
 use crate::support::Project;
 
 #[test]
@@ -189,8 +187,10 @@ fn a_studio_that_is_not_there_is_named() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_failure_escalates_to_vinegar_and_a_pass_opens_nothing() {
-    let flatpak = fake::script().replace("exec", "[ \"$1 $2\" = 'run org.vinegarhq.Vinegar' ] || exit; shift 2; exec");
-    let ways = [("vinegar", "data", fake::script()), ("flatpak", ".var/app/org.vinegarhq.Vinegar/data", flatpak)];
+    let flatpak =
+        super::fake::script().replace("exec", "[ \"$1 $2\" = 'run org.vinegarhq.Vinegar' ] || exit; shift 2; exec");
+    let ways =
+        [("vinegar", "data", super::fake::script()), ("flatpak", ".var/app/org.vinegarhq.Vinegar/data", flatpak)];
     together(&ways, |(program, data, script)| {
         let spec = "return { test = function() assert(game:GetService('RunService'):IsStudio()) end }";
         let computer = Computer::new(Project::with_test("").file("tests/e2e/server/StudioSpec.luau", spec), "");
@@ -198,7 +198,9 @@ fn a_failure_escalates_to_vinegar_and_a_pass_opens_nothing() {
         computer.run(&["test"]).exits(1);
 
         let build = computer.path(&format!("{data}/vinegar/versions/version-1"));
-        fs::create_dir_all(&build).and_then(|()| fs::write(format!("{build}/RobloxStudioBeta.exe"), "")).unwrap();
+        std::fs::create_dir_all(&build)
+            .and_then(|()| std::fs::write(format!("{build}/RobloxStudioBeta.exe"), ""))
+            .unwrap();
         computer.run(&["test", "unit"]).passes(1);
         assert_eq!(computer.count("launched"), 0);
         computer.run(&["test"]).passes(2).has("studio-cli");
