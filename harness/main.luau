@@ -56,10 +56,6 @@ return function(requestText: string, options: Recorder.Options): string
 	end
 	local started, twins, reports = os.clock(), Twins.find(), {}
 	local tidy = if request.isPlaying then nil else Tidy.watch()
-	if options.takeErrorsElsewhere then
-		-- The other side's specs have answered for these.
-		options.takeErrorsElsewhere()
-	end
 	for position, entry in request.jobs do
 		local job = withModules(entry.job, twins)
 		local recorder = Recorder.start(request, options, job)

@@ -15,12 +15,16 @@ game:GetService("ScriptContext").Error:Connect(function(message: string, trace: 
 	end
 end)
 
+local function forget()
+	kept, isKept = {}, {}
+end
+
 --- Those since the last call. Remotes that were sent before it are first given a frame to be handled.
 local function take(): { Raised }
 	task.wait()
 	local taken = kept
-	kept, isKept = {}, {}
+	forget()
 	return taken
 end
 
-return table.freeze({ take = take })
+return table.freeze({ take = take, forget = forget })

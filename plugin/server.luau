@@ -65,6 +65,8 @@ Order.finish(order and order.id, function(): { string }
 			takeErrorsElsewhere = if isPlaying then takeClientsErrors else nil,
 		}
 		table.insert(reports, run(order.server :: any, options))
+		-- The server's specs have answered for these.
+		Errors.forget()
 	end
 	local seconds = lastStart - os.clock()
 	if order.client and (seconds > 0 or not order.server) then

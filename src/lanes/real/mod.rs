@@ -2,6 +2,7 @@
 //! and `harness/`, a lane carries that to Roblox, and the harness's reports become results.
 
 mod bundle;
+mod copies;
 mod counters;
 mod model;
 mod report;

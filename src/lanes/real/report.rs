@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::bundle::HARNESS;
-use super::{Batch, Mode, PROTOCOL, Stop};
+use super::{Batch, Mode, PROTOCOL, Stop, copies};
 use crate::event::{
-    Comparison, Counters, DeclaredTest, Failure, FileResult, Printed, Route, Snapshots, TakenSnapshot, TestResult,
-    Verdict,
+    Comparison, Counters, DeclaredTest, Failure, FileResult, Location, Printed, Route, Snapshots, TakenSnapshot,
+    TestResult, Verdict,
 };
 use crate::lanes::locate::Locator;
 use crate::lanes::sim::{IN_THE_BACKGROUND, Status, is_strict, uncaught_hint};
@@ -237,12 +237,22 @@ impl Batch<'_> {
             may_be_handlers: self.may_be_handlers(raised),
         }));
         let mut earlier_errors: FxHashMap<String, Vec<Raised>> = FxHashMap::default();
+        let mut is_behind_steering = false;
         for step in record.steps {
             let (member, full_name) = (step.spec.checked_sub(1)?, step.full_name.text());
             let (file, dialect) = (files.get_mut(member)?, record.dialects.get(member)?);
+            let during_step = |raised: &Raised, place| Uncaught {
+                spec: job.members[member].spec,
+                full_name: full_name.clone(),
+                failure: self.uncaught(raised, place),
+                may_be_handlers: self.may_be_handlers(raised),
+            };
+            // An earlier test may have set these off, so they count even in a step that does not.
+            returned.uncaught.extend(step.game_errors.iter().map(|raised| during_step(raised, IN_THE_GAME)));
             returned.has_steered |= step.has_steered;
-            if step.has_steered && step.is_shared {
-                break;
+            is_behind_steering |= step.has_steered && step.is_shared;
+            if is_behind_steering {
+                continue;
             }
             let mut errors = earlier_errors.remove(&full_name).unwrap_or_default();
             errors.extend(step.errors);
@@ -255,14 +265,7 @@ impl Batch<'_> {
             if is_strict(self.settings, Some(dialect)) {
                 failures.extend(errors.drain(..).map(|raised| self.uncaught(&raised, IN_THE_BACKGROUND)));
             }
-            for (errors, place) in [(errors, IN_THE_BACKGROUND), (step.game_errors, IN_THE_GAME)] {
-                returned.uncaught.extend(errors.iter().map(|raised| Uncaught {
-                    spec: job.members[member].spec,
-                    full_name: full_name.clone(),
-                    failure: self.uncaught(raised, place),
-                    may_be_handlers: self.may_be_handlers(raised),
-                }));
-            }
+            returned.uncaught.extend(errors.iter().map(|raised| during_step(raised, IN_THE_BACKGROUND)));
             let output = step.output.into_iter().map(|line| Printed { is_warning: line.is_warning, text: line.text.0 });
             let verdict = match step.status {
                 Status::Skipped | Status::Blocked => Verdict::Skipped,
@@ -285,7 +288,8 @@ impl Batch<'_> {
     }
 
     fn locate<T>(&self, read: impl FnOnce(Locator) -> T) -> T {
-        let script_named = |chunk: &str| self.scripts.get(chunk).cloned();
+        let script_named =
+            |chunk: &str| self.scripts.get(chunk).or_else(|| copies::original(&self.scripts, chunk)).cloned();
         read(Locator { settings: self.settings, plan: self.plan, script_named: &script_named })
     }
 
@@ -312,6 +316,13 @@ impl Batch<'_> {
 
     fn uncaught(&self, raised: &Raised, place: &str) -> Failure {
         let failure = self.failure(raised);
-        Failure { hints: Vec::from_iter(uncaught_hint(&failure.message, place)), ..failure }
+        let location = failure.location.or_else(|| raised.traceback.text().lines().find_map(in_foreign_script));
+        Failure { hints: Vec::from_iter(uncaught_hint(&failure.message, place)), location, ..failure }
     }
+}
+
+/// A script that is not the project's goes by Roblox's name for it, so that `tolerate` can name it too.
+fn in_foreign_script(frame: &str) -> Option<Location> {
+    let (name, rest) = frame.rsplit_once(':').filter(|(name, _)| !name.contains(HARNESS))?;
+    Some(Location { file: name.into(), line: rest.split(' ').next()?.parse().ok()?, excerpt: None })
 }

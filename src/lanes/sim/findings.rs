@@ -134,6 +134,7 @@ fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
             later.gap = earlier.gap.take().or(later.gap.take());
             later.has_steered |= earlier.has_steered;
             later.errors.splice(..0, earlier.errors.drain(..));
+            later.handler_errors.splice(..0, earlier.handler_errors.drain(..));
             later.output.lines.splice(..0, earlier.output.lines.drain(..));
         }
     }

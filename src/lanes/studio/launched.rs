@@ -128,9 +128,11 @@ impl Lane for Launched {
     }
 
     fn run(&self, batch: &Batch, reports: &mut Vec<String>, cancellation: &Cancellation) -> Result<(), Stop> {
-        let place = batch
-            .bundle
-            .place_with([("ServerStorage", scripts::library()), ("ReplicatedStorage", scripts::runner())])?;
+        let place = batch.bundle.place_with([
+            ("ServerStorage", scripts::library()),
+            ("ReplicatedStorage", scripts::runner()),
+            ("ReplicatedFirst", scripts::listener()),
+        ])?;
 
         let mut left = Playtests::new(batch, &self.settings, self.settings.data_model);
         let (mut has_retried, mut hung) = (false, None);

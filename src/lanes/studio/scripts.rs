@@ -9,6 +9,7 @@ use crate::lanes::real::MARKER;
 pub const LIBRARY: &str = "PeriluneStudio";
 
 const ORDER: &str = include_str!("../../../plugin/order.luau");
+const ERRORS: &str = include_str!("../../../plugin/errors.luau");
 const SERVER_CONTEXT: u32 = 1;
 const CLIENT_CONTEXT: u32 = 2;
 
@@ -42,12 +43,21 @@ pub fn runner() -> InstanceBuilder {
         [
             InstanceBuilder::new("RemoteEvent").with_name("Relay"),
             InstanceBuilder::new("RemoteFunction").with_name("TakeErrors"),
-            script("ModuleScript", "errors", include_str!("../../../plugin/errors.luau")),
+            script("ModuleScript", "errors", ERRORS),
             script("ModuleScript", "order", ORDER),
             running_in(SERVER_CONTEXT, "server", include_str!("../../../plugin/server.luau")),
             running_in(CLIENT_CONTEXT, "client", include_str!("../../../plugin/client.luau")),
         ],
     )
+}
+
+/// For `ReplicatedFirst`, where it hears a client's errors before the game's other scripts start.
+pub fn listener() -> InstanceBuilder {
+    script("LocalScript", "PeriluneListener", "require(script.errors)").with_child(script(
+        "ModuleScript",
+        "errors",
+        ERRORS,
+    ))
 }
 
 /// An `.rbxm` file.

@@ -6,9 +6,7 @@ use super::cache::Cache;
 use super::rules::{self, Files};
 use super::{Departure, Routed, Router, lock, merge, uncaught};
 use crate::event::{FileResult, Gap, TestResult, Trip, Verdict};
-use crate::lanes::real::{self, Entry, Lane, Mode, Returned};
-use crate::lanes::sim::{Outcome, Stage};
-use crate::plan::Job;
+use crate::lanes::real::{self, Entry, Lane, Mode, Returned, Stop};
 use crate::run::snapshots::{self, Tally};
 use crate::run::workers::{self, Finished};
 
@@ -25,12 +23,6 @@ impl Router<'_> {
         }
         let is_cancelled = self.stage.cancellation.is_requested();
         (self.held.into_values().filter(|_| !is_cancelled).collect(), self.routed)
-    }
-
-    fn simulate(&self, stage: &Stage, job: &Job) -> Outcome {
-        let mut outcome = Outcome::default();
-        workers::run(stage, &[(0, job)], self.has_focus, |it| outcome = it.outcome);
-        outcome
     }
 
     fn settle(&mut self, owner: usize, files: Files) {
@@ -66,13 +58,15 @@ impl Router<'_> {
         self.cache = Cache::load(self.settings);
         let is_played = |it: &Departure| lane.can_play() && rules::leader(self.plan, &it.world.job).kind.is_e2e();
         let (played, idle): (Vec<_>, Vec<_>) = std::mem::take(&mut self.departures).into_iter().partition(is_played);
-        for (mode, batch) in [(Mode::Idle, idle), (Mode::Play, played)] {
+        for (mode, mut batch) in [(Mode::Idle, idle), (Mode::Play, played)] {
             let entries = Vec::from_iter(batch.iter().map(entry));
             let specs = Vec::from_iter(entries.iter().flat_map(|entry| &entry.job.members).map(|member| member.spec));
             let results = match &self.routed.stop {
                 None if !entries.is_empty() => real::run(lane, self.stage, mode, entries, self.has_focus),
                 stop => entries.iter().flat_map(|_| stop.clone().map(Err)).collect(),
             };
+            self.simulate_late(&mut batch, &results);
+            self.warned = uncaught::Warned::in_all(batch.iter().flat_map(|departure| &departure.simulated));
             for (departure, result) in batch.into_iter().zip(results) {
                 let owner = departure.owner;
                 let files = match result {
@@ -92,6 +86,21 @@ impl Router<'_> {
             && let Err(error) = self.cache.save(self.settings)
         {
             self.routed.notes.push(format!("the engine's results could not be remembered: {error}"));
+        }
+    }
+
+    /// Simulates those that went straight to the engine, where its results cannot be read without the simulator's.
+    fn simulate_late(&mut self, batch: &mut [Departure], results: &[Result<Returned, Stop>]) {
+        // Files share a game, so an error may come from any of them.
+        let has_error = results.iter().flatten().any(|returned| !returned.uncaught.is_empty());
+        let is_due = |position: usize| results[position].as_ref().is_ok_and(|it| has_error || it.has_steered);
+        let unseen = batch.iter().enumerate().filter(|(position, it)| it.simulated.is_none() && is_due(*position));
+        let jobs = Vec::from_iter(unseen.map(|(position, departure)| (position, &departure.world.job)));
+        let mut late = Vec::new();
+        workers::run(self.stage, &jobs, self.has_focus, |finished| late.push(finished));
+        for Finished { job, outcome, .. } in late {
+            self.held.entry(batch[job].owner).and_modify(|held| held.outcome.counters.extend(outcome.counters));
+            batch[job].simulated = Some(outcome.files);
         }
     }
 
@@ -122,14 +131,15 @@ impl Router<'_> {
         let Departure { owner, world, simulated, reason, is_needed, .. } = departure;
         let (settings, plan, job) = (self.settings, self.plan, &world.job);
         let needs_simulator = returned.has_steered || !returned.uncaught.is_empty();
-        let late = (simulated.is_none() && needs_simulator).then(|| self.simulate(self.stage, job));
-        let late = late.unwrap_or_default();
-        let counters = returned.counters.into_iter().chain(late.counters);
-        self.held.entry(owner).and_modify(|finished| finished.outcome.counters.extend(counters));
-        let simulated = simulated.unwrap_or(late.files);
-        let placed = uncaught::place(settings, &simulated, &mut returned.files, returned.uncaught);
+        self.held.entry(owner).and_modify(|finished| finished.outcome.counters.extend(returned.counters));
+        let simulated = simulated.unwrap_or_default();
+        // A job that went unseen took along the namesakes of tests that steer, whose passes must not answer for those.
+        for (_, file) in &mut returned.files {
+            file.tests.retain(|test| test.verdict == Verdict::Failed || !left_out.contains(&test.full_name));
+        }
+        let placed = uncaught::place(settings, &simulated, &self.warned, &mut returned.files, returned.uncaught);
         returned.has_file_failure |= placed.has_file_failure;
-        self.has_stray_error |= placed.has_unknown_cause;
+        self.has_stray_error |= placed.has_failure && mode == Mode::Play;
         let trip = Trip { lane: lane.name().into(), reason: reason.clone(), is_cached: false };
         let real = returned.files.iter_mut().flat_map(|(_, file)| &mut file.tests);
         real.for_each(|test| test.route.trip = Some(trip.clone()));

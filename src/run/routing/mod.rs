@@ -56,6 +56,8 @@ pub struct Router<'a> {
     /// Jobs that wait for a departure, with those of their files that are settled.
     held: BTreeMap<usize, Finished>,
     departures: Vec<Departure>,
+    /// What the simulator only warned of, in the jobs of the batch that is arriving.
+    warned: uncaught::Warned,
     /// Whether an error failed a file in the engine, and may have been set off by another.
     has_stray_error: bool,
     routed: Routed,
@@ -64,7 +66,7 @@ pub struct Router<'a> {
 impl<'a> Router<'a> {
     pub fn new(stage: &'a Stage<'a>, lane: Option<&'a dyn Lane>) -> Self {
         let (settings, plan) = (stage.settings, stage.plan);
-        let (held, departures, routed) = Default::default();
+        let (held, departures, warned, routed) = Default::default();
         let (cache, prints) = (Cache::load(settings), Fingerprints::new(settings, plan));
         Self {
             settings,
@@ -76,6 +78,7 @@ impl<'a> Router<'a> {
             has_focus: false,
             held,
             departures,
+            warned,
             has_stray_error: false,
             routed,
         }

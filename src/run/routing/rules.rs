@@ -46,11 +46,13 @@ fn source<'a>(plan: &'a Plan, spec: &Spec) -> &'a str {
     spec.node.and_then(|node| plan.template.place.node(node).source()).unwrap_or_default()
 }
 
-/// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, and which tests steer.
+/// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, which tests steer, and
+/// whether a filter's words select any.
 pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
     let may_steer = |spec| STEERING_WORDS.iter().any(|word| source(plan, spec).contains(word));
     lane.can_play()
         && leader(plan, job).kind.is_e2e()
+        && job.members.iter().all(|member| !matches!(member.selection, Selection::Named(_)))
         && !job.members.iter().any(|member| may_steer(&plan.specs[member.spec]))
 }
 

@@ -14,7 +14,7 @@ pub fn script_in_engine(stage: &Stage, lane: &dyn Lane) -> Result<FileResult, St
         let message = "the script used `network` or `world`, which exist only in the simulator";
         return Err(Stop::Refused(Problem::refusal(message, "run it without --backend")));
     }
-    uncaught::place(stage.settings, &Vec::new(), &mut returned.files, returned.uncaught);
+    uncaught::place(stage.settings, &Vec::new(), &uncaught::Warned::default(), &mut returned.files, returned.uncaught);
     let file = returned.files.into_iter().find(|(_, file)| !file.tests.is_empty());
     let silence = || Stop::broke(format!("{} did not say how the script ended", lane.name()), "please report this");
     file.map(|(_, file)| file).ok_or_else(silence)

@@ -8,24 +8,55 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::Files;
 use crate::config::Settings;
+use crate::engine::LOAD_FAILED;
 use crate::event::{Failure, TestResult, Verdict};
 use crate::lanes::real::Uncaught;
 
 #[derive(Default)]
 pub struct Placed {
+    pub has_failure: bool,
     /// Whether one failed a file outside its tests.
     pub has_file_failure: bool,
-    /// Whether one failed a test that may not have caused it.
-    pub has_unknown_cause: bool,
 }
 
-/// A function may raise the same message for a handler and for another caller.
-fn identity(failure: &Failure) -> (&str, Option<(&str, u32)>) {
-    (&failure.message, failure.frames.last().map(|frame| (&*frame.file, frame.line)))
+/// The file and line of a thread's outermost frame.
+type Start = Option<(String, u32)>;
+
+fn start(failure: &Failure) -> Start {
+    failure.frames.last().map(|frame| (frame.file.clone(), frame.line))
 }
 
-pub fn place(settings: &Settings, simulated: &Files, real: &mut Files, uncaught: Vec<Uncaught>) -> Placed {
-    let warned: FxHashSet<_> = simulated.iter().flat_map(|(_, file)| &file.warnings).map(identity).collect();
+/// The simulator's warnings. A function may raise the same message for a handler and for another caller.
+#[derive(Default)]
+pub struct Warned(FxHashMap<String, FxHashSet<Start>>);
+
+impl Warned {
+    pub fn in_all<'a>(jobs: impl Iterator<Item = &'a Files>) -> Self {
+        let mut warned = Self::default();
+        for warning in jobs.flatten().flat_map(|(_, file)| &file.warnings) {
+            warned.0.entry(warning.message.clone()).or_default().insert(start(warning));
+        }
+        warned
+    }
+
+    fn has(&self, failure: &Failure) -> bool {
+        match start(failure) {
+            // The simulator shows a failed `require` as its cause, which Roblox leaves out.
+            start @ Some(_) if failure.message.contains(LOAD_FAILED) => self.0.values().any(|it| it.contains(&start)),
+            start @ Some(_) => self.0.get(&failure.message).is_some_and(|starts| starts.contains(&start)),
+            // Roblox gives no traceback with what `TestService` reports.
+            None => self.0.contains_key(&failure.message),
+        }
+    }
+}
+
+pub fn place(
+    settings: &Settings,
+    simulated: &Files,
+    warned: &Warned,
+    real: &mut Files,
+    uncaught: Vec<Uncaught>,
+) -> Placed {
     let mut failed_by = FxHashMap::<_, Vec<_>>::default();
     for (spec, file) in simulated {
         for test in file.tests.iter().filter(|test| test.route.has_background_error && !test.route.must_stay) {
@@ -40,7 +71,7 @@ pub fn place(settings: &Settings, simulated: &Files, real: &mut Files, uncaught:
         let location = failure.location.as_ref().map(|location| &location.file);
         let is_warning = owners.is_empty()
             && (!may_be_handlers
-                || warned.contains(&identity(&failure))
+                || warned.has(&failure)
                 || location.is_some_and(|file| settings.tolerate.matches(file)));
         let key = |(spec, name): (usize, &String)| (spec, name.clone(), failure.message.clone(), is_warning);
         // It may have come after the end of the test that set it off.
@@ -53,13 +84,13 @@ pub fn place(settings: &Settings, simulated: &Files, real: &mut Files, uncaught:
             file.warnings.push(failure);
             continue;
         } else if owners.is_empty() {
-            placed.has_unknown_cause = true;
             let way_out = location.map(|file| format!("if it is harmless, add tolerate = [{file:?}] to perilune.toml"));
             failure
                 .hints
                 .push("Roblox does not say if a remote's handler raised it, for this test or an earlier one".into());
             failure.hints.extend(way_out);
         }
+        placed.has_failure = true;
         match file.tests.iter_mut().find(|test| test.full_name == *full_name) {
             Some(test) => {
                 test.verdict = Verdict::Failed;

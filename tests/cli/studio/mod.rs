@@ -1,9 +1,11 @@
 //! Both Studio lanes, against a fake Studio.
 
 mod attached;
+mod direct;
 mod doctor;
 mod fake;
 mod launched;
+mod uncaught;
 mod verdicts;
 
 use std::fs;
@@ -18,6 +20,7 @@ use tempfile::TempDir;
 use crate::support::{Project, Run};
 
 const CLIENT_SPEC: &str = "tests/e2e/client/SeenSpec.luau";
+const IN_STUDIO: &str = "game:GetService('RunService'):IsStudio()";
 
 fn passing() -> Project {
     Project::with_test("assert(game:GetService('RunService'):IsStudio())")
@@ -156,6 +159,10 @@ impl Computer {
     fn await_note(&self, note: &str) {
         wait_until(note, || self.count(note) > 0);
     }
+}
+
+fn escalating(computer: &Computer) -> Run {
+    computer.run(&["test", "-v", "--studio-path", &computer.path("studio")])
 }
 
 /// These cases mostly wait, so they do it together.

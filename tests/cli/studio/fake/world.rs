@@ -24,8 +24,10 @@ pub struct Window {
 /// The simulator has no Studio services, so the scripts of `plugin/` and the recorder get a `game` that does.
 fn read(bytes: &[u8]) -> WeakDom {
     let mut dom = rbx_binary::from_reader(bytes).unwrap();
-    let is_ours =
-        |id| dom.ancestors_of(id).any(|it| matches!(&*it.name, "PeriluneStudio" | "PeriluneRunner" | "recorder"));
+    let is_ours = |id| {
+        dom.ancestors_of(id)
+            .any(|it| matches!(&*it.name, "PeriluneStudio" | "PeriluneRunner" | "PeriluneListener" | "recorder"))
+    };
     let ours: Vec<_> = dom.descendants().map(|it| it.referent()).filter(|&id| is_ours(id)).collect();
     for id in ours {
         if let Some(Variant::String(source)) = dom.get_by_ref_mut(id).unwrap().properties.get_mut(&ustr("Source")) {
