@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::config::Settings;
 use crate::engine::Script;
 use crate::event::{Excerpt, Failure, Frame, Location};
+use crate::place::UNREADABLE;
 use crate::plan::Plan;
 use crate::vm::compile;
 
@@ -60,7 +61,7 @@ impl Locator<'_> {
             .skip(first_line as usize - 1)
             .take((line + CONTEXT_LINES + 1 - first_line) as usize)
             .collect();
-        let has_line = lines.len() > line.saturating_sub(first_line) as usize;
+        let has_line = lines.len() > line.saturating_sub(first_line) as usize && !source.starts_with(UNREADABLE);
         Location { file, line, excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }) }
     }
 

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::config::read_text;
 
+/// Begins the source that stands for a file that cannot be read.
+pub const UNREADABLE: &str = "--[[ perilune could not read this file ]]";
+
 /// A script's source. One that cannot be read raises the reason when it runs, so that it fails
 /// only the specs that load it.
 pub fn read_script(path: &Path) -> String {
@@ -14,7 +17,9 @@ pub fn read_script(path: &Path) -> String {
             // Luau counts only line feeds, so it would see one long line.
             (true, false) => source.replace('\r', "\n"),
         })
-        .unwrap_or_else(|problem| format!("error({}, 0)", quote(format!("{}; {}", problem.message, problem.hint))))
+        .unwrap_or_else(|problem| {
+            format!("{UNREADABLE} error({}, 0)", quote(format!("{}; {}", problem.message, problem.hint)))
+        })
 }
 
 /// A file's path without its extension, or for an `init` file, its folder.

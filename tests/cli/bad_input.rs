@@ -10,7 +10,8 @@ fn a_broken_spec_never_stops_the_others() {
         .test(&[])
         .ends(1, "FAILED  1 passed, 2 failed")
         .has("src/syntax.spec.luau:3")
-        .has("latin1.spec.luau:2: this line is not valid UTF-8");
+        .has("latin1.spec.luau:2: this line is not valid UTF-8")
+        .lacks("error(");
 }
 
 #[test]
