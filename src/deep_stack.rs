@@ -3,10 +3,16 @@
 use std::thread::Builder;
 
 /// Only the part of a stack that is used takes memory.
-pub const STACK_SIZE: usize = 256 << 20;
+const STACK_SIZE: usize = 256 << 20;
 
 pub fn deep_thread() -> Builder {
     Builder::new().stack_size(STACK_SIZE)
+}
+
+/// Gives rayon's threads deep stacks, unless it already has threads. This one becomes one of them, so that
+/// parallel work starts without waking another. It must have a deep stack, and last as long as the process.
+pub fn join_pool() {
+    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).use_current_thread().build_global();
 }
 
 /// An error is a bug in perilune.

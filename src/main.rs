@@ -3,5 +3,5 @@
 static ALLOCATOR: perilune::Allocator = perilune::Allocator;
 
 fn main() {
-    std::process::exit(perilune::cli::main());
+    perilune::cli::main();
 }

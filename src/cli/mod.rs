@@ -30,7 +30,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
-use crate::deep_stack::on_deep_stack;
+use crate::deep_stack::deep_thread;
 use crate::report::{color_choice, plain_text};
 use exit::Exit;
 
@@ -75,18 +75,22 @@ enum Command {
     Schema,
 }
 
-/// Runs the command line, and gives the exit code.
-pub fn main() -> i32 {
+/// Runs the command line, and ends the process.
+pub fn main() -> ! {
     crate::os::prepare_process();
     // Files are read by recursion, however deep their trees. A panic has printed its own message and place.
-    on_deep_stack(|| Ok(run_command())).unwrap_or_else(|cause| crashed(&cause) as i32)
+    let command = deep_thread().spawn(|| {
+        std::process::exit(std::panic::catch_unwind(run_command).unwrap_or_else(|_| crashed("a panic") as i32))
+    });
+    // A short run spends most of its time waiting for this, so it starts before even the flags are read.
+    if std::env::args_os().nth(1).is_some_and(|command| ["test", "list", "play"].iter().any(|it| command == *it)) {
+        crate::engine::warm_up();
+    }
+    let fault = command.map_or_else(|error| error.to_string(), |command| command.join().unwrap_or_default());
+    std::process::exit(crashed(&fault) as i32)
 }
 
 fn run_command() -> i32 {
-    // A short run spends most of its time waiting for this, so it starts before even the flags are read.
-    if std::env::args_os().nth(1).is_some_and(|command| ["test", "list", "play"].iter().any(|it| command == *it)) {
-        std::thread::spawn(crate::engine::warm_up);
-    }
     color_choice().write_global();
     match Cli::try_parse_from(jest_flags::join_optional_values(std::env::args_os())) {
         Ok(cli) => cli.command.run().unwrap_or_else(|problem| refuse(&problem) as i32),

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::config::{Problem, decode_text, normalize};
-use crate::deep_stack::on_deep_stack;
 use crate::lanes::sim::standalone::{self, Request};
 use crate::report;
 
@@ -50,7 +49,7 @@ impl Run {
             return self.game.run(game, request);
         }
         let show = |failure: &_| _ = anstream::stderr().write_all(report::uncaught(failure).as_bytes());
-        Ok(on_deep_stack(|| standalone::run(request, show)).unwrap_or_else(|cause| super::crashed(&cause) as i32))
+        Ok(standalone::run(request, show).unwrap_or_else(|cause| super::crashed(&cause) as i32))
     }
 }
 

@@ -9,7 +9,6 @@ use super::data::{self, Coverage, FileCoverage, Outline, Position, Site, Span};
 use super::instrument::{Instrumented, Unreadable, instrument};
 use super::select;
 use crate::config::Settings;
-use crate::deep_stack::STACK_SIZE;
 use crate::engine::{Counting, Script, counters_global};
 use crate::event::Counters;
 use crate::plan::{Plan, Sources};
@@ -22,10 +21,8 @@ impl Meter {
     /// From here on, the plan's worlds load the measured files with counters in them.
     pub fn attach(settings: &Settings, plan: &Plan) -> Self {
         let files = select::files(settings, plan).into_par_iter().enumerate();
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-        let (files, scripts) = pool
-            .expect("the system could not start a thread")
-            .install(|| files.map(|(id, (path, source))| prepare(&plan.template.bytecode, id, path, source)).unzip());
+        let (files, scripts) =
+            files.map(|(id, (path, source))| prepare(&plan.template.bytecode, id, path, source)).unzip();
         plan.template.count_in(scripts);
         Self(files)
     }

@@ -23,7 +23,6 @@ mod view;
 use std::path::{Path, PathBuf};
 
 use crate::config::{Problem, Settings};
-use crate::deep_stack::deep_thread;
 
 pub use dependencies::Dependencies;
 pub use file_kind::{has_extension, is_data, is_script, is_typescript};
@@ -72,20 +71,14 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
         place.lay(Place::ROOT, place_file::read(settings, file)?, &|_| false);
     }
     let folders = mount::spec_folders(settings, request);
-    let (project, early) = std::thread::scope(|threads| {
-        let load_early = || load_unmounted(settings, request, &folders);
-        let helper = deep_thread();
-        let early =
-            (!folders.is_empty()).then(|| helper.spawn_scoped(threads, load_early).expect("no thread could start"));
-        let project = request.project.map(|project| view::load(settings, request, project));
-        (project, early.map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
-    });
+    let load_project = || request.project.map(|project| view::load(settings, request, project));
+    let (project, early) = rayon::join(load_project, || load_unmounted(settings, request, &folders));
     if let Some(project) = project {
         mount::project(&mut place, project?);
     }
     mount::services(&mut place);
     remotes::declare(&mut place, &settings.remotes)?;
-    for ((name, path), early) in folders.iter().zip(early.into_iter().flatten()) {
+    for ((name, path), early) in folders.iter().zip(early) {
         if place.at_path(path).is_none() {
             mount::spec_folder(&mut place, name, early.unwrap_or_else(|| view::load(settings, request, path))?);
         }

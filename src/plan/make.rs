@@ -11,10 +11,10 @@ use rustc_hash::FxHashSet;
 use super::survey::{self, Survey};
 use super::{Filter, Form, Job, Plan, Sources, Spec, choose_project, form, jest, jobs, spec, type_tests, typescript};
 use crate::config::{Problem, ProjectChoice, Settings};
-use crate::embedded;
 use crate::engine::Template;
 use crate::place::{self, Dependencies, Place, ProjectFile};
 use crate::vm::{Ahead, BytecodeCache};
+use crate::{deep_stack, embedded};
 
 impl place::Reader for Ahead {
     fn has_read(&self, script: &str) {
@@ -27,6 +27,7 @@ impl place::Reader for Ahead {
 }
 
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
+    deep_stack::join_pool();
     let ahead = Ahead::new(Arc::new(BytecodeCache::of_project(&settings.root)), settings.worker_count());
     embedded::entry_sources().into_iter().for_each(|source| ahead.offer(source));
     let dependencies = Dependencies::read(settings, &[&settings.root]);

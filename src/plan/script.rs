@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Filter, Form, Job, Kind, Plan, Spec, choose_project, jobs};
 use crate::config::{Problem, Settings};
+use crate::deep_stack;
 use crate::engine::Template;
 use crate::place::{self, Dependencies};
 use crate::vm::Ahead;
@@ -14,6 +15,7 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
     let is_place_file = game.extension().is_some_and(|extension| extension == "rbxl" || extension == "rbxlx");
     let project = (!is_place_file).then(|| choose_project::named(settings, game)).transpose()?;
     let home = project.as_deref().and_then(Path::parent).filter(|folder| *folder != settings.root);
+    deep_stack::join_pool();
     let ahead = Ahead::new(Arc::default(), settings.worker_count());
     let load = |builtin_frameworks| {
         let settings = &Settings { builtin_frameworks, ..settings.clone() };
