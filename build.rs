@@ -9,12 +9,7 @@ fn main() {
     println!("cargo::rerun-if-changed=harness");
     println!("cargo::rerun-if-changed=types");
 
-    // Projects are read recursively, and Windows gives the main thread an eighth of the stack that others do.
     let target = |name| env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
-    if target("OS") == "windows" {
-        let flag = if target("ENV") == "msvc" { "/STACK:" } else { "-Wl,--stack," };
-        println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
-    }
     if target("OS") == "linux" && env::var("HOST") == env::var("TARGET") {
         link_cpp_library_statically();
     }

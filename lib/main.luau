@@ -7,12 +7,12 @@ local JestGlobals = require("./jest/globals")
 local Job = require("../runtime/job")
 local Session = require("../runtime/session")
 local Tables = require("./tables")
-local TestEZ = require("./testez/front")
+local testEZ = require("./testez/dialect")
 
 local function loaderFor(host: Host.Host, job: Job.Job): Session.Loader
 	local spec, own = job.specs[1], job.ownFrameworks
 	local loader: Session.Loader = {
-		dialects = { if own then require("./testez/own").dialect(own.TestEZ) else TestEZ.dialect, Tables.dialect },
+		dialects = { testEZ(own), Tables.dialect },
 		loadSetup = host.require,
 		loadSpec = host.require,
 	}

@@ -2,7 +2,6 @@
 --- From a raised error to a failure that the report can show.
 
 local Host = require("./host")
-local Printer = require("./printer")
 
 --- The last comparison that failed. Matchers raise strings, as their own frameworks do, so the
 --- values travel beside the error instead of in it.
@@ -13,13 +12,18 @@ local lastOrigin: { raised: any, traceback: string }? = nil
 
 local Failure = {}
 
+--- A run in which nothing fails never loads the printer.
+local function printed(value: any, plugins: { any }?): string
+	return require("./printer").print(value, plugins)
+end
+
 --- Notes the two texts behind the error `message` that is about to be raised.
 function Failure.noteTexts(message: string, expected: string, received: string)
 	lastComparison = { message = message, expected = expected, received = received }
 end
 
 function Failure.noteComparison(message: string, expected: any, received: any, plugins: { any }?)
-	Failure.noteTexts(message, Printer.print(expected, plugins), Printer.print(received, plugins))
+	Failure.noteTexts(message, printed(expected, plugins), printed(received, plugins))
 end
 
 --- The handler for an `xpcall` whose error will be raised again.
@@ -43,7 +47,7 @@ local function describe(raised: any): string
 	if not isPlainError and type(metatable) == "table" and rawget(metatable, "__tostring") then
 		return tostring(raised)
 	end
-	return if type(message) == "string" then message else Printer.print(raised)
+	return if type(message) == "string" then message else printed(raised)
 end
 
 function Failure.from(raised: any, traceback: string?): Host.Failure

@@ -230,15 +230,4 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 	return { root = root, add = add, invoke = invoke, isSkipped = isSkipped, focuses = focuses }
 end
 
-local dialect: Dialect.Dialect = {
-	name = "testez",
-	nests = true,
-	recognises = function(exported: any): boolean
-		return type(exported) == "function"
-	end,
-	newSuite = function(): Dialect.Suite
-		return newSuite(Failure.attempt)
-	end,
-}
-
-return table.freeze({ dialect = dialect, newSuite = newSuite })
+return table.freeze({ newSuite = newSuite })

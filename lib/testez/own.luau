@@ -46,17 +46,4 @@ local function newSuite(copy: Host.Module?, firstSite: Collector.Site): Dialect.
 	return suite
 end
 
-local function dialect(copy: Host.Module?): Dialect.Dialect
-	return {
-		name = "testez",
-		nests = true,
-		recognises = function(exported: any): boolean
-			return type(exported) == "function"
-		end,
-		newSuite = function(site: Collector.Site): Dialect.Suite
-			return newSuite(copy, site)
-		end,
-	}
-end
-
-return table.freeze({ dialect = dialect })
+return table.freeze({ newSuite = newSuite })

@@ -63,9 +63,12 @@ pub use world::{Options, Scope, World};
 use crate::cancellation::Cancellation;
 use crate::vm::{self, GiveUp, Vm, Watchdog};
 
-/// Decodes the reflection database, which is otherwise done when it is first needed.
+/// Decodes the reflection database, and lists the members of the classes that nearly every spec meets.
+/// That is otherwise done when it is first needed.
 pub fn warm_up() {
-    reflection::Class::of("ModuleScript").default_name();
+    for class in ["ModuleScript", "DataModel", "ReplicatedStorage", "Folder"] {
+        reflection::Class::of(class).default_name();
+    }
 }
 
 pub struct Engine {

@@ -185,7 +185,7 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(lua: &'a Lua) -> Result<Self> {
         let world: Rc<World> = lua.host().ok_or_else(|| Error::Message("no game is running".into()))?;
         let realm = world.realms.borrow()[usize::from(Context::current(lua).realm)].clone();

@@ -12,6 +12,8 @@ use mlua_sys as ffi;
 use super::native::{self, Result};
 use super::stack::Lua;
 
+/// Luau's own is 1, to keep pauses short, which matters to no test.
+const COLLECTOR_STEP_KILOBYTES: c_int = 32;
 const ROOM_FOR_AN_ERROR: usize = 1 << 20;
 
 /// What every thread of one VM shares. The [`Vm`], each reference and the watchdog own it together, and
@@ -65,6 +67,7 @@ impl Vm {
             let main = ffi::lua_newstate(allocate, Rc::as_ptr(&budget).cast_mut().cast());
             assert!(!main.is_null(), "the memory limit leaves no room for a Luau VM");
             (*ffi::lua_callbacks(main)).userthread = Some(inherit_context);
+            ffi::lua_gc(main, ffi::LUA_GCSETSTEPSIZE, COLLECTOR_STEP_KILOBYTES);
             ffi::luaL_openlibs(main);
             main
         };

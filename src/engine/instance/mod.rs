@@ -58,7 +58,7 @@ impl Scope<'_> {
     }
 
     /// Every realm has every service, even one that only another realm has asked for so far.
-    #[inline]
+    #[inline(always)]
     fn receiver_class(&self, instance: Instance) -> Result<&'static Class> {
         self.note_streamed(&[instance]);
         self.present_class(instance).or_else(|error| self.adopt_service(instance).ok_or(error))
