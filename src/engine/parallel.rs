@@ -87,7 +87,7 @@ impl Scope<'_> {
         self.check_phase("call", method, || has_thread_safety_tag(self.class_of(instance), "m", method))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_parallel_read(&self, instance: Instance, property: &str) -> Result<()> {
         self.check_phase("read", property, || !has_thread_safety_tag(self.class_of(instance), "p", property))
     }

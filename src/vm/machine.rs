@@ -20,7 +20,8 @@ const ROOM_FOR_AN_ERROR: usize = 1 << 20;
 /// the last of them to go closes the VM.
 pub(super) struct Machine {
     pub main: *mut ffi::lua_State,
-    pub host: RefCell<Option<Rc<dyn Any>>>,
+    /// With its type, since every native call asks for it, and asking the value is a call too.
+    pub host: RefCell<Option<(TypeId, Rc<dyn Any>)>>,
     pub userdata_types: [Cell<Option<TypeId>>; ffi::LUA_UTAG_LIMIT as usize],
     /// The stack of the error that a guarded call is unwinding from.
     pub last_trace: RefCell<String>,
@@ -84,7 +85,7 @@ impl Vm {
 
     /// Sets what [`Lua::host`] gives to native functions.
     pub fn set_host(&self, host: Option<Rc<dyn Any>>) {
-        self.machine.host.replace(host);
+        self.machine.host.replace(host.map(|host| ((*host).type_id(), host)));
     }
 
     /// Enters no protected call, since that would itself need memory. The collector raises no error.

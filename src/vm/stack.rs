@@ -2,6 +2,7 @@
 //!
 //! Slots are counted from 1, and one past the top reads as nil. Luau grows the stack on each push.
 
+use std::any::TypeId;
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
@@ -68,9 +69,12 @@ impl Lua {
     }
 
     /// The state that [`super::Vm::set_host`] installed.
-    #[inline]
+    #[inline(always)]
     pub fn host<T: 'static>(&self) -> Option<Rc<T>> {
-        self.machine.host.borrow().clone()?.downcast().ok()
+        let installed = self.machine.host.borrow();
+        let (_, host) = installed.as_ref().filter(|(of, _)| *of == TypeId::of::<T>())?;
+        // SAFETY: `set_host` took that type from the value itself.
+        Some(unsafe { Rc::from_raw(Rc::into_raw(host.clone()).cast::<T>()) })
     }
 
     #[inline]

@@ -119,10 +119,13 @@ pub fn property_changed(scope: &Scope, instance: Instance, property: &'static Pr
 }
 
 /// `relink` gives the instance its new parent.
+#[inline]
 pub fn moving(scope: &Scope, instance: Instance, is_destroyed: bool, relink: impl FnOnce()) {
-    if !scope.is_networked() {
-        return relink();
-    }
+    if scope.is_networked() { send_move(scope, instance, is_destroyed, relink) } else { relink() }
+}
+
+#[inline(never)]
+fn send_move(scope: &Scope, instance: Instance, is_destroyed: bool, relink: impl FnOnce()) {
     let (before, old) = (scope.audience(instance), scope.parent_of(instance));
     relink();
     if let Some(link) = &scope.realm.uplink {

@@ -244,6 +244,9 @@ impl Scope<'_> {
     }
 
     pub(super) fn disconnect_all(&self, instance: Instance) {
+        if !self.is_watched(instance) {
+            return;
+        }
         let topics = self.realm.listeners.borrow_mut().0.remove(&instance);
         topics
             .iter()
