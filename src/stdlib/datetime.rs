@@ -80,14 +80,16 @@ fn format(lua: &Lua, zone: impl TimeZone<Offset: Display>) -> Result<Ret> {
     let (time, mut text) = (lua.arg::<Moment>(1)?.0.with_timezone(&zone), String::new());
     let (format, locale) = (lua.opt(2)?.unwrap_or(DEFAULT_FORMAT), lua.opt(3)?.unwrap_or("en"));
     let (day, clock, offset) = (Some(time.date_naive()), Some(time.time()), time.offset().fix());
-    let write_item = |item: Item| match item {
+    let items = StrftimeItems::new(format).map(|item| match item {
         // `chrono_lc` panics at these, which are the same in any language.
         Item::Fixed(Fixed::Internal(_)) | Item::Numeric(Numeric::Quarter, _) => {
-            write!(text, "{}", time.format_with_items([item].into_iter()))
+            let mut part = String::new();
+            let written = time.format_with_items([item].into_iter()).write_to(&mut part);
+            written.map_or(Item::Error, |()| Item::OwnedLiteral(part.into()))
         }
-        _ => write!(text, "{}", DelayedFormatL10n::new_with_offset(day, clock, &offset, [item].into_iter(), locale)),
-    };
-    match StrftimeItems::new(format).try_for_each(write_item) {
+        _ => item,
+    });
+    match write!(text, "{}", DelayedFormatL10n::new_with_offset(day, clock, &offset, items, locale)) {
         Ok(()) => lua.ret(text),
         Err(_) => fail(format!("\"{format}\" is not a valid format for a date")),
     }
