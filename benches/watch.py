@@ -104,14 +104,15 @@ def watching(binary: Path, project: Path) -> Iterator[tuple[int, Callable[[str],
         command, cwd=project, encoding="utf-8", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as watcher:
         assert watcher.stdout
-        lines, originals, turns = stamped_lines(watcher.stdout), {}, itertools.count()
+        lines, turns = stamped_lines(watcher.stdout), itertools.count()
+        originals: dict[str, bytes] = {}
 
         def save(name: str) -> Save:
             """As editors do, by renaming. The time runs from the rename to the report's last line."""
             file, draft, turn = project / name, (project / name).with_name(".saving"), next(turns)
             original = originals.setdefault(name, file.read_bytes())
             # A new name and string, which no cache or table of names has seen. A directive must stay first.
-            head = re.match(rb"(\s*--!.*\n)*", original)[0]
+            head = re.findall(rb"\A(?:\s*--!.*\n)*", original)[0]
             draft.write_bytes(head + f"_G.save{turn} = 'text {turn}';".encode() + original[len(head) :])
             saved = time.perf_counter()
             os.replace(draft, file)
