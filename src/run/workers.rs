@@ -48,8 +48,6 @@ pub fn run(stage: &Stage, jobs: &[(usize, &Job)], is_focused_elsewhere: bool, mu
     let queue = Arc::new(Queue { stage: stage.detached(), jobs, next: AtomicUsize::new(0), is_focused_elsewhere });
     let (sender, receiver) = mpsc::channel();
     std::iter::repeat_n(sender, count).for_each(|sender| start_worker(queue.clone(), sender));
-    // Most has been compiled by now, and this thread has time that it will not have at the end.
-    stage.plan.template.bytecode.save();
     for finished in &receiver {
         on_finished(finished);
         receiver.try_iter().for_each(&mut on_finished);
