@@ -57,8 +57,12 @@ end
 --- Ends the step that has begun, and says whether the test is to be tried again.
 local function runTest(suite: Suite, options: Options, test: Node, around: Surroundings, mayRetry: boolean): boolean
 	local failures = attempt(suite, test, around)
-	local isRetried = mayRetry and #failures > 0 and #around.failures == 0
-	options.finish(if isRetried then "retried" elseif #failures == 0 then "passed" else "failed", failures)
+	if #failures == 0 then
+		options.finish("passed")
+		return false
+	end
+	local isRetried = mayRetry and #around.failures == 0
+	options.finish(if isRetried then "retried" else "failed", failures)
 	return isRetried
 end
 
@@ -111,7 +115,7 @@ local function runBlock(suite: Suite, options: Options, block: Node, outer: Surr
 
 	-- A running TestEZ test may declare more, which `ipairs` then reaches.
 	for _, child in ipairs(block.children) do
-		if not Collector.isTest(child) then
+		if not child.callback then
 			runBlock(suite, options, child, around)
 		elseif options.isSelected(child) then
 			options.begin(child.site.spec, child.site.fullName, false)

@@ -86,7 +86,8 @@ end
 
 --- A suite's `invoke`, for tests that take no arguments.
 function Failure.invoke(callback: (...any) -> ...any): Host.Failure?
-	return (Failure.attempt(callback))
+	local hasPassed, raised, traceback = Host.get().call(callback)
+	return if hasPassed then nil else Failure.from(raised, traceback)
 end
 
 return table.freeze(Failure)

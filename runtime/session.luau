@@ -45,18 +45,22 @@ local function recognise(dialects: { Dialect }, exported: any): Dialect?
 	return nil
 end
 
-local function isSelected(spec: Job.Spec, fullName: string, matchesName: ((string) -> boolean)?): boolean
-	if spec.leftOut and table.find(spec.leftOut, fullName) or matchesName and not matchesName(fullName) then
-		return false
-	elseif not spec.filters then
-		return true
-	end
-	for _, filter in spec.filters do
-		if string.find(fullName, filter, 1, true) then
+local function selectorFor(job: Job.Job): (test: Node) -> boolean
+	local matchesName = if job.hasNamePattern then Host.get().matchesName else nil
+	return function(test: Node): boolean
+		local spec, fullName = job.specs[test.site.spec], test.site.fullName
+		if spec.leftOut and table.find(spec.leftOut, fullName) or matchesName and not matchesName(fullName) then
+			return false
+		elseif not spec.filters then
 			return true
 		end
+		for _, filter in spec.filters do
+			if string.find(fullName, filter, 1, true) then
+				return true
+			end
+		end
+		return false
 	end
-	return false
 end
 
 local function hasContent(node: Node): boolean
@@ -144,11 +148,8 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 
 	outcome.hasFocus = dialect.nests and #suite.focuses > 0
 	local hasFocus = #suite.focuses > 0 or dialect.nests and job.isFocusedElsewhere
-	local matchesName = if job.hasNamePattern then host.matchesName else nil
 	Executor.run(suite, {
-		isSelected = function(test: Node): boolean
-			return isSelected(job.specs[test.site.spec], test.site.fullName, matchesName)
-		end,
+		isSelected = selectorFor(job),
 		isSkipped = function(test: Node): boolean
 			if test.modifier == "todo" and host.noteTodo then
 				host.noteTodo(test.site.spec, test.site.fullName)

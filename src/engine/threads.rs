@@ -44,7 +44,7 @@ impl Threads {
 
 pub(super) fn finish_guarded(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
-    let key = (lua.arg(1)?, lua.current_thread().identity());
+    let key = (lua.arg(1)?, lua.thread_identity());
     let on_end = scope.world.scheduler.threads.borrow_mut().guarded.remove(&key);
     let ending = lua.opt(2)?.map_or(Ending::Returned { first: 3 }, |traceback| Ending::Raised { error: 3, traceback });
     if let Some(on_end) = on_end {

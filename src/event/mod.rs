@@ -10,6 +10,9 @@ pub use summary::*;
 
 /// A test's text as a result holds it: a byte that is not UTF-8 becomes `\xNN`.
 pub fn decode(bytes: impl AsRef<[u8]>) -> String {
+    if let Ok(text) = str::from_utf8(bytes.as_ref()) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.as_ref().len());
     for chunk in bytes.as_ref().utf8_chunks() {
         text.push_str(chunk.valid());

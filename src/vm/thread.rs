@@ -130,6 +130,11 @@ impl Lua {
         unsafe { ffi::lua_isyieldable(self.state) != 0 }
     }
 
+    /// The [`Thread::identity`] of the running thread.
+    pub fn thread_identity(&self) -> usize {
+        self.state as usize
+    }
+
     pub fn current_thread(&self) -> Thread {
         // SAFETY: a push needs only a live thread.
         unsafe { ffi::lua_pushthread(self.state) };

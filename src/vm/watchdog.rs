@@ -93,8 +93,8 @@ impl Shared {
         self.timer.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
-    fn expire_if_due(&self, timer: &Timer) {
-        if timer.deadline.is_some_and(|deadline| self.cancellation.is_requested() || deadline <= Instant::now()) {
+    fn expire_if_due(&self, timer: &Timer, now: Instant) {
+        if timer.deadline.is_some_and(|deadline| self.cancellation.is_requested() || deadline <= now) {
             // SAFETY: there is a deadline, and the `limit` that set it needs the timer's lock to end.
             unsafe { self.alarm.set_expired(true) };
         }
@@ -112,7 +112,7 @@ impl Shared {
 
     fn poll(&self) {
         let mut timer = self.timer();
-        self.expire_if_due(&timer);
+        self.expire_if_due(&timer, Instant::now());
         timer.polls_ignored += u32::from(self.alarm.expired.load(Ordering::Relaxed));
         let is_lost = timer.polls_ignored >= PATIENCE || self.alarm.is_frozen.load(Ordering::Relaxed);
         if let Some(give_up) = timer.give_up.take_if(|_| is_lost) {
@@ -192,20 +192,20 @@ impl Watchdog {
     }
 
     /// Says what the code that runs from now on is.
-    pub fn label(&self, label: String) {
-        self.shared.timer().label = label;
+    pub fn label(&self, label: &str) {
+        label.clone_into(&mut self.shared.timer().label);
     }
 
     /// Runs `body` with `limit` to spare. If that or the world's allowance ran out, also gives the trace
     /// of the code that was stopped, which is empty if none was running. A nested call keeps the outer deadline.
     pub fn limit<T>(&self, limit: Duration, body: impl FnOnce() -> T) -> (T, Option<String>) {
         let nested = {
-            let mut timer = self.shared.timer();
+            let (mut timer, now) = (self.shared.timer(), Instant::now());
             let nested = timer.deadline.is_some();
             if !nested {
-                self.arm(&mut timer, limit);
+                self.arm(&mut timer, now.checked_add(limit));
             }
-            self.shared.expire_if_due(&timer);
+            self.shared.expire_if_due(&timer, now);
             nested
         };
         if nested {
@@ -220,8 +220,8 @@ impl Watchdog {
         (value, stopped_at)
     }
 
-    fn arm(&self, timer: &mut Timer, limit: Duration) {
-        let (own, alarm) = (Instant::now().checked_add(limit), &self.shared.alarm);
+    fn arm(&self, timer: &mut Timer, own: Option<Instant>) {
+        let alarm = &self.shared.alarm;
         timer.deadline = own.into_iter().chain(timer.world_deadline).min();
         (timer.was_cut_short_by_world, timer.polls_ignored) = (timer.deadline != own, 0);
         if alarm.is_out_of_memory.load(Ordering::Relaxed) {

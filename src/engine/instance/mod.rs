@@ -91,9 +91,9 @@ impl Scope<'_> {
         let tree = self.tree();
         let shown =
             tree.ancestry(Some(instance)).filter(|&ancestor| ancestor != Instance::GAME || ancestor == instance);
-        let mut names: Vec<_> = shown.map(|ancestor| tree.node(ancestor).name().to_string()).collect();
+        let mut names: Vec<&[u8]> = shown.map(|ancestor| &**tree.node(ancestor).name()).collect();
         names.reverse();
-        names.join(".")
+        String::from_utf8_lossy(&names.join(&b'.')).into_owned()
     }
 
     /// Pushes the function that a callback is set to, and says whether there is one.

@@ -126,7 +126,7 @@ impl Scope<'_> {
     pub fn require(&self, module: ModuleId) -> Result<Ret> {
         let modules = self.vm_state::<Modules>();
         if matches!(modules.borrow().states.get(&module), None | Some(State::Loading { .. })) {
-            let requirer = modules.borrow().by_thread.get(&self.current_thread().identity()).cloned();
+            let requirer = modules.borrow().by_thread.get(&self.thread_identity()).cloned();
             if let Some(requirer) = &requirer {
                 self.refuse_cycle(&modules.borrow(), requirer, &module)?;
                 if let Some(State::Loading { needs, .. }) = modules.borrow_mut().states.get_mut(requirer) {
@@ -218,7 +218,7 @@ impl Scope<'_> {
             }
             Ending::Raised { error, traceback } => State::Failed { cause: self.describe(error), traceback },
         };
-        modules.borrow_mut().by_thread.remove(&self.current_thread().identity());
+        modules.borrow_mut().by_thread.remove(&self.thread_identity());
         let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.insert(module.clone(), state) else {
             return;
         };

@@ -159,8 +159,8 @@ pub struct Tree {
 }
 
 #[cold]
-fn unshare(slot: &mut Option<Rc<Node>>, place: &[Node], instance: Instance) {
-    *slot = Some(Rc::new(slot.as_deref().unwrap_or_else(|| &place[instance.0 as usize]).clone()));
+fn copy_of(place: &[Node], instance: Instance) -> Rc<Node> {
+    Rc::new(place[instance.0 as usize].clone())
 }
 
 impl Tree {
@@ -226,10 +226,7 @@ impl Tree {
     #[inline]
     pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
         let (slot, template) = self.slot(instance);
-        if slot.as_ref().is_none_or(|node| Rc::strong_count(node) > 1) {
-            unshare(slot, &template.nodes, instance);
-        }
-        slot.as_mut().and_then(Rc::get_mut).expect("a node has just been made this tree's own")
+        Rc::make_mut(slot.get_or_insert_with(|| copy_of(&template.nodes, instance)))
     }
 
     pub fn insert(&mut self, instance: Instance, node: Node) {

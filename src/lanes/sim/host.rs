@@ -152,7 +152,7 @@ fn begin(lua: &Lua) -> Result<Ret> {
         status: Status::Failed,
         failures: Vec::new(),
     };
-    world.watchdog().label(step.full_name.clone());
+    world.watchdog().label(&step.full_name);
     recording.borrow_mut().steps.push(step);
     lua.ret(())
 }

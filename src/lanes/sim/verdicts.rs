@@ -39,6 +39,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     };
     loaded.extend(scope.world.states.get::<SpecEffects>().take().files_read.into_iter().filter(is_older));
     files.iter_mut().for_each(|file| file.loaded.clone_from(&loaded));
+    files[0].tests.reserve(recording.steps.len());
     for (member, full_name) in recording.todo {
         files[member].todo.insert(full_name);
     }
