@@ -14,7 +14,6 @@ Examples:
   perilune completions fish > ~/.config/fish/completions/perilune.fish
   perilune completions powershell >> $PROFILE";
 
-/// Print a script that completes commands and flags in a shell
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Completions {

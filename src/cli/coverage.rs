@@ -117,7 +117,6 @@ fn set_threshold(thresholds: &mut Thresholds, text: &str) -> Option<()> {
     Some(())
 }
 
-/// Add up the coverage of several runs, then report it and apply the thresholds
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct MergeCoverage {

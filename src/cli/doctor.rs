@@ -16,7 +16,6 @@ use crate::report::{Terminal, plain_text};
 use crate::run::doctor::{Health, examine};
 use crate::run::{self, probe};
 
-/// Show what a run would use, with a fix for each problem
 #[derive(Args)]
 pub struct Doctor {
     /// Also check what perilune assumes of the real engine, by running a few specs there

@@ -13,7 +13,7 @@ use super::game::seconds;
 use super::interrupt::cancel_on_interrupt;
 use crate::cancellation::Cancellation;
 use crate::config::{self, Backend, BackgroundErrors, Problem, Seconds, Settings, normalize};
-use crate::deep_stack::on_deep_stack;
+use crate::deep_stack;
 use crate::event::{FileResult, Verdict};
 use crate::lanes::real::Stop;
 use crate::lanes::sim::standalone::Request;
@@ -74,7 +74,7 @@ pub fn lasting_stage(settings: Settings, plan: Plan, cancellation: &Cancellation
 impl PlaceFlags {
     /// Gives the script's exit code.
     pub fn run(&self, game: &Path, Request { root: current, file, source, args }: Request) -> Result<i32, Problem> {
-        std::thread::spawn(engine::warm_up);
+        _ = deep_stack::spawn(engine::warm_up);
         let backend = self.backend.filter(|backend| backend.is_engine());
         let mut settings = for_script(Settings::load(&config::find_root(&current))?);
         let limit = self.timeout.or(backend.map(|_| Seconds(ENGINE_LIMIT)));
@@ -89,7 +89,7 @@ impl PlaceFlags {
             return in_engine(&settings, &plan, &args);
         }
         let stage = lasting_stage(settings, plan, &Cancellation::default());
-        let code = on_deep_stack(|| Simulator::new(&stage.cancellation)?.run_main(stage, args, conclude));
+        let code = Simulator::new(&stage.cancellation).and_then(|simulator| simulator.run_main(stage, args, conclude));
         Ok(code.unwrap_or_else(|cause| super::crashed(&cause) as i32))
     }
 }

@@ -20,7 +20,6 @@ Examples:
   perilune list --todo                        the tests that are still to be written
   perilune list --json --affected-since main  what a branch would run, for a script";
 
-/// Name the project's tests. Specs are loaded, but no test or hook runs
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct List {

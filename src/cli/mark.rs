@@ -13,7 +13,6 @@ use crate::lanes::real::Stop;
 use crate::report::plain_text;
 use crate::run;
 
-/// Mark an experience as one for tests, whose data stores specs may change
 #[derive(Args)]
 pub struct Mark {
     #[command(flatten)]

@@ -30,7 +30,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
-use crate::deep_stack::deep_thread;
+use crate::deep_stack;
 use crate::report::{color_choice, plain_text};
 use exit::Exit;
 
@@ -51,25 +51,37 @@ struct Cli {
     command: Command,
 }
 
+// Only the flags of the command that was typed are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Run the project's specs
+    #[command(after_help = test::EXAMPLES)]
     Test(Box<test::Test>),
+    /// Name the project's tests. Specs are loaded, but no test or hook runs
     List(Box<list::List>),
+    /// Boot the game, let players join, and list what goes wrong. It needs no specs
     Play(play::Play),
+    /// Run a Luau script, with Lune's libraries
     Run(run::Run),
+    /// Run Luau as it is typed
     Repl(repl::Repl),
     /// Run the specs in both the simulator and a real engine, and list where they disagree
-    #[command(after_help = "")]
     Audit(Box<test::Test>),
+    /// Mark an experience as one for tests, whose data stores specs may change
     MarkTestUniverse(mark::Mark),
+    /// Add up the coverage of several runs, then report it and apply the thresholds
     MergeCoverage(coverage::MergeCoverage),
+    /// Show what a run would use, with a fix for each problem
     Doctor(doctor::Doctor),
     /// Manage the plugin for a Studio that is already open
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
     /// List what is simulated, what only succeeds, and what needs the engine
     Engine,
+    /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
+    /// Set a project up: settings, example specs and types
     Init(init::Init),
     /// Print the JSON Schema of perilune.toml
     Schema,
@@ -79,7 +91,7 @@ enum Command {
 pub fn main() -> ! {
     crate::os::prepare_process();
     // Files are read by recursion, however deep their trees. A panic has printed its own message and place.
-    let command = deep_thread().spawn(|| {
+    let command = deep_stack::spawn(|| {
         std::process::exit(std::panic::catch_unwind(run_command).unwrap_or_else(|_| crashed("a panic") as i32))
     });
     // A short run spends most of its time waiting for this, so it starts before even the flags are read.

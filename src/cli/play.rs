@@ -18,7 +18,6 @@ Examples:
   perilune play                             one player, for 30 virtual seconds
   perilune play --players 8 --seconds 300   a fuller server, for longer";
 
-/// Boot the game, let players join, and list what goes wrong. It needs no specs
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("rojo_project", |arg| arg.help("The Rojo project to load [default: default.project.json]")))]

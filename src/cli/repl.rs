@@ -12,7 +12,6 @@ use super::exit::Exit;
 use super::in_place::{for_script, lasting_stage};
 use super::interrupt::cancel_on_interrupt;
 use crate::config::{self, Problem, Settings, normalize};
-use crate::deep_stack::on_deep_stack;
 use crate::engine::Template;
 use crate::event::Failure;
 use crate::lanes::sim::repl::{self, ANCHOR, Compiled};
@@ -25,7 +24,6 @@ Examples:
   perilune repl                                with Lune's libraries
   perilune repl --place default.project.json   as that game's server";
 
-/// Run Luau as it is typed
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Repl {
@@ -49,10 +47,8 @@ impl Repl {
             (settings, Plan::without_specs(Arc::new(template)))
         };
         let stage = lasting_stage(settings, plan, &cancel_on_interrupt());
-        let ended = on_deep_stack(|| {
-            let mut editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
-            repl::run(stage, &anchor, std::iter::from_fn(|| read_entry(&mut editor)), show)
-        });
+        let mut editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
+        let ended = repl::run(stage, &anchor, std::iter::from_fn(|| read_entry(&mut editor)), show);
         Ok(ended.map_or_else(|cause| super::crashed(&cause), |()| Exit::Success))
     }
 }

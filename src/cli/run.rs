@@ -20,7 +20,6 @@ Examples:
 /// Where a script is looked for by name, below the current folder and then the home folder.
 const SCRIPT_FOLDERS: [&str; 2] = ["lune", ".lune"];
 
-/// Run a Luau script, with Lune's libraries
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {

@@ -24,7 +24,7 @@ use crate::plan::Plan;
 use crate::report::Reporters;
 use crate::{coverage, run};
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Examples:
   perilune test                    every spec
   perilune test unit               all but the e2e specs
@@ -34,9 +34,7 @@ Examples:
   perilune test --only-failed      the spec files that failed last time
   perilune test --shard 2/4 --affected-since origin/main --junit junit.xml";
 
-/// Run the project's specs
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
 pub struct Test {
     /// Keep running: after each save, the specs that loaded what changed
     #[arg(short, long)]

@@ -24,7 +24,6 @@ mod writing;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -226,9 +225,7 @@ impl Settings {
     }
 
     pub fn worker_count(&self) -> NonZeroUsize {
-        static CORES: LazyLock<NonZeroUsize> =
-            LazyLock::new(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
-        self.workers.unwrap_or_else(|| *CORES)
+        self.workers.unwrap_or_else(crate::os::core_count)
     }
 
     pub fn below_root<'a>(&self, file: &'a Path) -> &'a Path {

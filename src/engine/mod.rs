@@ -66,7 +66,7 @@ use crate::vm::{self, GiveUp, Vm, Watchdog};
 /// Decodes the reflection database, and lists the members of the classes that nearly every spec meets.
 /// That is otherwise done when it is first needed.
 pub fn warm_up() {
-    for class in ["ModuleScript", "DataModel", "ReplicatedStorage", "Folder"] {
+    for class in ["DataModel", "ReplicatedStorage", "Folder", "ModuleScript"] {
         reflection::Class::of(class).default_name();
     }
 }
@@ -78,6 +78,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(memory_limit: usize, libraries: Rc<dyn Libraries>, cancellation: Cancellation) -> Result<Self, String> {
+        reflection::prepare();
         Self::on(Vm::new(memory_limit), libraries, cancellation, false)
     }
 

@@ -150,10 +150,6 @@ impl World {
         usize::from(realm) < self.realms.borrow().len()
     }
 
-    pub fn template(&self) -> &Template {
-        &self.template
-    }
-
     pub fn has_game(&self) -> bool {
         self.template.has_game
     }

@@ -10,7 +10,7 @@ use super::lute;
 use crate::embedded::{ALIAS, MODULES, library_named, sibling_path};
 use crate::engine::{Libraries, ModuleId, Scope};
 use crate::stdlib::{self, Stdlib};
-use crate::vm::{self, Error, Ref, Result, Ret, fail};
+use crate::vm::{self, Bytecode, Ref, Result, Ret, fail};
 
 #[derive(Default)]
 pub struct Embedded {
@@ -58,10 +58,7 @@ impl Embedded {
             scope.push(value);
             return Ok(());
         }
-        let name = &MODULES[position].name;
-        let bytecode = scope.world.template().bytecode.compile(MODULES[position].source);
-        let bytecode = bytecode.map_err(|error| Error::Message(format!("{name}:{}: {}", error.line, error.message)))?;
-
+        let module = &MODULES[position];
         let environment = scope.push_environment();
         scope.push(&*self.require.borrow_mut().get_or_insert_with(|| {
             scope.push_function("require", require_sibling);
@@ -70,7 +67,7 @@ impl Embedded {
         scope.bind_number(position as f64);
         scope.store(environment, "require");
         scope.freeze(environment);
-        scope.load_chunk(&bytecode, &format!("{ALIAS}/{name}"), environment);
+        scope.load_chunk(&Bytecode::of_embedded(module), &format!("{ALIAS}/{}", module.name), environment);
         scope.call(0, 1);
         scope.remove(environment);
         self.loaded.borrow_mut().insert(position, scope.hold(scope.top()));
@@ -80,7 +77,7 @@ impl Embedded {
 
 fn require_sibling(lua: &vm::Lua) -> Result<Ret> {
     let (scope, path) = (Scope::of(lua)?, lua.arg::<&str>(1)?);
-    let caller = &MODULES[lua.bound_number() as usize].name;
+    let caller = MODULES[lua.bound_number() as usize].name;
     if scope.push_library(&sibling_path(caller, path))? {
         Ok(Ret::Values(1))
     } else {

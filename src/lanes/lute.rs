@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::embedded;
+use crate::embedded::{self, MODULES};
 use crate::engine::{ModuleId, Scope};
 use crate::vm::{Result, fail};
 
@@ -17,11 +17,11 @@ fn name_of(path: &str) -> Option<String> {
 fn paths() -> impl Iterator<Item = String> {
     let path_of =
         |name: &str| FOLDERS.iter().find_map(|(alias, it)| Some(format!("{alias}{}", name.strip_prefix(it)?)));
-    embedded::sources().filter_map(move |(name, _)| path_of(name))
+    MODULES.iter().filter_map(move |module| path_of(module.name))
 }
 
 pub fn module_named(path: &str) -> Option<String> {
-    name_of(path).filter(|wanted| embedded::sources().any(|(name, _)| name == wanted))
+    name_of(path).filter(|wanted| MODULES.iter().any(|module| module.name == wanted))
 }
 
 /// Also names a module that neither the project nor perilune has.

@@ -1,11 +1,13 @@
 //! What the standard library leaves to each operating system.
 
+mod cores;
 #[cfg(windows)]
 mod job;
 mod program;
 mod shell;
 mod start;
 
+pub use cores::{core_count, spawn_on_another_core};
 #[cfg(windows)]
 pub use job::Job;
 pub use program::{find_program, search_path};

@@ -16,6 +16,7 @@ mod project_error;
 mod reader_panic;
 mod remotes;
 mod script_file;
+mod set_aside;
 mod tree;
 mod unsaved;
 mod view;
@@ -71,12 +72,14 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
         place.lay(Place::ROOT, place_file::read(settings, file)?, &|_| false);
     }
     let folders = mount::spec_folders(settings, request);
-    let load_project = || request.project.map(|project| view::load(settings, request, project));
-    let (project, early) = rayon::join(load_project, || load_unmounted(settings, request, &folders));
-    if let Some(project) = project {
-        mount::project(&mut place, project?);
-    }
-    mount::services(&mut place);
+    let lay_project = || {
+        let project = request.project.map(|project| view::load(settings, request, project)).transpose()?;
+        project.into_iter().for_each(|project| mount::project(&mut place, project));
+        mount::services(&mut place);
+        Ok::<_, Problem>(())
+    };
+    let (laid, early) = rayon::join(lay_project, || load_unmounted(settings, request, &folders));
+    laid?;
     remotes::declare(&mut place, &settings.remotes)?;
     for ((name, path), early) in folders.iter().zip(early) {
         if place.at_path(path).is_none() {

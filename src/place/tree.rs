@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use librojo::{InstanceSnapshot, REF_ID_ATTRIBUTE_NAME, REF_POINTER_ATTRIBUTE_PREFIX};
 use rbx_dom_weak::types::{Attributes, Ref, Variant};
@@ -41,7 +42,8 @@ pub struct Node {
 
 impl Node {
     pub fn source(&self) -> Option<&str> {
-        text(self.properties.get(&ustr("Source"))?)
+        static KEY: LazyLock<Ustr> = LazyLock::new(|| ustr("Source"));
+        text(self.properties.get(&KEY)?)
     }
 
     pub fn attributes(&self) -> Option<&Attributes> {

@@ -19,6 +19,7 @@ use super::place_file::{damaged, refuse_lfs_pointer};
 use super::project::{ProjectFile, as_on_disk};
 use super::reader_panic::catch_quietly;
 use super::script_file::read_script;
+use super::set_aside::SetAside;
 use super::{Reader, Request, format, project_error};
 use crate::config::{Problem, Settings, normalize, read_text};
 
@@ -51,6 +52,7 @@ struct View<'a> {
     reader: &'a dyn Reader,
     files: InMemoryFs,
     vfs: Vfs,
+    scripts: SetAside,
     /// The projects being read, outermost first.
     open_projects: Vec<PathBuf>,
     /// Each project file's name and text, to find the line of an error that Rojo reports.
@@ -77,6 +79,7 @@ impl<'a> View<'a> {
             reader,
             files,
             vfs,
+            scripts: SetAside::new(),
             open_projects,
             project_texts,
             models,
@@ -96,6 +99,7 @@ impl<'a> View<'a> {
         };
         match loaded {
             Ok(Some(mut snapshot)) => {
+                self.scripts.put_back(&mut snapshot);
                 if !self.respellings.is_empty() {
                     self.respell(&mut snapshot);
                 }
@@ -264,6 +268,11 @@ impl<'a> View<'a> {
             "lua" | "luau" => {
                 let source = read_script(path);
                 self.reader.has_read(&source);
+                // A sync rule may read it as something else.
+                if !self.reads_every_file {
+                    refuse_lfs_pointer(self.settings, path, source.as_bytes())?;
+                    return Ok(Some(VfsSnapshot::file(self.scripts.ticket_for(source))));
+                }
                 source.into_bytes()
             }
             _ if TEXT_EXTENSIONS.contains(&extension) => read_text(path)?.into_bytes(),

@@ -11,10 +11,10 @@ use rustc_hash::FxHashSet;
 use super::survey::{self, Survey};
 use super::{Filter, Form, Job, Plan, Sources, Spec, choose_project, form, jest, jobs, spec, type_tests, typescript};
 use crate::config::{Problem, ProjectChoice, Settings};
+use crate::deep_stack;
 use crate::engine::Template;
 use crate::place::{self, Dependencies, Place, ProjectFile};
 use crate::vm::{Ahead, BytecodeCache};
-use crate::{deep_stack, embedded};
 
 impl place::Reader for Ahead {
     fn has_read(&self, script: &str) {
@@ -29,7 +29,6 @@ impl place::Reader for Ahead {
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     deep_stack::join_pool();
     let ahead = Ahead::new(Arc::new(BytecodeCache::of_project(&settings.root)), settings.worker_count());
-    embedded::entry_sources().into_iter().for_each(|source| ahead.offer(source));
     let dependencies = Dependencies::read(settings, &[&settings.root]);
     let survey = survey::walk(settings, &dependencies);
     let type_tests = type_tests::find(settings, &survey)?;
@@ -71,7 +70,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         sources: Arc::new(sources),
         project,
         template,
-        specs,
+        specs: specs.into(),
         dependencies,
         type_tests,
         notes,
@@ -110,8 +109,7 @@ impl<'a> Found<'a> {
             mounted = ProjectFile::read(settings, project)?.mounted_paths(settings, project);
             choose_project::leave_out_foreign_specs(settings, project, &mounted, &mut survey, &mut files, &mut notes);
         }
-        let sources =
-            compilations.verify(settings, project.as_deref(), &survey, &mut files, &mut dependencies, &mut notes)?;
+        let sources = compilations.verify(settings, &mounted, &survey, &mut files, &mut dependencies, &mut notes)?;
         Ok(Self { settings, survey, dependencies, project, mounted, spec_files: files, sources, notes })
     }
 

@@ -42,7 +42,7 @@ pub struct Plan {
     /// The place, as each world starts with it.
     pub template: Arc<Template>,
     /// In the order of their names.
-    pub specs: Vec<Spec>,
+    pub specs: Arc<[Spec]>,
     pub jobs: Vec<Job>,
     /// The project's own Luau files, whether or not they are in the place.
     pub scripts: Vec<PathBuf>,

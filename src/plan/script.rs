@@ -45,5 +45,5 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
     let template = Template::new(Some(Arc::new(place)), settings.root.clone())
         .with_stand_ins(stand_ins)
         .with_bytecode(ahead.cache.clone());
-    Ok(Plan { project, specs, jobs, dependencies, ..Plan::without_specs(Arc::new(template)) })
+    Ok(Plan { project, specs: specs.into(), jobs, dependencies, ..Plan::without_specs(Arc::new(template)) })
 }

@@ -1,7 +1,6 @@
-//! One playthrough, on a thread with a worker's stack.
+//! One playthrough.
 
 use crate::config::Settings;
-use crate::deep_stack::on_deep_stack;
 use crate::event::Playthrough;
 use crate::lanes::sim::play::Request;
 use crate::lanes::sim::{Simulator, Stage};
@@ -9,11 +8,9 @@ use crate::plan::Plan;
 
 /// An error is a bug in perilune.
 pub fn play(settings: &Settings, plan: &Plan, request: Request) -> Result<Playthrough, String> {
-    let playthrough = on_deep_stack(|| {
-        // Nothing is reported until the end, so Ctrl-C may simply end the process.
-        let never = Default::default();
-        Simulator::new(&never)?.play(&Stage::new(settings, plan, &never), request)
-    });
+    // Nothing is reported until the end, so Ctrl-C may simply end the process.
+    let never = Default::default();
+    let playthrough = Simulator::new(&never)?.play(&Stage::new(settings, plan, &never), request);
     plan.template.bytecode.save();
     playthrough
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use crate::cancellation::Cancellation;
 use crate::config::Settings;
-use crate::deep_stack::deep_thread;
+use crate::deep_stack;
 use crate::event::{Failure, FileResult, TestResult};
 use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, Simulator, Stage};
 use crate::plan::{Form, Job, Plan};
@@ -86,7 +86,7 @@ fn start_worker(queue: Arc<Queue>, sender: Sender<Finished>) {
 }
 
 fn spawn(body: impl FnOnce() + Send + 'static) {
-    deep_thread().spawn(body).expect("the system could not start a worker thread");
+    deep_stack::spawn(body).expect("the system could not start a worker thread");
 }
 
 fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut sender: Sender<Finished>) {
@@ -140,7 +140,7 @@ fn run_one(
         if let Form::Custom { runner, .. } = job.members[0].form {
             return Ok(crate::lanes::runner::run(stage, &stage.settings.runners[runner], job));
         }
-        let mut simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
+        let simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
         let outcome = simulator.run(stage, job, is_focused_elsewhere, on_stuck)?;
         *slot = Some(simulator);
         Ok(outcome)

@@ -1,19 +1,24 @@
 //! Source to bytecode, and bytecode to a function.
 
-use std::ffi::{CString, c_char};
-use std::ptr;
+use std::ffi::CString;
 
 use bytes::Bytes;
 use mlua_sys as ffi;
 
+use super::compiler::{Levels, SyntaxError, to_bytecode};
 use super::stack::{Kind, Lua};
+use crate::embedded::Module;
 
-/// Luau trusts bytecode, so perilune itself only ever gets this type by compiling source: now, or in
-/// an earlier run whose checksum it still matches.
+/// Luau trusts bytecode, so perilune itself only ever gets this type by compiling source: now, in
+/// the build, or in an earlier run whose checksum it still matches.
 #[derive(Clone)]
 pub struct Bytecode(pub(super) Bytes);
 
 impl Bytecode {
+    pub fn of_embedded(module: &Module) -> Self {
+        Self(Bytes::from_static(module.bytecode))
+    }
+
     /// For a script that loads bytecode of its own, and could as well run any program. Gives nothing
     /// for source, whose second byte is never as low as the version of types that bytecode has there.
     pub fn from_script(bytes: &[u8]) -> Option<Self> {
@@ -23,19 +28,6 @@ impl Bytecode {
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
-}
-
-/// Each is from 0 to 2.
-#[derive(Clone, Copy)]
-pub struct Levels {
-    pub optimization: i32,
-    pub debug: i32,
-    pub coverage: i32,
-}
-
-impl Levels {
-    /// Optimizing further inlines functions, which moves error lines.
-    pub const STUDIO: Self = Self { optimization: 1, debug: 1, coverage: 0 };
 }
 
 /// What errors call a chunk that a script loaded under this name.
@@ -48,12 +40,6 @@ pub fn luau_release() -> &'static str {
     ffi::luau_version().and_then(|version| version.rsplit('.').next()).unwrap_or("0")
 }
 
-#[derive(Clone, Debug)]
-pub struct SyntaxError {
-    pub line: u32,
-    pub message: String,
-}
-
 /// Differs between any two builds that might compile a source differently.
 pub(super) fn compiler_identity() -> String {
     format!(
@@ -61,7 +47,7 @@ pub(super) fn compiler_identity() -> String {
         env!("CARGO_PKG_VERSION"),
         luau_release(),
         std::env::consts::ARCH,
-        include_str!("compile.rs")
+        include_str!("compiler.rs")
     )
 }
 
@@ -70,34 +56,7 @@ pub fn compile(source: &[u8]) -> Result<Bytecode, SyntaxError> {
 }
 
 pub fn compile_at(source: &[u8], levels: Levels) -> Result<Bytecode, SyntaxError> {
-    // Luau would otherwise resolve `game.Players.LocalPlayer` once, when the chunk loads.
-    let mutable_globals: [*const c_char; 8] = [
-        c"game".as_ptr(),
-        c"Game".as_ptr(),
-        c"workspace".as_ptr(),
-        c"Workspace".as_ptr(),
-        c"script".as_ptr(),
-        c"shared".as_ptr(),
-        c"plugin".as_ptr(),
-        ptr::null(),
-    ];
-    let mut options = ffi::lua_CompileOptions::default();
-    options.optimizationLevel = levels.optimization;
-    options.debugLevel = levels.debug;
-    options.coverageLevel = levels.coverage;
-    options.vectorLib = c"Vector3".as_ptr();
-    options.vectorCtor = c"new".as_ptr();
-    options.mutableGlobals = mutable_globals.as_ptr();
-    // SAFETY: the strings are static, and the null-terminated list outlives the call.
-    let output = unsafe { ffi::luau_compile(source, options) };
-
-    // A failure is a zero byte, then ":LINE: MESSAGE".
-    let Some(failure) = output.strip_prefix(b"\0:") else {
-        return Ok(Bytecode(output.into()));
-    };
-    let failure = String::from_utf8_lossy(failure);
-    let (line, message) = failure.split_once(": ").unwrap_or(("1", &failure));
-    Err(SyntaxError { line: line.parse().unwrap_or(1), message: message.to_owned() })
+    to_bytecode(source, levels).map(|bytes| Bytecode(bytes.into()))
 }
 
 impl Lua {

@@ -11,6 +11,7 @@
 mod allocator;
 mod cache;
 mod compile;
+mod compiler;
 mod convert;
 mod json;
 mod machine;
@@ -23,7 +24,8 @@ mod watchdog;
 
 pub use allocator::Allocator;
 pub use cache::{Ahead, BytecodeCache};
-pub use compile::{Bytecode, Levels, SyntaxError, compile, compile_at, luau_release, shown_chunk_name};
+pub use compile::{Bytecode, compile, compile_at, luau_release, shown_chunk_name};
+pub use compiler::{Levels, SyntaxError};
 pub use convert::{FromLua, Nil, ToLua, ToLuaMulti};
 pub use json::Reading;
 pub use machine::Vm;

@@ -45,6 +45,37 @@ fn a_project_can_set_what_a_place_does_not_save() {
 }
 
 #[test]
+fn each_mount_of_a_script_has_its_source() {
+    let project = r#"{ "name": "g", "tree": { "$className": "DataModel", "ReplicatedStorage": { "$path": "src",
+        "First": { "$path": "lib" }, "Second": { "$path": "lib" }, "Alone": { "$path": "lib/Five.luau" },
+        "Written": { "$path": "lib/Five.luau", "$properties": { "Source": "return 6" } } } } }"#;
+    let body = r#"
+        local storage = script.Parent
+        assert(require(storage.First.Five) == 5 and require(storage.Second.Five) == 5 and require(storage.Alone) == 5)
+        assert(require(storage.First) == "init" and require(storage.Second) == "init" and require(storage.Written) == 6)"#;
+    Project::with_test(body)
+        .file("default.project.json", project)
+        .file("lib/init.luau", "return 'init'")
+        .file("lib/Five.luau", "return 5")
+        .test(&[])
+        .passes(1);
+}
+
+#[test]
+fn a_sync_rule_can_read_a_luau_file_as_text() {
+    let project = r#"{ "name": "g", "tree": { "$className": "DataModel", "ReplicatedStorage": { "$path": "src" } } }"#;
+    let nested =
+        r#"{ "name": "Texts", "syncRules": [{ "pattern": "*.luau", "use": "text" }], "tree": { "$path": "lib" } }"#;
+    let body = "assert(script.Parent.Texts.Five.Value == 'return 5' and require(script.Parent.lib.Five) == 5)";
+    Project::with_test(body)
+        .file("default.project.json", project)
+        .file("src/texts.project.json", nested)
+        .file("src/lib/Five.luau", "return 5")
+        .test(&[])
+        .passes(1);
+}
+
+#[test]
 fn rojos_rules_apply() {
     let project = r#"{ "name": "g", "globIgnorePaths": ["**/*.story.luau"], "tree": { "$className": "DataModel",
         "ReplicatedStorage": { "Shared": { "$path": "src" }, "Absent": { "$path": { "optional": "nowhere" } } },

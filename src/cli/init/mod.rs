@@ -28,7 +28,6 @@ Examples:
   perilune init                          settings, example specs and types
   perilune init --workflow --launcher    also run on GitHub, and through `lune run test`";
 
-/// Set a project up: settings, example specs and types
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Script;
+use super::scripts::Source;
 use crate::engine::tree::Template;
 use crate::engine::world::Scope;
 use crate::vm::{Bytecode, Nil, Ref, Result, Ret};
@@ -32,7 +33,12 @@ pub struct Counting {
 impl Script {
     /// `source` is the file as it was written, which is still what reports and `Source` show.
     pub fn counted(file: PathBuf, source: String, bytecode: Bytecode, counting: Counting) -> Arc<Self> {
-        Arc::new(Self { file: Some(file), source, bytecode: Ok(bytecode), counting: Some(counting) })
+        Arc::new(Self {
+            file: Some(file),
+            source: Source::Own(source),
+            bytecode: Ok(bytecode),
+            counting: Some(counting),
+        })
     }
 }
 

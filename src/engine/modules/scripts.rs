@@ -1,5 +1,6 @@
 //! Scripts' sources and bytecode. Each is compiled once, by the first worker that needs it.
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -10,18 +11,33 @@ use super::counters::{CountedScripts, Counting};
 use crate::config::{normalize, relative};
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
-use crate::place::read_module;
+use crate::place::{NodeId, Place, read_module};
 use crate::vm::{Bytecode, BytecodeCache, SyntaxError};
 
 pub struct Script {
     pub file: Option<PathBuf>,
-    pub source: String,
+    pub source: Source,
     pub counting: Option<Counting>,
     pub(super) bytecode: Result<Bytecode, SyntaxError>,
 }
 
+pub enum Source {
+    Own(String),
+    InPlace(Arc<Place>, NodeId),
+}
+
+impl Deref for Source {
+    type Target = str;
+    fn deref(&self) -> &str {
+        match self {
+            Self::Own(source) => source,
+            Self::InPlace(place, id) => place.node(*id).source().unwrap_or_default(),
+        }
+    }
+}
+
 impl Script {
-    fn compile(cache: &BytecodeCache, file: Option<PathBuf>, source: String) -> Arc<Self> {
+    fn compile(cache: &BytecodeCache, file: Option<PathBuf>, source: Source) -> Arc<Self> {
         Arc::new(Self { file, bytecode: Self::bytecode_of(cache, &source), source, counting: None })
     }
 
@@ -75,7 +91,8 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
                 .or_default()
                 .clone();
             let read = || template.scripts.stand_ins.get(&**path).cloned().unwrap_or_else(|| read_module(path));
-            return slot.get_or_init(|| Script::compile(&template.bytecode, Some(path.to_path_buf()), read())).clone();
+            let compile = || Script::compile(&template.bytecode, Some(path.to_path_buf()), Source::Own(read()));
+            return slot.get_or_init(compile).clone();
         }
     };
     let tree = scope.tree();
@@ -85,7 +102,11 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
         (None, Some(origin)) => {
             let stored = template.place.node(origin);
             let compile = || {
-                Script::compile(&template.bytecode, stored.file.clone(), stored.source().unwrap_or_default().to_owned())
+                Script::compile(
+                    &template.bytecode,
+                    stored.file.clone(),
+                    Source::InPlace(template.place.clone(), origin),
+                )
             };
             let counted = stored.file.as_ref().and_then(|file| template.counted_script(file));
             counted.unwrap_or_else(|| template.scripts.by_node[origin as usize].get_or_init(compile).clone())
@@ -93,7 +114,7 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
         _ => {
             let source = node.class.property("Source").and_then(|source| tree.stored(instance, source)?.get::<Text>());
             // A script can make any number of these.
-            Script::compile(&BytecodeCache::default(), None, source.unwrap_or_default().to_string())
+            Script::compile(&BytecodeCache::default(), None, Source::Own(source.unwrap_or_default().to_string()))
         }
     }
 }

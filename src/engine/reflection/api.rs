@@ -104,7 +104,8 @@ impl ClassApi {
         self
     }
 
-    /// A property that only holds what it is given.
+    /// A property that only holds what it is given. An enum's default is the item's name, since binding must
+    /// not wait for the database.
     pub fn stored(&mut self, name: &'static str, default: impl Into<Value>) -> &mut Self {
         self.properties.entry(name).or_default().default = Some(default.into());
         self

@@ -210,7 +210,8 @@ impl Class {
 
     fn callable(&self, owner: &'static str, letter: &str, name: &'static str) -> Option<Member> {
         // Roblox keeps `destroy` as an old spelling of `Destroy`, and many like it.
-        let capitalized = format!("{}{}", name[..1].to_uppercase(), &name[1..]);
+        let mut capitalized = name.to_owned();
+        capitalized[..1].make_ascii_uppercase();
         let access = if letter.as_bytes()[0].is_ascii_uppercase() { Access::Plugins } else { Access::Anyone };
         let event = || {
             let bound = self.binding(|api| api.events.get_key_value(&*capitalized));
@@ -277,7 +278,10 @@ impl Class {
         let is_plain_reference = matches!(declared, Type::Reference(_)) && write != Access::Nobody;
         let stored_default = self.saved_default(name);
         let default = binding
-            .and_then(|binding| binding.default.clone())
+            .and_then(|binding| match (binding.default.clone()?, &declared) {
+                (Value::Text(item), Type::Enum(of)) => of.item_named(&item).map(Value::EnumItem),
+                (value, _) => Some(value),
+            })
             .or_else(|| variant::to_value(stored_default?, Some(&declared)))
             .or_else(|| is_plain_reference.then_some(Value::Nil));
         let is_stored = binding.is_none_or(|binding| binding.get.is_none() && !binding.is_unknowable)

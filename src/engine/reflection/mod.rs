@@ -18,6 +18,12 @@ pub use listing::has_thread_safety_tag;
 pub use manual::manual;
 pub use member::{Access, Member, Method, Property, Type};
 
+/// Builds the tables that do not come from the database, which another thread may still be decoding.
+pub fn prepare() {
+    Api::of("Instance");
+    listing::members_of("Instance").next();
+}
+
 fn database() -> &'static rbx_reflection::ReflectionDatabase<'static> {
     rbx_reflection_database::get_bundled()
 }

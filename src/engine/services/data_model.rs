@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::reflection::{Api, Class, EnumItem};
+use crate::engine::reflection::{Api, Class};
 use crate::engine::tree::{Instance, Lock, Node};
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
@@ -26,7 +26,7 @@ pub fn bind(api: &mut Api) {
         .stored("GameId", 0.0)
         .stored("PlaceVersion", 0.0)
         .stored("CreatorId", 0.0)
-        .stored("CreatorType", EnumItem::of("CreatorType", "User"))
+        .stored("CreatorType", "User")
         .stored("PrivateServerId", "")
         .stored("PrivateServerOwnerId", 0.0);
 }

@@ -42,7 +42,7 @@ impl Bundle {
             let service = bundle.service(class);
             bundle.child(service, "Folder", HARNESS)
         });
-        for (path, source) in embedded::sources() {
+        for &embedded::Module { name: path, source, .. } in embedded::MODULES {
             let (folders, name) = path.rsplit_once('/').unwrap_or_default();
             let parent = folders.split('/').fold(homes[0], |parent, name| bundle.child(parent, "Folder", name));
             let module = bundle.child(parent, "ModuleScript", name);

@@ -11,7 +11,7 @@ fn table(Counting { id, counters, .. }: &Counting) -> String {
 
 /// The source of a script that Roblox itself loads.
 pub fn for_original(script: &Script) -> String {
-    let Some(counting) = &script.counting else { return script.source.clone() };
+    let Some(counting) = &script.counting else { return script.source.to_owned() };
     counting.source.replacen(&counters_global(counting.id), &table(counting), 1)
 }
 

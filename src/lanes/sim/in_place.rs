@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::host::{self, Recording, Status};
+use super::host::{Recording, Status};
 use super::{Simulator, Stage, run_in_world, verdicts};
 use crate::engine::{Entry, Happening, Scope};
 use crate::event::FileResult;
@@ -27,7 +27,7 @@ impl Simulator {
         self.engine.with_world(stage.options(&stage.plan.specs[0].name), |scope| {
             scope.world.observer.replace(Some(Rc::new(echo)));
             stdlib::start_script(scope, args, exit);
-            let (outcome, _) = run_in_world(scope, &host::create(scope), stage, job, false)?;
+            let (outcome, _) = run_in_world(scope, &self.host, stage, job, false)?;
             Ok(conclude(&outcome.files.into_iter().next().unwrap_or_default().1, 0))
         })
     }

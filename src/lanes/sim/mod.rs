@@ -20,6 +20,7 @@ mod verdicts;
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -28,7 +29,7 @@ use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
 use crate::config::{Megabytes, Settings, SignalBehavior};
 use crate::embedded::ENTRY;
-use crate::engine::{self, Engine, Happening, Scope};
+use crate::engine::{self, Engine, Happening, Scope, Template};
 use crate::event::{Counters, FileResult};
 use crate::plan::{Form, Job, Member, Plan};
 use crate::stdlib::TestCode;
@@ -136,17 +137,22 @@ pub struct World {
 
 pub struct Simulator {
     engine: Engine,
-    host: Option<Ref>,
+    host: Ref,
 }
 
 impl Simulator {
     /// An error, here or from [`Self::run`], is a bug in perilune.
     pub fn new(cancellation: &Cancellation) -> Result<Self, String> {
-        Ok(Self { engine: Engine::new(MEMORY_LIMIT, Rc::new(Embedded::default()), cancellation.clone())?, host: None })
+        let engine = Engine::new(MEMORY_LIMIT, Rc::new(Embedded::default()), cancellation.clone())?;
+        // The runtime belongs to the VM, so it can load before there is a place.
+        let template = Arc::new(Template::standalone(PathBuf::new()));
+        let blank = engine::Options { template, seed: 0, epoch: 0.0, defers_signals: None, is_studio: false };
+        let host = engine.with_world(blank, |scope| scope.push_library(ENTRY).map(|_| host::create(scope)))?;
+        Ok(Self { engine, host })
     }
 
     pub fn run(
-        &mut self,
+        &self,
         stage: &Stage,
         job: &Job,
         is_focused_elsewhere: bool,
@@ -161,10 +167,8 @@ impl Simulator {
             tell(format!("{culprit} {}, in one call that cannot be interrupted", limits.describe(overrun)));
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), time, Some(Box::new(give_up)));
-        let (mut outcome, strays) = self.engine.with_world(options, |scope| {
-            let host = self.host.get_or_insert_with(|| host::create(scope));
-            run_in_world(scope, host, stage, job, is_focused_elsewhere)
-        })?;
+        let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere);
+        let (mut outcome, strays) = self.engine.with_world(options, run)?;
         for job in Job::group(strays) {
             let Outcome { files, has_focus, worlds, counters } =
                 self.run(stage, &job, is_focused_elsewhere, on_stuck)?;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::{Simulator, Stage};
-use crate::deep_stack::on_deep_stack;
 use crate::embedded::library_named;
 use crate::engine::{Instance, ModuleId, Scope, Script};
 use crate::place::Place;
@@ -26,17 +25,15 @@ pub fn survey(stage: &Stage, others: Vec<ModuleId>) -> Result<Vec<Surveyed>, Str
     let place = &*stage.plan.template.place;
     let scripts = place.subtree(Place::ROOT).filter(|&id| place.node(id).class.ends_with("Script"));
     let mut known: IndexSet<_> = scripts.map(|id| ModuleId::Instance(Instance(id))).chain(others).collect();
-    on_deep_stack(|| {
-        Simulator::new(&stage.cancellation)?.engine.with_world(stage.options("survey"), |scope| {
-            let (mut surveyed, mut next) = (Vec::new(), 0);
-            while let Some(id) = known.get_index(next).cloned() {
-                let module = examine(scope, place, id);
-                known.extend(module.iter().flat_map(|module| &module.links).map(|(_, target)| target.clone()));
-                surveyed.extend(module);
-                next += 1;
-            }
-            Ok(surveyed)
-        })
+    Simulator::new(&stage.cancellation)?.engine.with_world(stage.options("survey"), |scope| {
+        let (mut surveyed, mut next) = (Vec::new(), 0);
+        while let Some(id) = known.get_index(next).cloned() {
+            let module = examine(scope, place, id);
+            known.extend(module.iter().flat_map(|module| &module.links).map(|(_, target)| target.clone()));
+            surveyed.extend(module);
+            next += 1;
+        }
+        Ok(surveyed)
     })
 }
 

@@ -48,18 +48,14 @@ impl Compilations {
     pub fn verify(
         self,
         settings: &Settings,
-        project: Option<&Path>,
+        mounted: &[PathBuf],
         survey: &Survey,
         specs: &mut BTreeSet<PathBuf>,
         dependencies: &mut Dependencies,
         notes: &mut Vec<String>,
     ) -> Result<Sources, Problem> {
         let Self(mut compilations) = self;
-        let mut mounts = match project {
-            Some(file) => ProjectFile::read(settings, file)?.mounted_paths(settings, file),
-            None => Vec::new(),
-        };
-        mounts.extend(linked_packages(&mounts));
+        let mounts = [mounted, &linked_packages(mounted)].concat();
         compilations.extend(beyond_root(settings, &mounts, survey)?);
         if compilations.is_empty() {
             return Ok(Sources::default());

@@ -22,7 +22,7 @@ const PROCESS: [(&str, Native); 4] = [
 
 const SYSTEM: [(&str, Native); 2] = [
     ("tmpdir", |lua| path(lua, Ok(env::temp_dir().components().collect()))),
-    ("threadCount", |lua| lua.ret(std::thread::available_parallelism().map_or(1, usize::from))),
+    ("threadCount", |lua| lua.ret(crate::os::core_count().get())),
 ];
 
 pub fn push(scope: &Scope) -> Result<()> {

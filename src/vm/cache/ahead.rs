@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use super::{BytecodeCache, lock};
-use crate::deep_stack::deep_thread;
+use crate::deep_stack;
 
 #[derive(Default)]
 struct Queue {
@@ -45,7 +45,7 @@ impl Ahead {
                 source
             };
             let work = move || std::iter::from_fn(next).for_each(|source| _ = cache.compile(&source));
-            _ = deep_thread().spawn(work);
+            _ = deep_stack::spawn(work);
         }
     }
 }

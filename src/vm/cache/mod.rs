@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::compile::{Bytecode, SyntaxError, compile};
+use super::compile::{Bytecode, compile};
+use super::compiler::SyntaxError;
 pub use ahead::Ahead;
 use pack::Pack;
 

@@ -93,7 +93,8 @@ impl Pack {
         if self.fresh_size.is_none_or(|fresh_size| self.size > 2 * fresh_size + SLACK) {
             self.size = 8 + size_of(old) + size_of(new);
             (self.fresh_size, kept) = (Some(self.size), old);
-            file.set_len(0)?;
+            // ext4 writes a file out as it is closed, if it has been emptied.
+            file.set_len(8)?;
             file.rewind()?;
             file.write_all(&self.size.to_le_bytes())?;
             trim(folder, FOLDER_LIMIT.saturating_sub(self.size))?;

@@ -110,3 +110,11 @@ fn print_lays_out_tables() {
 fn a_missing_library_is_named() {
     run("require('@lune/ffi')").exits(1).has("there is no library @lune/ffi");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_child_may_use_every_core() {
+    let cores = std::process::Command::new("nproc").output().unwrap().stdout;
+    let run = run("require('@lune/stdio').write(require('@lune/process').exec('nproc').stdout)");
+    assert_eq!(run.exits(0).text.as_bytes(), cores);
+}

@@ -25,10 +25,7 @@ const DEVICES: [(&str, bool); 7] = [
 struct Held(Vec<(EnumItem, Instance)>);
 
 pub fn bind(api: &mut Api) {
-    api.class("InputObject")
-        .stored("KeyCode", EnumItem::of("KeyCode", "None"))
-        .stored("UserInputType", EnumItem::of("UserInputType", "None"))
-        .stored("UserInputState", EnumItem::of("UserInputState", "None"));
+    api.class("InputObject").stored("KeyCode", "None").stored("UserInputType", "None").stored("UserInputState", "None");
     api.class("Mouse").events_on_request(&["Button1Down", "Button1Up", "Button2Down", "Button2Up"]);
     let service = api.class("UserInputService");
     for (name, is_there) in DEVICES {
@@ -38,7 +35,7 @@ pub fn bind(api: &mut Api) {
         .events_on_request(&["InputBegan", "InputEnded"])
         .stored("MouseIconEnabled", true)
         .stored("MouseIcon", "")
-        .stored("MouseBehavior", EnumItem::of("MouseBehavior", "Default"))
+        .stored("MouseBehavior", "Default")
         .method("IsKeyDown", |scope, this| is_held(scope, this, "IsKeyDown", "KeyCode"))
         .method("IsMouseButtonPressed", |scope, this| is_held(scope, this, "IsMouseButtonPressed", "UserInputType"))
         .method("GetKeysPressed", |scope, this| all_held(scope, this, "GetKeysPressed", "KeyCode"))

@@ -63,7 +63,7 @@ struct Owners(FxHashMap<(Instance, &'static str), Rc<Tween>>);
 pub fn bind(api: &mut Api) {
     api.class("TweenBase")
         .events(&["Completed"])
-        .stored("PlaybackState", State::Begin.item())
+        .stored("PlaybackState", "Begin")
         .method("Play", |scope, this| scope.ret(play(scope, this)?))
         .method("Cancel", |scope, this| scope.ret(scope.attached::<Tween>(this)?.cancel(scope)?))
         .method("Pause", |scope, this| {

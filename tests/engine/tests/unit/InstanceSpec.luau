@@ -22,6 +22,13 @@ return {
 		raises("is locked", workspace.Destroy, workspace)
 	end,
 
+	["enum properties that no place saves start as items"] = function()
+		local tween = game:GetService("TweenService"):Create(make("NumberValue"), TweenInfo.new(), { Value = 1 })
+		expect(tween.PlaybackState).toBe(Enum.PlaybackState.Begin)
+		expect(game.CreatorType).toBe(Enum.CreatorType.User)
+		expect(game:GetService("UserInputService").MouseBehavior).toBe(Enum.MouseBehavior.Default)
+	end,
+
 	["a clone redirects references inside it and leaves out what is not archivable"] = function()
 		local model = make("Model")
 		model.PrimaryPart = make("Part", { Parent = model })
