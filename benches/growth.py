@@ -2,14 +2,19 @@
 
 import subprocess
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cloud
 import projects
-from measure import Command, medians
-from projects import Files, logic, one_jest_test, one_test
+from measure import Command, Proof, medians, passed
+from projects import TESTS_PER_FILE, Files, logic, one_jest_test, one_test
 
 FACTOR, ALLOWED = 10, 12
+
+
+def all_passed(files: int) -> Proof:
+    return passed(files * TESTS_PER_FILE)
 
 
 @dataclass(frozen=True)
@@ -19,30 +24,45 @@ class Feature:
     count: int
     unit: str
     files: Callable[[int], Files]
-    arguments: list[str] = field(default_factory=lambda: ["test"])
-    proof: str = r"PASS  [1-9]"
+    command: str = "perilune test"
+    proof: Callable[[int], Proof] = all_passed
     is_warm: bool = False
+    exit_code: int = 0
+    afterwards: str = ""
     prepare: Callable[[Path], None] = lambda _: None
+    variables: Callable[[], dict[str, str]] = dict
 
 
-def in_test(name: str, count: int, unit: str, body: str) -> Feature:
-    """`N` in the body is the size."""
-    return Feature(name, count, unit, lambda size: one_test(f"local N = {size}\n{body}"))
+def in_test(
+    name: str, count: int, unit: str, body: str, project: Callable[[str], Files] = one_test, settings: str = ""
+) -> Feature:
+    """`N` in the body is the size. The body asserts its own counts, and the proof is that it reached its end."""
+
+    def files(size: int) -> Files:
+        return project(f"local N = {size}\n{body}\nprint(`did {{N}}`)") | ({"perilune.toml": settings} if settings else {})
+
+    return Feature(name, count, unit, files, "perilune test --verbose", lambda size: passed(1) | {f"did {size}$": 1})
 
 
-def in_jest(name: str, count: int, unit: str, body: str, proof: str = "PASS  1 ", is_warm: bool = False) -> Feature:
-    return Feature(name, count, unit, lambda size: one_jest_test(f"local N = {size}\n{body}"), ["test"], proof, is_warm)
+def in_jest(name: str, count: int, unit: str, body: str) -> Feature:
+    return in_test(name, count, unit, body, one_jest_test)
 
 
 def dialect(name: str) -> Feature:
     return Feature(f"dialect-{name}", 100, "files", lambda size: logic(size, name))
 
 
-def reporter(name: str, arguments: list[str], proof: str) -> Feature:
+def reporter(name: str, flags: str, proof: Callable[[int], Proof], afterwards: str = "") -> Feature:
+    """The first test of each file fails."""
+
     def files(size: int) -> Files:
         return logic(size, extra=lambda number: "print(stock.count) assert(stock.count < 0)" if number == 0 else "")
 
-    return Feature(f"report-{name}", 100, "files", files, ["test", *arguments], proof)
+    return Feature(f"report-{name}", 100, "files", files, f"perilune test {flags}", proof, exit_code=1, afterwards=afterwards)
+
+
+def failed(files: int) -> Proof:
+    return {rf"^FAILED  {files * (TESTS_PER_FILE - 1)} passed, {files} failed \(": 1, "^ *FAIL .* takes 0$": files}
 
 
 def commit_and_edit(folder: Path) -> None:
@@ -54,11 +74,22 @@ def commit_and_edit(folder: Path) -> None:
 
 
 def needing_engine(size: int) -> Files:
-    return logic(size, extra=lambda number: "workspace:GetRealPhysicsFPS()" if number == 0 else "")
+    gap = 'game:GetService("PathfindingService"):CreatePath()'
+    return logic(size, extra=lambda number: gap if number == 0 else "")
 
 
 def with_broken_studio(size: int) -> Files:
-    return logic(size) | {"studio": "#!/bin/sh\nexit 1\n"}
+    """This Studio keeps the place that it is given, and exits."""
+    studio = """#!/bin/sh
+while [ "$1" != --localPlaceFile ]; do shift; done
+out=$(dirname "$0")/out
+mkdir "$out" && cp "$2" "$out/place.rbxl"
+exit 1
+"""
+    lister = """local place = require("@lune/roblox").deserializePlace(require("@lune/fs").readFile("out/place.rbxl"))
+for _, instance in place.ReplicatedStorage.Shared:GetDescendants() do print(`bundled {instance.Name}`) end
+"""
+    return logic(size) | {"studio": studio, "bundled.luau": lister}
 
 
 ROWS = """local function rows()
@@ -79,7 +110,12 @@ end
 FEATURES = [
     Feature("files", 300, "files", logic),
     Feature("rerun", 300, "files", logic, is_warm=True),
-    in_test("instances", 20_000, "parts", f"{PARTS}assert(#workspace:GetDescendants() > N)"),
+    in_test(
+        "instances",
+        20_000,
+        "parts",
+        f"local before = #workspace:GetDescendants()\n{PARTS}assert(#workspace:GetDescendants() == before + N)",
+    ),
     in_test(
         "clients",
         10,
@@ -115,14 +151,14 @@ for number = 1, N do task.spawn(function() task.wait(number % 997 / 10) woken +=
 task.wait(101)
 assert(woken == N)""",
     ),
-    Feature(
+    in_test(
         "stored-keys",
         2_000,
         "keys",
-        lambda size: one_test(f"""local store, listed = game:GetService("DataStoreService"):GetDataStore("Saves"), 0
-for key = 1, {size} do
-	store:SetAsync(`player{{key}}`, {{ coins = key }})
-	assert(store:GetAsync(`player{{key}}`).coins == key)
+        """local store, listed = game:GetService("DataStoreService"):GetDataStore("Saves"), 0
+for key = 1, N do
+	store:SetAsync(`player{key}`, { coins = key })
+	assert(store:GetAsync(`player{key}`).coins == key)
 	task.wait(1)
 end
 local pages = store:ListKeysAsync("", 100)
@@ -130,8 +166,8 @@ repeat
 	listed += #pages:GetCurrentPage()
 	task.wait(15)
 until pages.IsFinished or pages:AdvanceToNextPageAsync()
-assert(listed == {size})""")
-        | {"perilune.toml": "wait-timeout = 1e6\n"},
+assert(listed == N)""",
+        settings="wait-timeout = 1e6\n",
     ),
     *map(dialect, ["testez", "jest", "lutest", "lute"]),
     Feature(
@@ -140,16 +176,27 @@ assert(listed == {size})""")
         "files",
         lambda size: {f"checks/{number}.luau": f"assert({number} + 1 > 0)\n" for number in range(size)}
         | {"perilune.toml": 'script-tests = ["checks/*"]\n'},
+        proof=passed,
     ),
     in_jest("equality", 10_000, "rows", f"{ROWS}expect(rows()).toEqual(rows())"),
-    in_jest(
+    Feature(
         "diff",
         1_000,
         "rows",
-        f"{ROWS}local wrong = rows()\nfor id = 1, N, 10 do wrong[id].id = 0 end\nexpect(wrong).toEqual(rows())",
-        "FAILED  0 passed, 1 failed",
+        lambda size: one_jest_test(f"""local N = {size}
+{ROWS}local wrong = rows()
+for id = 1, N, 10 do wrong[id].id = 0 end
+expect(wrong).toEqual(rows())"""),
+        # Each wrong row is 11 lines of the diff, and the report shows the first 200.
+        proof=lambda size: {r"^FAILED  0 passed, 1 failed \(": 1, f"… and {size // 10 * 11 - 200} more lines$": 1},
+        exit_code=1,
     ),
-    in_jest("snapshots", 1_000, "snapshots", f"{ROWS}for _, row in rows() do expect(row).toMatchSnapshot() end", is_warm=True),
+    replace(
+        in_jest("snapshots", 1_000, "snapshots", f"{ROWS}for _, row in rows() do expect(row).toMatchSnapshot() end"),
+        proof=lambda size: passed(1) | {f"did {size}$": 1, "^snapshots: ": 0, r"^exports\[": size},
+        is_warm=True,
+        afterwards="cat src/__snapshots__/Work.spec.snap.lua",
+    ),
     in_jest(
         "mocks",
         20_000,
@@ -168,10 +215,33 @@ for number = 1, N do task.delay(number * 7919 % 1000, function() fired += 1 end)
 jest.runAllTimers()
 expect(fired).toBe(N)""",
     ),
-    Feature("coverage", 100, "files", logic, ["test", "--coverage"]),
-    Feature("list", 100, "files", logic, ["list"], "takes 57"),
-    Feature("affected", 100, "files", logic, ["test", "--affected-since", "HEAD"], "PASS  20 ", prepare=commit_and_edit),
-    Feature("boot", 100, "systems", projects.scripted_game, ["play", "--players", "4"], "PASS"),
+    Feature(
+        "coverage",
+        100,
+        "files",
+        logic,
+        "perilune test --coverage --coverage-directory out",
+        lambda size: all_passed(size) | {r"^src/\S+( +100\.00){4}$": size, "^All files ": 1, "^SF:": size},
+        afterwards="cat out/lcov.info",
+    ),
+    Feature("list", 100, "files", logic, "perilune list", lambda size: {r" › takes \d+$": size * TESTS_PER_FILE}),
+    Feature(
+        "affected",
+        100,
+        "files",
+        logic,
+        "perilune test --affected-since HEAD",
+        lambda size: all_passed(1) | {f"^affected since HEAD: 1 of {size} spec files$": 1},
+        prepare=commit_and_edit,
+    ),
+    Feature(
+        "boot",
+        100,
+        "systems",
+        projects.scripted_game,
+        "perilune play --players 4 --verbose",
+        lambda size: {"^PASS  0 errors, 0 endless waits, 0 gaps ": 1, rf"\b{size * 4} round trips$": 1},
+    ),
     in_test(
         "replication",
         5_000,
@@ -179,7 +249,9 @@ expect(fired).toBe(N)""",
         f"""local clients = {{ network.join(), network.join(), network.join() }}
 {PARTS}for _, part in parts do part.Transparency = 0.5 end
 network.flush()
-for _, client in clients do client.run(function() assert(parts[N].Transparency == 0.5) end) end""",
+for _, client in clients do
+	client.run(function() for _, part in parts do assert(part.Transparency == 0.5) end end)
+end""",
     ),
     in_test(
         "raycasts",
@@ -196,40 +268,82 @@ end""",
         f"""{PARTS}for number = 1, N do workspace:FindFirstChild(`Part{{number * 7919 % N + 1}}`):Destroy() end
 assert(not workspace:FindFirstChildOfClass("Part"))""",
     ),
-    Feature("fingerprints", 100, "files", needing_engine, ["test"], "INCOMPLETE", is_warm=True),
+    Feature(
+        "fingerprints",
+        100,
+        "files",
+        needing_engine,
+        proof=lambda size: all_passed(size) | {r"^ *CACHED .* ran in open-cloud: ": size, "^ *ENGINE ": 0},
+        is_warm=True,
+        variables=cloud.start,
+    ),
     Feature(
         "bundle",
         100,
         "files",
         with_broken_studio,
-        ["test", "--backend", "studio-cli", "--studio-path", "./studio"],
-        "Studio (closed|exited|ended)",
+        "perilune test --backend studio-cli --studio-path ./studio",
+        lambda size: {
+            "^Studio closed before it had run anything": 1,
+            rf"^INCOMPLETE  0 passed, 0 failed, {size * TESTS_PER_FILE} not run \(": 1,
+            r"^bundled Stock\d+(\.spec)?$": size * 2,
+        },
+        exit_code=3,
+        afterwards="perilune run bundled.luau",
         prepare=lambda folder: (folder / "studio").chmod(0o755),
     ),
-    reporter("default", ["--verbose"], "FAILED"),
-    reporter("agent", ["--formatters", "agent"], "FAILED"),
-    reporter("json", ["--formatters", "json"], "numFailedTests"),
-    reporter("github", ["--formatters", "github-actions"], "::error"),
-    reporter("junit", ["--junit", "junit.xml"], "FAILED"),
+    reporter("default", "--verbose", lambda size: failed(size) | {"^  PASS ": size * (TESTS_PER_FILE - 1)}),
+    reporter("agent", "--formatters agent", lambda size: failed(size) | {r"^  printed: \d+$": size}),
+    reporter(
+        "json",
+        "--formatters json",
+        # A file lists its tests under two keys.
+        lambda size: {f'"numFailedTests":{size},': 1, '"status":"passed"': 2 * size * (TESTS_PER_FILE - 1)},
+    ),
+    reporter("github", "--formatters github-actions", lambda size: failed(size) | {"^::error file=": size}),
+    reporter(
+        "junit",
+        "--junit out/junit.xml",
+        lambda size: failed(size) | {"<testcase ": size * TESTS_PER_FILE, "<failure ": size, "^</testsuites>$": 1},
+        afterwards="cat out/junit.xml",
+    ),
     Feature(
         "run",
         100,
         "modules",
         lambda size: {f"lib/{number}.luau": f"-- {number}\n{projects.stock(2)}" for number in range(size)}
-        | {"main.luau": f'for number = 0, {size - 1} do require(`./lib/{{number}}`) end\nprint("done")\n'},
-        ["run", "main.luau"],
-        "done",
+        | {
+            "main.luau": f"""local loaded = 0
+for number = 0, {size - 1} do loaded += require(`./lib/{{number}}`).new(1).count end
+print(`{{loaded}} loaded`)
+"""
+        },
+        "perilune run main.luau",
+        lambda size: {f"^{size} loaded$": 1},
     ),
 ]
 
 
 def rows(binary: str, scratch: Path, runs: int, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
+    def words(command: str) -> list[str]:
+        return [binary if word == "perilune" else word for word in command.split()]
+
     for feature in filter(lambda feature: is_wanted(feature.name), FEATURES):
         commands = []
         for size in [feature.count, feature.count * FACTOR]:
             folder = projects.write(scratch / f"{feature.name}-{size}", feature.files(size))
             feature.prepare(folder)
-            commands.append(Command([binary, *feature.arguments], folder, feature.proof, feature.is_warm))
+            commands.append(
+                Command(
+                    words(feature.command),
+                    folder,
+                    feature.proof(size),
+                    is_warm=feature.is_warm,
+                    exit_code=feature.exit_code,
+                    afterwards=words(feature.afterwards),
+                    variables=feature.variables(),
+                )
+            )
         small, large = medians(commands, runs)
         slower, larger = large.seconds / small.seconds, large.megabytes / small.megabytes
         cells = [feature.name, f"{feature.count:,} {feature.unit}", small, large, f"{slower:.1f}x, {larger:.1f}x"]

@@ -12,6 +12,7 @@ JEST = (
     "local describe, it, expect, jest = J.describe, J.it, J.expect, J.jest\n"
 )
 TESTS_PER_FILE = 20
+TEST_NAMES = [f"takes {number * 3}" for number in range(TESTS_PER_FILE)]
 
 
 def write(folder: Path, files: Files) -> Path:
@@ -81,7 +82,7 @@ def logic(modules: int, dialect: str = "table", extra: Callable[[int], str] = la
     for module in range(modules):
         size, path = module % 7 + 2, f"src/Group{module // 40}/Stock{module}"
         tests = []
-        for number in range(TESTS_PER_FILE):
+        for number, name in enumerate(TEST_NAMES):
             count, wanted = (module * 31 + number * 17) % 90, number * 3
             taken = min(count, wanted)
             lines = [
@@ -90,17 +91,24 @@ def logic(modules: int, dialect: str = "table", extra: Callable[[int], str] = la
                 equal.format("stock.log[1]", f'"took {taken}"'),
                 extra(number),
             ]
-            tests.append(test.format(name=f"takes {wanted}", body="\n".join(lines)))
+            tests.append(test.format(name=name, body="\n".join(lines)))
         files[f"{path}.luau"] = f"-- Feature {module}.\n{stock(size)}"
         files[f"{path}.spec.luau"] = f"local Stock = require(script.Parent.Stock{module})\n{start}{''.join(tests)}{end}"
     return files
 
 
 def scripted_game(scripts: int) -> Files:
-    """Systems that each have a remote, a server Script and a LocalScript."""
+    """Systems that each have a remote, a server Script and a LocalScript. One more Script counts the round trips."""
     files = game(
         ServerScriptService={"$path": "server"}, StarterPlayer={"StarterPlayerScripts": {"$path": "client"}}
     )
+    files["server/Tally.server.luau"] = """task.wait(20)
+local trips = 0
+for _, player in game.Players:GetPlayers() do
+	for _ in player:GetAttributes() do trips += 1 end
+end
+print(`{trips} round trips`)
+"""
     for number in range(scripts):
         files[f"server/System{number}.server.luau"] = f"""local remote = Instance.new("RemoteEvent")
 remote.Name, remote.Parent = "Remote{number}", game.ReplicatedStorage

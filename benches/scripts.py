@@ -5,6 +5,7 @@
 """
 
 import argparse
+import os
 import socket
 import statistics
 import subprocess
@@ -130,10 +131,13 @@ def main() -> None:
     parser.add_argument("lune", type=Path)
     parser.add_argument("filter", nargs="?", default="", help="time only the calls whose name holds this")
     args = parser.parse_args()
+    if not any(args.filter in name for name in CASES):
+        parser.error(f"no call's name holds {args.filter}")
     binaries = [args.perilune.resolve(), args.lune.resolve()]
 
     print("| Call | perilune, µs | Lune, µs | Times as fast |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
         script = Path(folder, "case.luau")
         script.write_text("")
         report("An empty script", [[time_start(binary, script) for binary in binaries] for _ in range(STARTS)])

@@ -159,6 +159,7 @@ def main() -> int:
     binary = options.binary.resolve()
 
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CACHE_HOME"] = str(Path(scratch, "cache"))
         project = Path(scratch).resolve() / "project"
         shutil.copytree(options.project, project, symlinks=True, ignore=shutil.ignore_patterns(".git", ".perilune"))
         plain, covered = time_coverage(binary, project, options.runs)

@@ -22,5 +22,6 @@ return {
 		end
 		network.flush(SECONDS * 60 + 1)
 		expect(received).toBe(CLIENTS * SECONDS * 60)
+		print(`{received} received`)
 	end,
 }
