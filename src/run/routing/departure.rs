@@ -13,8 +13,8 @@ use crate::run::workers::{self, Finished};
 impl Router<'_> {
     /// Gives the jobs that were held. The engine's snapshots are saved here, since fingerprints cover them.
     pub fn finish(mut self, tally: &mut Tally) -> (Vec<Finished>, Routed) {
+        self.routed.notes.sort();
         if let Some(lane) = self.lane.filter(|_| !self.departures.is_empty()) {
-            self.routed.notes.sort();
             self.departures.sort_by_key(|departure| departure.world.job.members[0].spec);
             if !lane.can_play() {
                 self.keep_those_that_need_the_game(lane);

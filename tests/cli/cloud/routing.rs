@@ -89,6 +89,15 @@ fn a_test_that_steers_never_leaves() {
 }
 
 #[test]
+fn those_that_stay_are_noted_in_order_whichever_ends_first() {
+    let cloud = Cloud::start();
+    let slow = e2e("client", &format!("for _ = 1, 5e6 do end {GAP}"));
+    let run = cloud.set_up(slow.file("tests/e2e/client/BSpec.luau", spec(GAP))).test(&["--workers", "2"]).exits(4);
+    let position = |name: &str| run.text.find(&format!("{name}Spec.luau stayed")).expect(&run.text);
+    assert!(position("A") < position("B"), "{}", run.text);
+}
+
+#[test]
 fn the_cloud_takes_nothing_that_needs_a_client_a_player_physics_or_scripts() {
     let cloud = Cloud::start();
     let through_a_module =
