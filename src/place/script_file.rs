@@ -13,7 +13,8 @@ pub fn read_script(path: &Path) -> String {
     read_text(path)
         .map(|source| match (source.contains('\r'), source.contains('\n')) {
             (false, _) => source,
-            (true, true) => source.replace("\r\n", "\n"),
+            // A file that was converted twice has two before each line feed.
+            (true, true) => Vec::from_iter(source.split('\n').map(|line| line.trim_end_matches('\r'))).join("\n"),
             // Luau counts only line feeds, so it would see one long line.
             (true, false) => source.replace('\r', "\n"),
         })

@@ -43,6 +43,17 @@ fn every_kind_of_text_file_may_have_a_mark_and_crlf() {
 }
 
 #[test]
+fn a_source_has_line_feeds_however_its_lines_end() {
+    for ending in ["\r", "\r\n", "\r\r\n"] {
+        Project::with_test(r#"assert(script.Parent.Lines.Source == "-- a\nreturn 1\n")"#)
+            .file("src/Lines.luau", format!("-- a{ending}return 1{ending}"))
+            .settings("security = 'plugin'")
+            .test(&[])
+            .passes(1);
+    }
+}
+
+#[test]
 fn a_mounted_spec_runs_once_however_its_path_is_written() {
     for path in ["src\\a", ".\\src\\a\\", "./src/a/", "src/../src/a"] {
         mounting(path).file("src/a/a.spec.luau", IS_MOUNTED).test(&[]).passes(1);
