@@ -14,7 +14,7 @@ use super::scheduler::Queue;
 use super::states::States;
 use super::tree::Instance;
 use super::world::Scope;
-use crate::vm::{Lua, Result, Ret, fail};
+use crate::vm::{Error, Lua, Result, Ret, fail};
 
 struct Vm {
     actor: Instance,
@@ -74,10 +74,10 @@ impl Scope<'_> {
     }
 
     /// Refuses something in a parallel phase, unless it `is_safe`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_phase(&self, verb: &str, name: impl AsRef<[u8]>, is_safe: impl FnOnce() -> bool) -> Result<()> {
         if Context::current(self).is_parallel && !is_safe() {
-            return fail(format!("{} is not safe to {verb} in parallel", name.as_ref().escape_ascii()));
+            return Err(unsafe_in_parallel(verb, name.as_ref()));
         }
         Ok(())
     }
@@ -91,6 +91,11 @@ impl Scope<'_> {
     pub(super) fn check_parallel_read(&self, instance: Instance, property: &str) -> Result<()> {
         self.check_phase("read", property, || !has_thread_safety_tag(self.class_of(instance), "p", property))
     }
+}
+
+#[cold]
+fn unsafe_in_parallel(verb: &str, name: &[u8]) -> Error {
+    Error::Message(format!("{} is not safe to {verb} in parallel", name.escape_ascii()))
 }
 
 /// `task.desynchronize` and `task.synchronize`.

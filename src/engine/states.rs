@@ -14,7 +14,7 @@ pub struct States {
     bits: Cell<u128>,
 }
 
-#[inline]
+#[inline(always)]
 fn bit<T: 'static>() -> u128 {
     1 << (FxBuildHasher.hash_one(TypeId::of::<T>()) % 128)
 }
@@ -29,11 +29,13 @@ impl States {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn existing<T: 'static>(&self) -> Option<Rc<RefCell<T>>> {
-        if self.bits.get() & bit::<T>() == 0 {
-            return None;
-        }
+        (self.bits.get() & bit::<T>() != 0).then(|| self.find())?
+    }
+
+    #[inline(never)]
+    fn find<T: 'static>(&self) -> Option<Rc<RefCell<T>>> {
         self.by_type.borrow().get(&TypeId::of::<T>())?.clone().downcast().ok()
     }
 }

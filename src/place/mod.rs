@@ -71,6 +71,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     if let Some(file) = request.place_file {
         place.lay(Place::ROOT, place_file::read(settings, file)?, &|_| false);
     }
+    mount::intern_service_names();
     let folders = mount::spec_folders(settings, request);
     let lay_project = || {
         let project = request.project.map(|project| view::load(settings, request, project)).transpose()?;

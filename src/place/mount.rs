@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use librojo::InstanceSnapshot;
 use rayon::prelude::*;
+use rbx_dom_weak::ustr;
 
 use super::Request;
 use super::script_file::{quote, read_script};
@@ -88,6 +89,11 @@ pub fn project(place: &mut Place, Loaded { mut snapshot, files }: Loaded) {
         storage(place)
     };
     place.lay(target, snapshot, &|path| files.has(path));
+}
+
+/// Interning a name touches fresh memory, which can be done while the reflection database is still being decoded.
+pub fn intern_service_names() {
+    _ = STANDARD_SERVICES.map(ustr);
 }
 
 pub fn services(place: &mut Place) {

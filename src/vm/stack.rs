@@ -169,12 +169,12 @@ impl Lua {
     }
 
     /// Returns `values` from a native function.
-    #[inline]
+    #[inline(always)]
     pub fn ret(&self, values: impl ToLuaMulti) -> Result<Ret> {
         Ok(Ret::Values(values.push_all(self)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read<'a, T: FromLua<'a>>(&'a self, index: i32) -> Option<T> {
         T::read(self, self.slot(index))
     }

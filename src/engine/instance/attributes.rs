@@ -73,6 +73,7 @@ impl Scope<'_> {
             let attributes = &mut tree.node_mut(instance).attributes;
             match (attributes.iter().position(|(key, _)| *key == name), value.clone()) {
                 (None, Value::Nil) => return,
+                (None, value) if attributes.is_empty() => *attributes = vec![(name.clone(), value)],
                 (None, value) => attributes.push((name.clone(), value)),
                 (Some(position), Value::Nil) => _ = attributes.remove(position),
                 (Some(position), value) if attributes[position].1 == value => return,

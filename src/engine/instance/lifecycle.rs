@@ -93,19 +93,21 @@ impl Scope<'_> {
         if self.tree().node(root).lock == Lock::Fixed {
             return fail(format!("{} cannot be cloned", self.name_of(root)));
         }
-        let mut copies = FxHashMap::default();
+        let mut copies = Vec::new();
         let mut pending = vec![(root, None)];
         while let Some((original, parent)) = pending.pop() {
             may_go_on()?;
             if self.is_archivable(original) {
-                let node = self.tree().node(original).detached_copy();
-                let copy = self.adopt(node);
-                self.tree_mut().set_parent(copy, parent);
-                copies.insert(original, copy);
-                pending.extend(self.tree().node(original).children().rev().map(|child| (child, Some(copy))));
+                let (mut tree, copy) = (self.tree_mut(), self.world.new_instance_id());
+                let node = tree.node(original);
+                pending.extend(node.children().rev().map(|child| (child, Some(copy))));
+                let node = node.detached_copy();
+                tree.insert(copy, node);
+                tree.set_parent(copy, parent);
+                copies.push((original, copy));
             }
         }
-        let mut tree = self.tree_mut();
+        let (mut tree, copies) = (self.tree_mut(), FxHashMap::from_iter(copies));
         for &copy in copies.values() {
             for &property in tree.node(copy).class.references() {
                 let target = tree.stored(copy, property).and_then(|value| copies.get(&value.get()?));

@@ -116,9 +116,14 @@ impl Scope<'_> {
         Error::Message(format!("{key} is not a valid member of {class} \"{}\"", self.full_name(instance)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_access(&self, access: Access, verb: &str, name: &str) -> Result<()> {
-        if access == Access::Anyone || Context::current(self).is_plugin {
+        if access == Access::Anyone { Ok(()) } else { self.check_is_plugin(verb, name) }
+    }
+
+    #[cold]
+    fn check_is_plugin(&self, verb: &str, name: &str) -> Result<()> {
+        if Context::current(self).is_plugin {
             return Ok(());
         }
         fail(format!("The current thread cannot {verb} '{name}' (lacking capability Plugin)"))
@@ -129,7 +134,7 @@ impl Scope<'_> {
         self.world.has_extended_members.get().then(answer)?
     }
 
-    #[inline]
+    #[inline(always)]
     fn invoke(&self, method: &Method, instance: Instance) -> Result<Ret> {
         if let Some(answer) = self.extended(|| files::call(self, instance, method.name)) {
             return answer;

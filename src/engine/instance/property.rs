@@ -148,6 +148,7 @@ impl Scope<'_> {
     }
 
     /// Sets a property to a value of its type, whoever may normally do so.
+    #[inline]
     pub(in crate::engine) fn write_property(
         &self,
         instance: Instance,
@@ -240,7 +241,7 @@ impl Scope<'_> {
     }
 
     /// Stores a property and fires its signals, without its setter. A setter ends with this.
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn store_named(&self, instance: Instance, name: &str, value: impl Into<Value>) -> Result<()> {
         self.store_property(instance, self.property_named(instance, name)?, value.into())
     }

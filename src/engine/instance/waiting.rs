@@ -59,8 +59,15 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 /// `child` has a new parent or a new name.
+#[inline]
 pub fn child_arrived(scope: &Scope, child: Instance) {
-    let Some(waiters) = scope.realm.states.existing::<Waiters>() else { return };
+    if let Some(waiters) = scope.realm.states.existing() {
+        wake_waiters(scope, &waiters, child);
+    }
+}
+
+#[inline(never)]
+fn wake_waiters(scope: &Scope, waiters: &RefCell<Waiters>, child: Instance) {
     let Some(parent) = scope.parent_of(child) else { return };
     let key = (parent, scope.tree().node(child).name().clone());
     let satisfied = waiters.borrow_mut().0.remove(&key);

@@ -10,7 +10,9 @@ use rbx_types::Variant;
 use rustc_hash::FxHashMap;
 
 use super::api::{Api, ClassApi, PropertyBinding};
+use super::enums::EnumItem;
 use super::member::{Access, Callable, Member, Property, Type};
+use super::name::Name;
 use super::{database, listing};
 use crate::engine::services::{migrated, space};
 use crate::engine::value::{Text, Value};
@@ -36,17 +38,19 @@ pub enum Replication {
 }
 
 struct Members {
-    by_name: FxHashMap<&'static [u8], Member>,
+    by_name: FxHashMap<Name<'static>, Member>,
     references: Vec<&'static Property>,
     default_name: Text,
 }
 
-static CLASSES: LazyLock<FxHashMap<&[u8], OnceLock<Class>>> =
-    LazyLock::new(|| database().classes.keys().map(|name| (name.as_bytes(), OnceLock::new())).collect());
+static CLASSES: LazyLock<FxHashMap<Name, &OnceLock<Class>>> = LazyLock::new(|| {
+    let entry = |name: &&'static str| (Name::of(name.as_bytes()), &*Box::leak(Box::default()));
+    database().classes.keys().map(entry).collect()
+});
 
 impl Class {
     pub fn named(name: &[u8]) -> Option<&'static Self> {
-        let (name, class) = CLASSES.get_key_value(name)?;
+        let class = *CLASSES.get(&Name::of(name))?;
         let descriptor = || &database().classes[&*String::from_utf8_lossy(name)];
         Some(class.get_or_init(|| Self::new(database().superclasses_iter(descriptor()).collect())))
     }
@@ -103,7 +107,7 @@ impl Class {
 
     /// Whether the reflection database has it.
     pub fn is_listed(&self) -> bool {
-        CLASSES.contains_key(self.name.as_bytes())
+        CLASSES.contains_key(&Name::of(self.name.as_bytes()))
     }
 
     pub fn descriptor(&self, property: &str) -> Option<&'static PropertyDescriptor<'static>> {
@@ -139,7 +143,7 @@ impl Class {
 
     #[inline(always)]
     pub fn member(&self, name: &[u8]) -> Option<Member> {
-        self.members().by_name.get(name).copied()
+        self.members().by_name.get(&Name::of(name)).copied()
     }
 
     /// Finds those that scripts cannot see, too. Inlined, a constant name's hash is a constant too.
@@ -165,11 +169,9 @@ impl Class {
             let mut by_name = FxHashMap::default();
             for owner in self.lineage.iter().rev() {
                 let listed: Vec<_> = listing::members_of(owner.name).collect();
-                by_name.extend(
-                    listed.iter().filter_map(|&(letter, name)| {
-                        Some((name.as_bytes(), self.callable(owner.name, letter, name)?))
-                    }),
-                );
+                by_name.extend(listed.iter().filter_map(|&(letter, name)| {
+                    Some((Name::of(name.as_bytes()), self.callable(owner.name, letter, name)?))
+                }));
                 for descriptor in owner.properties.values() {
                     match descriptor.kind {
                         PropertyKind::Alias { alias_for } => aliases.push((descriptor, alias_for)),
@@ -189,7 +191,7 @@ impl Class {
                     derived.iter().filter(|(_, it)| it.sources.contains(&property.name)).map(|it| it.0).collect();
                 property.dependents.sort_unstable();
                 let property: &Property = Box::leak(Box::new(property));
-                by_name.insert(property.name.as_bytes(), Member::Property(property));
+                by_name.insert(Name::of(property.name.as_bytes()), Member::Property(property));
                 references.extend(
                     (property.is_stored && matches!(property.declared, Type::Reference(_))).then_some(property),
                 );
@@ -197,7 +199,8 @@ impl Class {
             for (alias, target) in
                 aliases.into_iter().filter(|(alias, _)| !matches!(alias.scriptability, Scriptability::None))
             {
-                by_name.extend(by_name.get(target.as_bytes()).copied().map(|member| (alias.name.as_bytes(), member)));
+                let member = by_name.get(&Name::of(target.as_bytes())).copied();
+                by_name.extend(member.map(|member| (Name::of(alias.name.as_bytes()), member)));
             }
             Members { by_name, references, default_name: default_name(self).into() }
         })
@@ -279,7 +282,7 @@ impl Class {
         let stored_default = self.saved_default(name);
         let default = binding
             .and_then(|binding| match (binding.default.clone()?, &declared) {
-                (Value::Text(item), Type::Enum(of)) => of.item_named(&item).map(Value::EnumItem),
+                (Value::Text(item), Type::Enum(of)) => Some(EnumItem::of(of.name(), &item.to_string()).into()),
                 (value, _) => Some(value),
             })
             .or_else(|| variant::to_value(stored_default?, Some(&declared)))

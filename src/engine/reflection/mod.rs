@@ -10,6 +10,7 @@ mod enums;
 mod listing;
 mod manual;
 mod member;
+mod name;
 
 pub use api::{Api, ClassApi, PropertyBinding};
 pub use class::{Class, Replication};

@@ -9,7 +9,7 @@ use crate::engine::value::{FromValue, Value};
 
 impl Tree {
     /// A reference may lead to an instance that this realm lacks; see [`Self::target`].
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn held<T: FromValue>(&self, instance: Instance, name: &str) -> Option<T> {
         let node = self.get(instance)?;
         let property = node.class.property(name)?;

@@ -22,6 +22,24 @@ return {
 		raises("is locked", workspace.Destroy, workspace)
 	end,
 
+	["a name with any one letter wrong is no member"] = function()
+		local part, value = make("Part"), make("NumberValue")
+		for _, name in { "IsA", "Name", "Parent", "Anchored", "Transparency", "AssemblyLinearVelocity" } do
+			expect(part[name] ~= nil or name == "Parent").toBe(true)
+			for position = 1, #name do
+				local wrong = `{name:sub(1, position - 1)}_{name:sub(position + 1)}`
+				raises("is not a valid member", function()
+					return part[wrong]
+				end)
+			end
+		end
+		for _, padded in { "\0IsA", "IsA\0", "ValueValue", "Valuealue" } do
+			raises("is not a valid member", function()
+				return value[padded]
+			end)
+		end
+	end,
+
 	["enum properties that no place saves start as items"] = function()
 		local tween = game:GetService("TweenService"):Create(make("NumberValue"), TweenInfo.new(), { Value = 1 })
 		expect(tween.PlaybackState).toBe(Enum.PlaybackState.Begin)
