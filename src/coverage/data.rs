@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::place::with_line_feeds;
+
 /// By each file's path from the project's root.
 pub type Coverage = BTreeMap<String, FileCoverage>;
 
@@ -73,7 +75,7 @@ pub struct FileCoverage {
 
 pub fn hash(text: &str) -> String {
     // Shards may run on systems whose checkouts end lines differently.
-    blake3::hash(text.replace("\r\n", "\n").as_bytes()).to_hex()[..32].to_owned()
+    blake3::hash(with_line_feeds(text.to_owned()).as_bytes()).to_hex()[..32].to_owned()
 }
 
 impl FileCoverage {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::data::{self, Coverage};
 use super::istanbul;
 use crate::config::{Problem, Settings, read_text};
+use crate::place::read_script;
 
 /// Each of `parts` is a run's JSON report, or the folder that holds it.
 pub fn merge(settings: &Settings, parts: &[PathBuf]) -> Result<Coverage, Problem> {
@@ -31,7 +32,7 @@ pub fn merge(settings: &Settings, parts: &[PathBuf]) -> Result<Coverage, Problem
     }
     for (path, file) in &mut merged {
         let on_disk = Some(settings.root.join(path)).filter(|path| path.is_file());
-        file.text = on_disk.and_then(|path| read_text(&path).ok()).filter(|text| data::hash(text) == file.hash);
+        file.text = on_disk.map(|path| read_script(&path)).filter(|text| data::hash(text) == file.hash);
     }
     Ok(merged)
 }

@@ -30,7 +30,7 @@ pub use file_kind::{has_extension, is_data, is_script, is_typescript};
 pub use frameworks::{LUTEST, read_module};
 pub use mount::{add_module, make_module};
 pub use project::ProjectFile;
-pub use script_file::{UNREADABLE, module_path, quote, read_script};
+pub use script_file::{UNREADABLE, module_path, quote, read_script, with_line_feeds};
 pub use tree::{Node, NodeId, Place};
 pub use unsaved::time_of_day;
 

@@ -10,17 +10,19 @@ pub const UNREADABLE: &str = "--[[ perilune could not read this file ]]";
 /// A script's source. One that cannot be read raises the reason when it runs, so that it fails
 /// only the specs that load it.
 pub fn read_script(path: &Path) -> String {
-    read_text(path)
-        .map(|source| match (source.contains('\r'), source.contains('\n')) {
-            (false, _) => source,
-            // A file that was converted twice has two before each line feed.
-            (true, true) => Vec::from_iter(source.split('\n').map(|line| line.trim_end_matches('\r'))).join("\n"),
-            // Luau counts only line feeds, so it would see one long line.
-            (true, false) => source.replace('\r', "\n"),
-        })
-        .unwrap_or_else(|problem| {
-            format!("{UNREADABLE} error({}, 0)", quote(format!("{}; {}", problem.message, problem.hint)))
-        })
+    read_text(path).map(with_line_feeds).unwrap_or_else(|problem| {
+        format!("{UNREADABLE} error({}, 0)", quote(format!("{}; {}", problem.message, problem.hint)))
+    })
+}
+
+pub fn with_line_feeds(source: String) -> String {
+    match (source.contains('\r'), source.contains('\n')) {
+        (false, _) => source,
+        // A file that was converted twice has two before each line feed.
+        (true, true) => Vec::from_iter(source.split('\n').map(|line| line.trim_end_matches('\r'))).join("\n"),
+        // Luau counts only line feeds, so it would see one long line.
+        (true, false) => source.replace('\r', "\n"),
+    }
 }
 
 /// A file's path without its extension, or for an `init` file, its folder.

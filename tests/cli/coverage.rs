@@ -243,6 +243,17 @@ fn parts_are_merged_before_thresholds_apply() {
 }
 
 #[test]
+fn a_merged_page_has_its_source_however_the_lines_end() {
+    for ending in ["\r", "\r\n", "\r\r\n"] {
+        let project = calling(&SIGN.replace('\n', ending), "m(1)");
+        project.test(&["--coverage-partial", "--coverageDirectory", "part"]).passes(1);
+        project.run_in("", &["merge-coverage", "part", "--coverageReporters", "html"]).exits(0);
+        let page = std::fs::read_dir(project.path("coverage/files")).unwrap().next().unwrap().unwrap().path();
+        assert!(std::fs::read_to_string(page).unwrap().contains("return -1"), "{ending:?}");
+    }
+}
+
+#[test]
 fn source_and_paths_stay_text_in_html_and_xml() {
     let project = Project::with_test("require(script.Parent['a&b'])");
     let project = project.file("src/a&b.luau", "return '</code><script>\x1b' or 2");
