@@ -60,8 +60,9 @@ local INVERTIBLE: { [string]: (negation: string, ...any) -> Definition } = {}
 function INVERTIBLE.arrayContaining(negation: string, sample: any): Definition
 	demand(Kinds.isArray(sample), "arrayContaining", "an array", sample)
 	local function test(other: any): boolean
+		local isArray = Kinds.isArray(other)
 		for _, item in sample do
-			if not Kinds.isArray(other) or not Comparison.contains(other, item) then
+			if not isArray or not Comparison.contains(other, item) then
 				return false
 			end
 		end

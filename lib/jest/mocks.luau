@@ -13,7 +13,7 @@ type Record = {
 	results: { { type: string, value: any } },
 	lastCall: { any }?,
 }
-type Behaviour = { implementation: Callback?, queue: { Callback }, name: string? }
+type Behaviour = { implementation: Callback?, queue: { Callback }, used: number, name: string? }
 
 export type Mocks = {
 	--- Gives the mock, and a function that calls it.
@@ -99,7 +99,7 @@ function Mocks.new(): Mocks
 	end
 
 	local function behaviourOf(mock: any): Behaviour
-		behaviours[mock] = behaviours[mock] or { queue = {} }
+		behaviours[mock] = behaviours[mock] or { queue = {}, used = 0 }
 		return behaviours[mock]
 	end
 
@@ -112,7 +112,9 @@ function Mocks.new(): Mocks
 		record.instances[position], record.contexts[position] = mock, (...)
 		record.invocationCallOrder[position] = callCount
 
-		local implementation = table.remove(behaviour.queue, 1) or behaviour.implementation
+		local queued: Callback? = behaviour.queue[behaviour.used + 1]
+		behaviour.used += if queued then 1 else 0
+		local implementation = queued or behaviour.implementation
 		local hasReturned = true
 		if implementation then
 			hasReturned, result.value = xpcall(implementation, Failure.noteOrigin, ...)

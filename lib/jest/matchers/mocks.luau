@@ -13,6 +13,7 @@ type Explain = Values.Explain
 type Aspect = {
 	noun: string,
 	entries: (record: any) -> { any },
+	count: (entries: { any }) -> number,
 	valueOf: (entry: any) -> { any }?,
 	wanted: (...any) -> { any },
 }
@@ -25,6 +26,9 @@ local CALLS: Aspect = {
 	entries = function(record: any): { any }
 		return record.calls
 	end,
+	count = function(calls: { any }): number
+		return #calls
+	end,
 	valueOf = function(arguments: any): { any }?
 		return arguments
 	end,
@@ -35,6 +39,13 @@ local RETURNS: Aspect = {
 	noun = "returns",
 	entries = function(record: any): { any }
 		return record.results
+	end,
+	count = function(results: { any }): number
+		local count = 0
+		for _, result in results do
+			count += if result.type == "return" then 1 else 0
+		end
+		return count
 	end,
 	valueOf = function(result: any): { any }?
 		return if result.type == "return" then { result.value } else nil
@@ -74,10 +85,8 @@ local function isEqual(values: { any }?, wanted: { any }, aspect: Aspect): boole
 end
 
 local function counting(subject: Subject, aspect: Aspect, expected: number?): (boolean, Explain)
-	local entries, count = entriesOf(subject, aspect), 0
-	for _, entry in entries do
-		count += if aspect.valueOf(entry) then 1 else 0
-	end
+	local entries = entriesOf(subject, aspect)
+	local count = aspect.count(entries)
 	return if expected then count == expected else count > 0,
 		function(never: string): string
 			return `Expected number of {aspect.noun}: {never}{expected or ">= 1"}\n`
