@@ -44,15 +44,6 @@ local function isSkipped(test: Node, hasFocus: boolean): boolean
 	return hasFocus
 end
 
-local function childNamed(block: Node, name: string): Node?
-	for _, child in block.children do
-		if child.name == name and not Collector.isTest(child) then
-			return child
-		end
-	end
-	return nil
-end
-
 --- TestEZ finds a test or hook to be no function only when it runs it. This then blames the line that declared it.
 local function callable(callback: any, declarer: string): Callback
 	if type(callback) == "function" then
@@ -84,6 +75,8 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 	local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
 	local focuses = {}
 	local states: { [Node]: State } = {}
+	--- The first block of each name, by the block that holds it.
+	local blocksIn: { [Node]: { [string]: Node } } = { [root] = {} }
 	local running: State? = nil
 	--- The block of the spec that is being added.
 	local declaring: Node? = nil
@@ -92,6 +85,12 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 	local function stateOf(node: Node): State
 		states[node] = states[node] or newState(if node.parent then stateOf(node.parent) else nil)
 		return states[node]
+	end
+
+	local function addBlock(parent: Node, site: Site, name: string): Node
+		local block, siblings = Collector.addBlock(parent, site, name), blocksIn[parent]
+		blocksIn[block], siblings[name] = {}, siblings[name] or block
+		return block
 	end
 
 	local expect = setmetatable({
@@ -135,7 +134,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 					error(`describe needs a function, but got {typeof(inner)}`, 2)
 				end
 				local innerSite = Collector.within(site, phrase)
-				local child = Collector.addBlock(block, innerSite, tostring(phrase))
+				local child = addBlock(block, innerSite, tostring(phrase))
 				modify(child, innerSite, modifier)
 				expand(child, innerSite, inner)
 			end
@@ -203,7 +202,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 	local function add(site: Site, nesting: { string }, body: any): Node
 		local block = root
 		for _, name in nesting do
-			block = childNamed(block, name) or Collector.addBlock(block, site, name)
+			block = blocksIn[block][name] or addBlock(block, site, name)
 		end
 		declaring = block
 		expand(block, site, body)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 #[derive(Default)]
@@ -17,8 +18,8 @@ pub struct FileResult {
     pub snapshots: Option<Snapshots>,
     /// The full names of the tests that are still to be written.
     pub todo: BTreeSet<String>,
-    /// The files of the scripts that its world loaded.
-    pub loaded: Vec<PathBuf>,
+    /// The files of the scripts that its world loaded. The specs of one world share the list.
+    pub loaded: Arc<[PathBuf]>,
 }
 
 impl FileResult {

@@ -1,6 +1,8 @@
 //! From Roblox's names in errors and tracebacks, such as `ReplicatedStorage.Shop:12`, to files and lines.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use crate::config::Settings;
 use crate::engine::Script;
@@ -17,6 +19,23 @@ pub struct Locator<'a> {
     pub plan: &'a Plan,
     /// Knows the user's scripts only, so perilune's own frames drop out.
     pub script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>,
+    pub line_starts: LineStarts,
+}
+
+/// A script's name, and the file that is shown for it.
+type Shown = (String, String);
+
+/// Where the lines of each source begin, so that many failures in one do not each read it from the top.
+#[derive(Clone, Default)]
+pub struct LineStarts(Arc<Mutex<FxHashMap<Shown, Vec<usize>>>>);
+
+impl LineStarts {
+    fn text_from<'s>(&self, key: Shown, source: &'s str, line: u32) -> &'s str {
+        let find = || [0].into_iter().chain(source.match_indices('\n').map(|(end, _)| end + 1)).collect();
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let start = known.entry(key).or_insert_with(find).get(line as usize - 1).copied();
+        start.and_then(|start| source.get(start..)).unwrap_or_default()
+    }
 }
 
 /// A line of a script that the world loaded.
@@ -56,11 +75,8 @@ impl Locator<'_> {
     fn location(&self, position: &Position) -> Location {
         let (file, line, source) = self.authored(position);
         let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
-        let lines: Vec<_> = source
-            .lines()
-            .skip(first_line as usize - 1)
-            .take((line + CONTEXT_LINES + 1 - first_line) as usize)
-            .collect();
+        let rest = self.line_starts.text_from((position.chunk.to_owned(), file.clone()), source, first_line);
+        let lines: Vec<_> = rest.lines().take((line + CONTEXT_LINES + 1 - first_line) as usize).collect();
         let has_line = lines.len() > line.saturating_sub(first_line) as usize && !source.starts_with(UNREADABLE);
         Location { file, line, excerpt: has_line.then(|| Excerpt { first_line, text: lines.join("\n") }) }
     }

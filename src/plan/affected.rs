@@ -65,10 +65,10 @@ pub fn affected(settings: &Settings, plan: &Plan, changed: &[PathBuf]) -> Affect
     // A sync rule can make an instance of any file that is mounted.
     let is_inert = |path: &Path| has_extension(path, &INERT) && !mounts.iter().any(|mount| path.starts_with(mount));
     let snapshots: Vec<_> = plan.specs.iter().map(Spec::snapshot_file).collect();
-    let mut seeds = Vec::new();
+    let (mut seeds, snapshot_files) = (Vec::new(), FxHashSet::from_iter(snapshots.iter().flatten()));
     for path in changed.iter().filter(|path| !is_inert(path)) {
         match by_file.get(&*real(path)) {
-            _ if snapshots.iter().flatten().any(|snapshot| snapshot == path) => {}
+            _ if snapshot_files.contains(path) => {}
             Some(positions) if !is_inlined(path) => seeds.extend(positions),
             _ => return Affected::Everything(path.clone()),
         }
@@ -80,7 +80,7 @@ pub fn affected(settings: &Settings, plan: &Plan, changed: &[PathBuf]) -> Affect
         return Affected::Nothing;
     }
 
-    let has_changed_code = !seeds.is_empty();
+    let (has_changed_code, changed) = (!seeds.is_empty(), FxHashSet::from_iter(changed));
     let reached = spread(&plan.template.place, &scripts, seeds);
     let reached = scripts.iter().zip(reached).filter_map(|(script, is_reached)| is_reached.then_some(script));
     let (nodes, files): (FxHashSet<_>, FxHashSet<_>) = reached.map(|script| (script.node, script.file)).unzip();

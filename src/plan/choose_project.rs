@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::survey::Survey;
 use crate::config::{Problem, Settings};
 use crate::place::{Dependencies, ProjectFile};
@@ -40,8 +42,8 @@ pub fn best(
             Err(problem) if is_at_root => return Err(problem),
             Err(_) => continue,
         };
-        let paths = project.mounted_paths(settings, file);
-        let is_mounted = |file: &Path| paths.iter().any(|path| file.starts_with(path));
+        let paths = FxHashSet::from_iter(project.mounted_paths(settings, file));
+        let is_mounted = |file: &Path| file.ancestors().any(|above| paths.contains(above));
         let count = specs.iter().filter(|spec| is_mounted(spec)).count();
         if is_at_root || count > 0 {
             let shown = settings.show(file);

@@ -3,6 +3,8 @@
 //! TestEZ nests specs by their place in the tree: the hooks of `Foo/init.spec`, or of `Foo.spec`,
 //! wrap every spec under `Foo`. Those share a world. Any other spec has one to itself.
 
+use std::collections::BTreeSet;
+
 use super::filter::{Filter, Selection};
 use super::form::{self, Form};
 use super::spec::Spec;
@@ -59,7 +61,8 @@ impl Job {
             let wanted: Vec<_> =
                 members.iter().filter(|member| member.selection != Selection::Nothing).cloned().collect();
             members.retain(|member| {
-                member.selection != Selection::Nothing || wanted.iter().any(|inner| member.wraps(inner))
+                let nearest = wanted.get(wanted.partition_point(|other| other.nesting < member.nesting));
+                member.selection != Selection::Nothing || nearest.is_some_and(|inner| member.wraps(inner))
             });
             members.sort_by_cached_key(|member| member.nesting.join(" ").to_lowercase());
         }
@@ -76,6 +79,7 @@ impl Job {
         strays: &[usize],
         jest_strays: &[usize],
     ) -> (Vec<(usize, T)>, Vec<Member>) {
+        let [strays, jest_strays] = [strays, jest_strays].map(BTreeSet::<&usize>::from_iter);
         let (mut standing, mut strayed) = (Vec::new(), Vec::new());
         for ((member, result), position) in self.members.iter().zip(results).zip(1..) {
             if jest_strays.contains(&position) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::inputs::{Inputs, differences, settings_files};
 use crate::config::Settings;
@@ -12,7 +13,7 @@ use crate::plan::{Plan, Spec};
 /// For each spec whose last result still stands, the files that its world loaded.
 #[derive(Default)]
 pub struct Standing {
-    loaded: BTreeMap<String, Vec<PathBuf>>,
+    loaded: BTreeMap<String, Arc<[PathBuf]>>,
     specs: BTreeSet<PathBuf>,
 }
 
@@ -29,7 +30,8 @@ impl Standing {
     }
 
     pub fn loaded(&self) -> impl Iterator<Item = &PathBuf> {
-        self.loaded.values().flatten()
+        let mut seen = BTreeSet::new();
+        self.loaded.values().filter(move |list| seen.insert(list.as_ptr())).flat_map(|list| &**list)
     }
 
     pub fn clear(&mut self) {
@@ -56,7 +58,10 @@ impl Standing {
         let are_traceable =
             changed.iter().all(is_traceable) && !settings_files(settings).any(|file| changed.contains(&file));
         let is_outdated = |file: &PathBuf| changed.contains(file) || after.get(file).is_some_and(|it| it.reads_files);
-        self.loaded.retain(|_, loaded| are_traceable && !loaded.iter().any(is_outdated));
+        let mut judged = BTreeMap::new();
+        self.loaded.retain(|_, list| {
+            are_traceable && !*judged.entry(list.as_ptr()).or_insert_with(|| list.iter().any(is_outdated))
+        });
         self.specs = specs;
     }
 }

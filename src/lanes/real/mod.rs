@@ -17,6 +17,7 @@ use super::sim::{Stage, survey};
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::engine::Script;
+use crate::lanes::locate::LineStarts;
 use crate::plan::{Job, Kind, Plan};
 pub use bundle::Bundle;
 pub use report::{Returned, Uncaught};
@@ -92,6 +93,7 @@ pub struct Batch<'a> {
     is_focused_elsewhere: bool,
     /// By their names in tracebacks.
     scripts: FxHashMap<String, Arc<Script>>,
+    line_starts: LineStarts,
 }
 
 impl Batch<'_> {
@@ -123,7 +125,8 @@ pub fn run(
     let bundle = Bundle::new(settings, plan, &modules, mode == Mode::Idle && lane.can_play());
     let scripts = modules.into_iter().map(|module| (module.chunk, module.script)).collect();
     let run_id = format!("{:032x}", rand::random::<u128>());
-    let batch = Batch { settings, plan, mode, run_id, bundle, entries, is_focused_elsewhere, scripts };
+    let line_starts = LineStarts::default();
+    let batch = Batch { settings, plan, mode, run_id, bundle, entries, is_focused_elsewhere, scripts, line_starts };
     let mut reports = Vec::new();
     let stop = lane.run(&batch, &mut reports, &stage.cancellation).err();
     let mut returned = batch.decode(&reports, stop);

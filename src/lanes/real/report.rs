@@ -290,7 +290,8 @@ impl Batch<'_> {
     fn locate<T>(&self, read: impl FnOnce(Locator) -> T) -> T {
         let script_named =
             |chunk: &str| self.scripts.get(chunk).or_else(|| copies::original(&self.scripts, chunk)).cloned();
-        read(Locator { settings: self.settings, plan: self.plan, script_named: &script_named })
+        let line_starts = self.line_starts.clone();
+        read(Locator { settings: self.settings, plan: self.plan, script_named: &script_named, line_starts })
     }
 
     /// Roblox does not say which thread is a remote's handler, so any may be that is not known to be something else.

@@ -21,7 +21,8 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(stage: &'a Stage, script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>, journal: &'a [Entry]) -> Self {
-        let locator = Locator { settings: stage.settings, plan: stage.plan, script_named };
+        let locator =
+            Locator { settings: stage.settings, plan: stage.plan, script_named, line_starts: Default::default() };
         let passed_on = journal.iter().rev().filter_map(|entry| match &entry.what {
             Happening::PassedOn { message, traceback } => Some((message.as_str(), traceback.as_str())),
             _ => None,

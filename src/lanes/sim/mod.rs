@@ -225,7 +225,8 @@ fn run_in_world(
     let passed_over = std::mem::take(&mut recording.borrow_mut().passed_over);
     let files = verdicts::judge(scope, stage, job, recording.take());
     let (files, strayed) = job.part_strays(files, &strays, &jest_strays);
-    let stayed = job.members.iter().filter(|member| files.iter().any(|(spec, _)| *spec == member.spec));
+    let judged: BTreeSet<_> = files.iter().map(|(spec, _)| *spec).collect();
+    let stayed = job.members.iter().filter(|member| judged.contains(&member.spec));
     let journal = scope.world.journal.borrow();
     let silent_events = journal.iter().filter_map(|entry| match &entry.what {
         Happening::NeverFires { member } if !entry.context.is_boot => Some(member.clone()),

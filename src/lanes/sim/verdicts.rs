@@ -4,13 +4,14 @@
 //! it, or need the engine, while a later test runs.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexSet;
 
 use super::Stage;
 use super::findings::{self, MAX_DROPS_SHOWN};
-use super::host::{Recording, Status};
+use super::host::{Recording, Status, Step};
 use super::judge::Judge;
 use crate::config::{BackgroundErrors, Settings};
 use crate::engine::Scope;
@@ -38,6 +39,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             .is_ok_and(|it| it.is_file() && it.modified().is_ok_and(|time| time + CLOCK_GRAIN < stage.started))
     };
     loaded.extend(scope.world.states.get::<SpecEffects>().take().files_read.into_iter().filter(is_older));
+    let loaded = Arc::from(loaded);
     files.iter_mut().for_each(|file| file.loaded.clone_from(&loaded));
     files[0].tests.reserve(recording.steps.len());
     for (member, full_name) in recording.todo {
@@ -47,15 +49,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         files[member].snapshots = Some(snapshots);
     }
     let findings = findings::read(&judge, &recording.steps);
-    let is_followed_by_blocked = |position: usize| {
-        recording.steps[position + 1..]
-            .iter()
-            .find(|next| !next.is_shared)
-            .is_some_and(|next| next.status == Status::Blocked)
-    };
-    let blocks_tests: Vec<_> = (0..recording.steps.len())
-        .map(|position| recording.steps[position].is_shared && is_followed_by_blocked(position))
-        .collect();
+    let blocks_tests = steps_that_block(&recording.steps);
 
     let mut lasting_gap = (specs[0].kind.is_e2e() && !scope.world.has_game())
         .then(|| Gap { member: "a Play session".into(), location: None });
@@ -130,6 +124,19 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         });
     }
     files
+}
+
+/// For each step, whether it is a shared one and the next test was blocked.
+fn steps_that_block(steps: &[Step]) -> Vec<bool> {
+    let (mut blocks, mut is_next_blocked) = (vec![false; steps.len()], false);
+    for (step, blocks) in steps.iter().zip(&mut blocks).rev() {
+        if step.is_shared {
+            *blocks = is_next_blocked;
+        } else {
+            is_next_blocked = step.status == Status::Blocked;
+        }
+    }
+    blocks
 }
 
 /// Whether an error in a thread that a test started fails the test.

@@ -131,8 +131,8 @@ impl<'a> Router<'a> {
     pub fn admit(&mut self, mut finished: Finished) -> Option<Finished> {
         let departed = self.departures.len();
         for world in std::mem::take(&mut finished.outcome.worlds) {
-            let is_its_own = |(spec, _): &mut (usize, _)| world.job.members.iter().any(|member| member.spec == *spec);
-            let files = finished.outcome.files.extract_if(.., is_its_own).collect();
+            let specs: BTreeSet<_> = world.job.members.iter().map(|member| member.spec).collect();
+            let files = finished.outcome.files.extract_if(.., |(spec, _)| specs.contains(spec)).collect();
             let settled = self.route(finished.job, world, files);
             finished.outcome.files.extend(settled);
         }
