@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::InstanceList;
 use super::enums::item_arg;
 use super::members::{Datatype, Functions, fields};
 use crate::engine::reflection::EnumItem;
@@ -12,10 +13,10 @@ use crate::vm::{Kind, Lua, Result, Ret, UserData};
 /// The parameters of a raycast if `IS_RAY`, and otherwise of an overlap query.
 #[derive(Clone, PartialEq)]
 pub struct QueryParams<const IS_RAY: bool> {
-    pub filter: Vec<Instance>,
+    pub filter: InstanceList,
     pub filter_type: EnumItem,
-    pub exclude: Option<Vec<Instance>>,
-    pub include: Option<Vec<Instance>>,
+    pub exclude: Option<InstanceList>,
+    pub include: Option<InstanceList>,
     pub collision_group: Text,
     pub respects_can_collide: bool,
     pub is_brute_force: bool,
@@ -30,7 +31,7 @@ pub type OverlapParams = QueryParams<false>;
 impl<const IS_RAY: bool> Default for QueryParams<IS_RAY> {
     fn default() -> Self {
         Self {
-            filter: Vec::new(),
+            filter: InstanceList::default(),
             filter_type: EnumItem::of("RaycastFilterType", "Exclude"),
             exclude: None,
             include: None,
@@ -55,8 +56,8 @@ fn instances(lua: &Lua, index: i32) -> Result<Vec<Instance>> {
     Ok(found)
 }
 
-fn optional_instances(lua: &Lua, index: i32) -> Result<Option<Vec<Instance>>> {
-    (lua.kind(index) != Kind::Nil).then(|| instances(lua, index)).transpose()
+fn optional_instances(lua: &Lua, index: i32) -> Result<Option<InstanceList>> {
+    (lua.kind(index) != Kind::Nil).then(|| instances(lua, index).map(InstanceList::from_iter)).transpose()
 }
 
 impl<const IS_RAY: bool> Datatype for QueryParams<IS_RAY>
@@ -66,18 +67,20 @@ where
     const CONSTRUCTORS: Functions = &[("new", |lua| lua.ret(Self::default()))];
 
     const METHODS: Functions = &[("AddToFilter", |lua| {
-        let mut this: Self = lua.arg(1)?;
-        this.filter.extend(lua.read(2).map_or_else(|| instances(lua, 2), |instance| Ok(vec![instance]))?);
-        let _: () = lua.replace_userdata(1, this);
+        let this: Self = lua.arg(1)?;
+        let added = lua.read(2).map_or_else(|| instances(lua, 2), |instance| Ok(vec![instance]))?;
+        // With no other holder, the list grows without being copied.
+        lua.replace_userdata(1, Self::default());
+        lua.replace_userdata(1, Self { filter: this.filter.with(added), ..this });
         lua.ret(())
     })];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
         fields!(lua, (key, IS_RAY), {
-            (b"FilterDescendantsInstances", _) => self.filter.clone(),
+            (b"FilterDescendantsInstances", _) => &self.filter,
             (b"FilterType", _) => self.filter_type,
-            (b"ExcludeInstances", _) => self.exclude.clone(),
-            (b"IncludeInstances", _) => self.include.clone(),
+            (b"ExcludeInstances", _) => self.exclude.as_ref(),
+            (b"IncludeInstances", _) => self.include.as_ref(),
             (b"CollisionGroup", _) => self.collision_group.clone(),
             (b"RespectCanCollide", _) => self.respects_can_collide,
             (b"BruteForceAllSlow", _) => self.is_brute_force,
@@ -89,7 +92,7 @@ where
 
     fn set_field(&mut self, lua: &Lua, key: &[u8]) -> Result<bool> {
         match key {
-            b"FilterDescendantsInstances" => self.filter = instances(lua, 3)?,
+            b"FilterDescendantsInstances" => self.filter = InstanceList::from_iter(instances(lua, 3)?),
             b"FilterType" => self.filter_type = super::enum_arg(lua, 3, "RaycastFilterType")?,
             b"ExcludeInstances" => self.exclude = optional_instances(lua, 3)?,
             b"IncludeInstances" => self.include = optional_instances(lua, 3)?,

@@ -1,16 +1,15 @@
 //! Finding children, descendants and ancestors.
 
-use crate::engine::reflection::Api;
+use crate::engine::reflection::{Api, Class};
 use crate::engine::services::space::{check_none_fallen, check_not_fallen};
 use crate::engine::tree::{Instance, Node, Tree};
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
 
-type Test = fn(&Node, &[u8]) -> bool;
+type ClassTest = fn(&Class, &[u8]) -> bool;
 
-const HAS_NAME: Test = |node, name| **node.name() == *name;
-const HAS_CLASS: Test = |node, class| node.class.name.as_bytes() == class;
-const IS_A: Test = |node, class| node.class.is_a(class);
+const HAS_CLASS: ClassTest = |class, wanted| class.name.as_bytes() == wanted;
+const IS_A: ClassTest = |class, wanted| class.is_a(wanted);
 
 pub fn bind(api: &mut Api) {
     api.class("Instance")
@@ -26,14 +25,13 @@ pub fn bind(api: &mut Api) {
         .method("FindFirstChildOfClass", |scope, this| find_child(scope, this, false, HAS_CLASS))
         .method("FindFirstChildWhichIsA", |scope, this| find_child(scope, this, scope.is_truthy(3), IS_A))
         .method("FindFirstDescendant", |_, _| fail("FindFirstDescendant is not enabled"))
-        .method("FindFirstAncestor", |scope, this| find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_NAME))
-        .method("FindFirstAncestorOfClass", |scope, this| {
-            find_above(scope, scope.parent_of(this), scope.arg(2)?, HAS_CLASS)
+        .method("FindFirstAncestor", |scope, this| {
+            let name: &[u8] = scope.arg(2)?;
+            find_above(scope, scope.parent_of(this), |node| **node.name() == *name)
         })
-        .method("FindFirstAncestorWhichIsA", |scope, this| {
-            find_above(scope, scope.parent_of(this), scope.arg(2)?, IS_A)
-        })
-        .method("GetActor", |scope, this| find_above(scope, Some(this), b"Actor", IS_A))
+        .method("FindFirstAncestorOfClass", |scope, this| find_ancestor(scope, this, HAS_CLASS))
+        .method("FindFirstAncestorWhichIsA", |scope, this| find_ancestor(scope, this, IS_A))
+        .method("GetActor", |scope, this| find_above(scope, Some(this), |node| node.class.is_a("Actor")))
         .method("IsDescendantOf", |scope, this| scope.ret(is_below(scope, this, scope.instance_arg(2)?)?))
         .method("IsAncestorOf", |scope, this| scope.ret(is_below(scope, scope.instance_arg(2)?, this)?));
 }
@@ -68,11 +66,9 @@ fn is_below(scope: &Scope, instance: Instance, ancestor: Instance) -> Result<boo
     Ok(is_below)
 }
 
-fn find_child(scope: &Scope, this: Instance, recursive: bool, test: Test) -> Result<Ret> {
+fn find_child(scope: &Scope, this: Instance, recursive: bool, test: ClassTest) -> Result<Ret> {
     let wanted = scope.arg(2)?;
-    find_below(scope, this, recursive, |tree, parent| {
-        tree.node(parent).children().find(|&child| test(tree.node(child), wanted))
-    })
+    find_below(scope, this, recursive, |tree, parent| tree.children_where(parent, |class| test(class, wanted)).next())
 }
 
 /// A recursive search tries all of an instance's children before it goes into any of them.
@@ -91,7 +87,12 @@ fn find_below(
     scope.ret(found)
 }
 
-fn find_above(scope: &Scope, start: Option<Instance>, wanted: &[u8], test: Test) -> Result<Ret> {
+fn find_ancestor(scope: &Scope, this: Instance, test: ClassTest) -> Result<Ret> {
+    let wanted = scope.arg(2)?;
+    find_above(scope, scope.parent_of(this), |node| test(node.class, wanted))
+}
+
+fn find_above(scope: &Scope, start: Option<Instance>, is_wanted: impl Fn(&Node) -> bool) -> Result<Ret> {
     let tree = scope.tree();
-    scope.ret(tree.ancestry(start).find(|&ancestor| test(tree.node(ancestor), wanted)))
+    scope.ret(tree.ancestry(start).find(|&ancestor| is_wanted(tree.node(ancestor))))
 }

@@ -45,7 +45,7 @@ fn is_clients_change(
     mut reach: impl Iterator<Item = Instance>,
 ) -> bool {
     let is_own = link.echoing.take() != Some(instance);
-    let may_move_parts = |it| !matches!(client.class_of(it).kind_in_space, Kind::Workspace | Kind::Other);
+    let may_move_parts = |it| !matches!(client.class_of(it).kind_in_space, Kind::Workspace | Kind::Gui | Kind::Other);
     if is_own && !space::is_in_use(client) && reach.any(may_move_parts) {
         space::note_use(client);
     }

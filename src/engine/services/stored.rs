@@ -45,6 +45,6 @@ impl Tree {
     }
 
     pub(in crate::engine) fn children_of_class(&self, parent: Instance, class: &str) -> impl Iterator<Item = Instance> {
-        self.node(parent).children().filter(move |&child| self.node(child).class.is_a(class))
+        self.children_where(parent, move |it| it.is_a(class))
     }
 }

@@ -1,4 +1,4 @@
-//! A node's children, in order, with removal and look-up by name that stay quick among thousands.
+//! A node's children, in order, with removal and look-up by name or class that stay quick among thousands.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::Instance;
+use crate::engine::reflection::Class;
 use crate::engine::value::Text;
 
 /// Up to this many children are searched one by one.
@@ -16,6 +17,26 @@ const SEARCHES_BEFORE_INDEX: u32 = 12;
 /// By the hash of a name, and then by rank.
 type NameIndex = BTreeMap<(u64, u32), Instance>;
 
+/// Each class, and its children by rank.
+#[derive(Default)]
+struct ClassIndex(Vec<(&'static Class, BTreeMap<u32, Instance>)>);
+
+impl ClassIndex {
+    fn of(&mut self, class: &'static Class) -> &mut BTreeMap<u32, Instance> {
+        let position = self.0.iter().position(|(other, _)| std::ptr::eq(*other, class)).unwrap_or_else(|| {
+            self.0.push((class, BTreeMap::new()));
+            self.0.len() - 1
+        });
+        &mut self.0[position].1
+    }
+}
+
+#[derive(Default)]
+struct Indexes {
+    by_name: OnceLock<NameIndex>,
+    by_class: OnceLock<ClassIndex>,
+}
+
 #[derive(Default)]
 pub struct Children {
     /// By rank. A removed child leaves a hole until half the list is holes.
@@ -23,7 +44,7 @@ pub struct Children {
     holes: u32,
     next_rank: u32,
     searches: AtomicU32,
-    index: OnceLock<Box<NameIndex>>,
+    indexes: OnceLock<Box<Indexes>>,
 }
 
 /// A copy starts with no index, since copying one costs more than most worlds would gain.
@@ -43,12 +64,13 @@ impl Children {
     }
 
     /// Returns the child's rank.
-    pub fn push(&mut self, child: Instance, name: &[u8]) -> u32 {
+    pub fn push(&mut self, child: Instance, name: &[u8], class: &'static Class) -> u32 {
         let rank = self.next_rank;
         self.next_rank += 1;
         self.slots.push((rank, Some(child)));
-        if let Some(index) = self.index.get_mut() {
-            index.insert((hash(name), rank), child);
+        if let Some(indexes) = self.indexes.get_mut() {
+            indexes.by_name.get_mut().map(|index| index.insert((hash(name), rank), child));
+            indexes.by_class.get_mut().map(|index| index.of(class).insert(rank, child));
         }
         rank
     }
@@ -60,7 +82,7 @@ impl Children {
         is_right.then_some(guess).or_else(|| self.slots.binary_search_by_key(&rank, |(rank, _)| *rank).ok())
     }
 
-    pub fn remove(&mut self, rank: u32, name: &[u8]) {
+    pub fn remove(&mut self, rank: u32, name: &[u8], class: &'static Class) {
         let Some(position) = self.position_of(rank) else { return };
         self.slots[position].1 = None;
         self.holes += 1;
@@ -68,28 +90,61 @@ impl Children {
             self.slots.retain(|(_, child)| child.is_some());
             self.holes = 0;
         }
-        if let Some(index) = self.index.get_mut() {
-            index.remove(&(hash(name), rank));
+        if let Some(indexes) = self.indexes.get_mut() {
+            indexes.by_name.get_mut().map(|index| index.remove(&(hash(name), rank)));
+            indexes.by_class.get_mut().map(|index| index.of(class).remove(&rank));
         }
     }
 
     pub fn rename(&mut self, rank: u32, child: Instance, old: &[u8], new: &[u8]) {
-        if let Some(index) = self.index.get_mut() {
+        if let Some(index) = self.indexes.get_mut().and_then(|indexes| indexes.by_name.get_mut()) {
             index.remove(&(hash(old), rank));
             index.insert((hash(new), rank), child);
         }
     }
 
+    /// Counts a search, and gives the indexes once there have been enough to pay for them.
+    fn indexes_for_search(&self) -> Option<&Indexes> {
+        let is_worth_indexing =
+            || self.slots.len() > SHORT_LIST && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
+        self.indexes
+            .get()
+            .or_else(|| is_worth_indexing().then(|| self.indexes.get_or_init(Box::default)))
+            .map(|it| &**it)
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = (u32, Instance)> {
+        self.slots.iter().filter_map(|&(rank, child)| Some((rank, child?)))
+    }
+
     /// The first child with a name.
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(Instance) -> &'a Text) -> Option<Instance> {
         let has_name = |child: &Instance| **name_of(*child) == *name;
-        let is_worth_indexing =
-            || self.slots.len() > SHORT_LIST && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
-        if self.index.get().is_none() && !is_worth_indexing() {
-            return self.iter().find(has_name);
-        }
-        let entry = |&(rank, child): &(u32, Option<Instance>)| Some(((hash(name_of(child?)), rank), child?));
-        let index = self.index.get_or_init(|| Box::new(self.slots.iter().filter_map(entry).collect()));
+        let Some(indexes) = self.indexes_for_search() else { return self.iter().find(has_name) };
+        let entry = |(rank, child)| ((hash(name_of(child)), rank), child);
+        let index = indexes.by_name.get_or_init(|| self.ranked().map(entry).collect());
         index.range((hash(name), 0)..=(hash(name), u32::MAX)).map(|(_, child)| *child).find(has_name)
+    }
+
+    /// The children whose class `is_wanted`, in order.
+    pub fn of_classes(
+        &self,
+        is_wanted: impl Fn(&Class) -> bool,
+        class_of: impl Fn(Instance) -> &'static Class,
+    ) -> impl Iterator<Item = Instance> {
+        let build = || {
+            let mut index = ClassIndex::default();
+            self.ranked().for_each(|(rank, child)| _ = index.of(class_of(child)).insert(rank, child));
+            index
+        };
+        let index = self.indexes_for_search().map(|indexes| indexes.by_class.get_or_init(build));
+        let (mut unseen, mut least_rank) = (self.iter(), 0);
+        std::iter::from_fn(move || {
+            let Some(index) = index else { return unseen.find(|&child| is_wanted(class_of(child))) };
+            let wanted = index.0.iter().filter(|(class, _)| is_wanted(class));
+            let (rank, child) = wanted.filter_map(|(_, children)| children.range(least_rank..).next()).min()?;
+            least_rank = rank + 1;
+            Some(*child)
+        })
     }
 }

@@ -156,6 +156,8 @@ pub struct Tree {
     changes: Changes,
     /// The place's nodes that a client does not have.
     absent: Option<Arc<sharing::IdSet>>,
+    /// The `SpawnLocation`s that this realm has made.
+    spawn_locations: Vec<Instance>,
 }
 
 #[cold]
@@ -165,7 +167,7 @@ fn copy_of(place: &[Node], instance: Instance) -> Rc<Node> {
 
 impl Tree {
     pub fn new(template: Arc<Template>) -> Self {
-        Self { template, own: Vec::new(), changes: Changes::default(), absent: None }
+        Self { template, own: Vec::new(), changes: Changes::default(), absent: None, spawn_locations: Vec::new() }
     }
 
     pub fn template(&self) -> &Template {
@@ -230,6 +232,7 @@ impl Tree {
     }
 
     pub fn insert(&mut self, instance: Instance, node: Node) {
+        self.spawn_locations.extend((node.class.name == "SpawnLocation").then_some(instance));
         *self.slot(instance).0 = Some(Rc::new(node));
     }
 
@@ -259,12 +262,12 @@ impl Tree {
 
     pub fn set_parent(&mut self, instance: Instance, parent: Option<Instance>) {
         let node = self.node_mut(instance);
-        let (name, order) = (node.name.clone(), node.order);
+        let (name, class, order) = (node.name.clone(), node.class, node.order);
         if let Some(old) = std::mem::replace(&mut node.parent, parent) {
-            self.node_mut(old).children.remove(order, &name);
+            self.node_mut(old).children.remove(order, &name, class);
         }
         if let Some(parent) = parent {
-            self.node_mut(instance).order = self.node_mut(parent).children.push(instance, &name);
+            self.node_mut(instance).order = self.node_mut(parent).children.push(instance, &name, class);
         }
     }
 
@@ -281,7 +284,16 @@ impl Tree {
     }
 
     pub fn child_of_class(&self, parent: Instance, class: &str) -> Option<Instance> {
-        self.node(parent).children().find(|&child| self.node(child).class.name == class)
+        self.children_where(parent, |it| it.name == class).next()
+    }
+
+    /// The children whose class `is_wanted`, in order.
+    pub fn children_where(
+        &self,
+        parent: Instance,
+        is_wanted: impl Fn(&Class) -> bool,
+    ) -> impl Iterator<Item = Instance> {
+        self.node(parent).children.of_classes(is_wanted, |child| self.node(child).class)
     }
 
     /// `start` and then each instance above it.
@@ -306,13 +318,12 @@ impl Tree {
         self.template.tagged.iter().copied().chain(self.changed())
     }
 
-    /// Every `SpawnLocation`, in the game or not, without walking the whole place.
+    /// Every `SpawnLocation` of a server, in the game or not.
     pub fn spawn_locations(&self) -> BTreeSet<Instance> {
-        let is_spawn = |instance: &Instance| self.get(*instance).is_some_and(|node| node.class.name == "SpawnLocation");
-        self.template.spawn_locations.iter().copied().chain(self.changed()).filter(is_spawn).collect()
+        self.template.spawn_locations.iter().chain(&self.spawn_locations).copied().collect()
     }
 
-    /// The instances that have been created or changed.
+    /// The instances that have been created or changed, oldest first.
     fn changed(&self) -> impl Iterator<Item = Instance> {
         let pages = self.own.iter().enumerate().filter_map(|(number, page)| Some((number * PAGE, page.as_ref()?)));
         pages.flat_map(|(first, page)| {

@@ -75,7 +75,7 @@ impl Tree {
         kept_back
             .into_iter()
             .map(|child| self.node(child))
-            .for_each(|child| copy.children.remove(child.order, &child.name));
+            .for_each(|child| copy.children.remove(child.order, &child.name, child.class));
         copy.properties.retain(|(property, _)| property.is_replicated());
         if copy.lock == Lock::Moving {
             copy.lock = if copy.class.is_service() { Lock::Fixed } else { Lock::Free };
@@ -108,19 +108,20 @@ impl Tree {
         for child in original.children() {
             let node = &nodes[child.0 as usize];
             if is_changed(instance) && is_changed(child) || !self.template.goes_with_parent(child, node) {
-                remnant.children.remove(node.order, &node.name);
+                remnant.children.remove(node.order, &node.name, node.class);
             }
         }
         remnant
     }
 
     /// The tree of a client that joins this server now. It takes time for what the server has
-    /// changed, and none for the rest of the place.
+    /// changed, and none for the rest of the place, or for what was made and is out of sight.
     pub fn for_client(&self, is_visible: impl Fn(Instance) -> bool) -> Self {
         let (template, view) = (&self.template, self.template.client_view());
         let mut client = Self { absent: Some(view.absent.clone()), ..Self::new(template.clone()) };
         let is_untouched = |instance: &Instance| self.own_node(*instance).is_none();
-        let mut pending: Vec<_> = view.pruned.iter().copied().filter(is_untouched).chain(self.changed()).collect();
+        let changed = self.changed().take_while(|&instance| template.has(instance));
+        let mut pending: Vec<_> = view.pruned.iter().copied().filter(is_untouched).chain(changed).collect();
         while let Some(instance) = pending.pop() {
             if template.is_empty_service(instance) {
                 let Node { parent, order, lock, .. } = template.nodes[instance.0 as usize];
@@ -136,9 +137,11 @@ impl Tree {
             } else if template.has(instance) && !view.absent.contains(instance) {
                 client.insert(instance, self.remnant(instance));
             }
-            // It has come out of hiding, and all beneath it too.
-            if is_visible && view.absent.contains(instance) {
-                pending.extend(self.node(instance).children().filter(is_untouched));
+            if is_visible {
+                // What has come out of hiding brings all that is beneath it.
+                let was_hidden = view.absent.contains(instance);
+                let is_unlisted = |child: &Instance| !template.has(*child) || was_hidden && is_untouched(child);
+                pending.extend(self.node(instance).children().filter(is_unlisted));
             }
         }
         client

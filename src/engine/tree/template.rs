@@ -95,7 +95,8 @@ impl Template {
         }
         for (stored, id) in place.nodes().iter().zip(0..) {
             for &child in &stored.children {
-                let order = nodes[id as usize].children.push(Instance(child), place.node(child).name.as_bytes());
+                let (name, class) = (place.node(child).name.as_bytes(), nodes[child as usize].class);
+                let order = nodes[id as usize].children.push(Instance(child), name, class);
                 (nodes[child as usize].parent, nodes[child as usize].order) = (Some(Instance(id)), order);
             }
         }

@@ -56,11 +56,17 @@ pub fn bind(api: &mut Api) {
     api.class("GuiService").method("GetGuiInset", |scope, _| scope.ret((Vector2(TOP_BAR), Vector2::default())));
 }
 
+fn revision(scope: &Scope) -> u64 {
+    let has_met_surface = scope.realm.states.get::<Cache>().borrow().placements.has_met_surface;
+    space::gui_revision(scope, has_met_surface)
+}
+
 fn measure(scope: &Scope, instance: Instance, name: &str) -> Option<Value> {
-    let (cache, revision) = (scope.realm.states.get::<Cache>(), space::revision(scope));
+    let (cache, revision) = (scope.realm.states.get::<Cache>(), revision(scope));
     let mut cache = cache.borrow_mut();
     if cache.revision != revision {
-        *cache = Cache { revision, ..Cache::default() };
+        cache.revision = revision;
+        cache.placements.forget();
     }
     let (.., measure) = MEASURES.iter().find(|(_, candidate, _)| *candidate == name)?;
     let lengths = measure(&mut cache.placements, &scope.tree(), instance) + 0.0;
@@ -76,7 +82,7 @@ fn watch(scope: &Scope, instance: Instance, name: &'static str) -> bool {
 
 pub fn may_have_changed(scope: &Scope) -> bool {
     let watched = scope.realm.states.existing::<Watched>();
-    watched.is_some_and(|watched| watched.borrow().revision != space::revision(scope))
+    watched.is_some_and(|watched| watched.borrow().revision != revision(scope))
 }
 
 /// Fires the signals of the measures that have changed since the last frame.
@@ -85,7 +91,7 @@ pub fn announce_changes(scope: &Scope) {
         return;
     }
     let (watched, mut changed) = (scope.realm.states.get::<Watched>(), Vec::new());
-    watched.borrow_mut().revision = space::revision(scope);
+    watched.borrow_mut().revision = revision(scope);
     watched.borrow_mut().values.retain(|&(instance, name), old| {
         if !scope.is_watched(instance) {
             return false;

@@ -31,17 +31,24 @@ impl Placement {
     }
 }
 
-/// What has been worked out since the tree last changed.
+/// What has been worked out since the GUIs last changed.
 #[derive(Default)]
 pub struct Placements {
     placed: FxHashMap<Instance, Placement>,
     /// By container: the room for its children, and whether a layout has placed them.
     interiors: FxHashMap<Instance, (Placement, Option<Summary>)>,
+    /// Whether a `SurfaceGui` has ever been placed. Its size may come from a part.
+    pub has_met_surface: bool,
 }
 
 impl Placements {
+    pub fn forget(&mut self) {
+        (self.placed, self.interiors) = Default::default();
+    }
+
     pub fn place(&mut self, tree: &Tree, object: Instance) -> Placement {
         if !tree.node(object).class.is_a("GuiObject") {
+            self.has_met_surface |= tree.node(object).class.name == "SurfaceGui";
             return layer(tree, object);
         }
         let around = tree.node(object).parent().map_or(NOWHERE, |parent| self.interior(tree, parent).0);

@@ -1,6 +1,8 @@
 //! Assemblies: the parts that rigid joints make into one body, as a tree that grows from its root part.
 
-use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::Kind;
 use super::links::Links;
@@ -25,14 +27,30 @@ pub fn bind(api: &mut Api) {
             if scope.opt(2)? == Some(true) {
                 return scope.ret(assembly_of(scope, this).parts().collect::<Vec<_>>());
             }
-            let branches = assembly_of(scope, this).branches.into_iter();
-            let touching = branches.filter(|branch| branch.base == this || branch.part == this);
+            let assembly = assembly_of(scope, this);
+            let touching = assembly.branches.iter().filter(|branch| branch.base == this || branch.part == this);
             scope.ret(touching.map(|it| if it.base == this { it.part } else { it.base }).collect::<Vec<_>>())
         });
 }
 
-pub fn assembly_of(scope: &Scope, part: Instance) -> Assembly {
-    scene::current(scope).borrow().links.assembly(&scope.tree(), part)
+/// The assemblies that have been worked out since the tree last changed.
+#[derive(Default)]
+struct Known {
+    revision: u64,
+    by_part: FxHashMap<Instance, Rc<Assembly>>,
+}
+
+pub fn assembly_of(scope: &Scope, part: Instance) -> Rc<Assembly> {
+    let (scene, known) = (scene::current(scope), scope.realm.states.get::<Known>());
+    let (scene, mut known) = (scene.borrow(), known.borrow_mut());
+    if known.revision != scene.revision {
+        *known = Known { revision: scene.revision, ..Known::default() };
+    }
+    known.by_part.get(&part).cloned().unwrap_or_else(|| {
+        let assembly = Rc::new(scene.links.assembly(&scope.tree(), part));
+        known.by_part.extend(assembly.parts().map(|part| (part, assembly.clone())));
+        assembly
+    })
 }
 
 /// A part, and the joint that holds it to one nearer the root.

@@ -109,7 +109,7 @@ fn parts_obscuring(scope: &Scope, camera: Instance) -> Result<Ret> {
     let targets: Vec<Vec3> = scope.items(2).ok_or_else(|| scope.bad_argument(2, "array of Vector3s"))?;
     let world = scope.world.template.service("Workspace").unwrap_or(camera);
     let mut filter = Filter::new(scope, world, (camera, "GetPartsObscuringTarget")).with(None::<RaycastParams>);
-    filter.exclude = instances_until_nil(scope, 3)?;
+    filter.exclude.push(instances_until_nil(scope, 3)?);
     let (eye, mut found) = (frame_of(scope, camera)?.position, Vec::new());
     for target in targets {
         while let Some(hit) = cast_ray(scope, &filter, eye, target - eye)? {

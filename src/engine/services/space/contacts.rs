@@ -2,6 +2,7 @@
 //! answered. The simulator fires nothing, so each is a gap, unless the test plays a touch itself.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -82,8 +83,8 @@ pub fn note_missed(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_fra
     }
     let scene = indexed(scope);
     let (scene, tree) = (scene.borrow(), scope.tree());
-    let (drops, missed) = Default::default();
-    let mut search = Search { scope, scene: &scene, tree: &tree, watched, is_first_frame, drops, missed };
+    let (drops, bodies, missed) = Default::default();
+    let mut search = Search { scope, scene: &scene, tree: &tree, watched, is_first_frame, drops, bodies, missed };
     changed.into_iter().for_each(|part| _ = search.look_around(part));
     for (reached, listener) in search.missed {
         scope.record(Happening::MissedTouch { member: scope.member_name(listener, "Touched"), reached });
@@ -117,6 +118,8 @@ struct Search<'a> {
     is_first_frame: bool,
     /// By living character: its floor, and how far it would drop.
     drops: FxHashMap<Instance, (Option<Instance>, f32)>,
+    /// By part: those that are joined to it.
+    bodies: FxHashMap<Instance, Rc<FxHashSet<Instance>>>,
     /// A listener, by the part or humanoid whose played touch would make up for it. For `None`, any would.
     missed: BTreeMap<Option<Instance>, Instance>,
 }
@@ -177,9 +180,19 @@ impl Search<'_> {
         self.is_adrift(part) || !self.tree.is_anchored(part) && living_owner(self.tree, part).is_some()
     }
 
-    fn are_one_body(&self, part: Instance, other: Instance) -> bool {
+    fn are_one_body(&mut self, part: Instance, other: Instance) -> bool {
         living_owner(self.tree, part).is_some_and(|owner| living_owner(self.tree, other) == Some(owner))
-            || self.scene.links.cluster(self.tree, part).parts().any(|it| it == other)
+            || self.body_of(part).contains(&other)
+    }
+
+    fn body_of(&mut self, part: Instance) -> &FxHashSet<Instance> {
+        if !self.bodies.contains_key(&part) {
+            let body = Rc::new(FxHashSet::from_iter(self.scene.links.cluster(self.tree, part).parts()));
+            // An anchored part may hold several bodies, so each of those is its own.
+            let is_alike = |it: Instance| it == part || !self.tree.is_anchored(part) && !self.tree.is_anchored(it);
+            self.bodies.extend(body.iter().filter(|&&it| is_alike(it)).map(|&it| (it, body.clone())));
+        }
+        &self.bodies[&part]
     }
 
     /// The space that a part fills, with all that it would drop through.

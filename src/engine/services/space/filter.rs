@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::collision_groups::Groups;
 use super::index::indexed;
 use super::scene::Scene;
-use crate::engine::datatypes::QueryParams;
+use crate::engine::datatypes::{InstanceList, QueryParams};
 use crate::engine::tree::{Instance, Tree};
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
@@ -19,9 +19,9 @@ pub struct Filter {
     asker: (Instance, &'static str),
     groups: Groups,
     pub group: Text,
-    pub exclude: Vec<Instance>,
+    pub exclude: Vec<InstanceList>,
     /// A part must lie within each of these lists.
-    pub include: Vec<Vec<Instance>>,
+    pub include: Vec<InstanceList>,
     /// Left out, though their descendants are not.
     pub skipped: Vec<Instance>,
     pub needs_collision: bool,
@@ -48,9 +48,9 @@ impl Filter {
     pub fn with<const IS_RAY: bool>(mut self, params: Option<QueryParams<IS_RAY>>) -> Self {
         self.meets_terrain = IS_RAY;
         let Some(params) = params else { return self };
-        (self.exclude, self.include) = (params.exclude.unwrap_or_default(), params.include.into_iter().collect());
+        (self.exclude, self.include) = (Vec::from_iter(params.exclude), Vec::from_iter(params.include));
         if params.filter_type.value() == 0 {
-            self.exclude.extend(params.filter);
+            self.exclude.push(params.filter);
         } else {
             self.include.push(params.filter);
         }
@@ -61,15 +61,15 @@ impl Filter {
     /// Takes the second argument of one of the methods from before `RaycastParams`.
     pub fn listing(mut self, scope: &Scope, listing: Listing) -> Result<Self> {
         match listing {
-            Listing::IgnoreOne => self.exclude.extend(scope.opt::<Instance>(3)?),
-            Listing::Ignore => self.exclude = instances_until_nil(scope, 3)?,
+            Listing::IgnoreOne => self.exclude.push(InstanceList::from_iter(scope.opt(3)?)),
+            Listing::Ignore => self.exclude.push(instances_until_nil(scope, 3)?),
             Listing::Only => self.include.push(instances_until_nil(scope, 3)?),
         }
         Ok(self)
     }
 
     pub fn admits(&self, tree: &Tree, part: Instance) -> bool {
-        let is_within = |list: &Vec<Instance>| tree.ancestry(Some(part)).any(|above| list.contains(&above));
+        let is_within = |list: &InstanceList| tree.ancestry(Some(part)).any(|above| list.contains(above));
         let is_solid = || {
             // `CanQuery` takes effect only once `CanCollide` is off.
             (tree.flag(part, "CanCollide") || !self.needs_collision && tree.flag(part, "CanQuery"))
@@ -77,7 +77,7 @@ impl Filter {
         };
         tree.world_of(part) == Some(self.world)
             && !self.skipped.contains(&part)
-            && !is_within(&self.exclude)
+            && !self.exclude.iter().any(is_within)
             && self.include.iter().all(is_within)
             && (self.is_brute_force || is_solid())
     }
@@ -106,7 +106,7 @@ pub enum Listing {
     Only,
 }
 
-pub fn instances_until_nil(scope: &Scope, index: i32) -> Result<Vec<Instance>> {
+pub fn instances_until_nil(scope: &Scope, index: i32) -> Result<InstanceList> {
     scope.expect(index, Kind::Table)?;
     let item = |position| {
         scope.push_item(index, position);

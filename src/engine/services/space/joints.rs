@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{EulerRot, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::assembly::assembly_of;
 use super::drift::POSE;
 use super::kind::{Kind, parts_arg};
 use super::links::PlaceLinks;
@@ -95,10 +96,9 @@ fn break_joints_of(scope: &Scope, parts: Vec<Instance>) -> Result<Ret> {
 
 /// A rigid joint is idle if others already join its parts, or if it lies between two anchored assemblies.
 fn is_active(scope: &Scope, joint: Instance) -> Result<bool> {
-    let (scene, tree) = (scene::current(scope), scope.tree());
-    let Some([part, _]) = tree.rigid_parts(joint) else { return Ok(tree.joined_parts(joint).is_some()) };
-    let assembly = scene.borrow().links.assembly(&tree, part);
-    Ok(assembly.branches.iter().any(|branch| branch.joint == joint))
+    let parts = scope.tree().rigid_parts(joint);
+    let Some([part, _]) = parts else { return Ok(scope.tree().joined_parts(joint).is_some()) };
+    Ok(assembly_of(scope, part).branches.iter().any(|branch| branch.joint == joint))
 }
 
 impl Tree {

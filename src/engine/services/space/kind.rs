@@ -16,6 +16,8 @@ pub enum Kind {
     Model,
     Workspace,
     WorldModel,
+    /// A piece of a GUI, or a layout or constraint of one.
+    Gui,
     Other,
 }
 
@@ -32,6 +34,7 @@ impl Kind {
             "Model" => Some(Kind::Model),
             "Workspace" => Some(Kind::Workspace),
             "WorldModel" => Some(Kind::WorldModel),
+            "GuiBase2d" | "UIBase" => Some(Kind::Gui),
             _ => None,
         };
         names.find_map(of_class).unwrap_or(Kind::Other)

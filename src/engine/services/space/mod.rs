@@ -32,7 +32,7 @@ pub use drift::{check_placed, is_alive, regain_pose};
 pub use falling::{check_none_fallen, check_not_fallen};
 pub use kind::Kind;
 pub use placing::carry_to;
-pub use scene::{PlaceSpace, is_in_use, note_use, revision, step_physics};
+pub use scene::{PlaceSpace, gui_revision, is_in_use, note_use, step_physics};
 
 use crate::engine::reflection::Api;
 

@@ -181,8 +181,8 @@ fn move_to(scope: &Scope, model: Instance) -> Result<Ret> {
     let world = scope.tree().world_of(model);
     if let Some(world) = world {
         let mut filter = Filter::new(scope, world, (model, MEMBER));
-        (filter.exclude, filter.needs_collision, filter.meets_terrain) = (vec![model], true, true);
-        filter.exclude.extend(super::assembly::assembly_of(scope, root).parts());
+        (filter.needs_collision, filter.meets_terrain) = (true, true);
+        filter.exclude.push(super::assembly::assembly_of(scope, root).parts().chain([model]).collect());
         while let Some(lift) = clearance(scope, &filter, &parts, shift)? {
             shift.y += lift;
         }

@@ -33,7 +33,9 @@ pub struct Scene {
     /// The last frame whose physics has been accounted for.
     pub frame: u64,
     /// Goes up whenever the tree has changed.
-    revision: u64,
+    pub revision: u64,
+    /// The last revision in which a piece of a GUI changed or moved.
+    pub gui_revision: u64,
     pub links: Links,
     /// Joints whose parts may not be where they should hold them.
     pub unsettled: BTreeSet<Instance>,
@@ -54,7 +56,10 @@ impl Scene {
         self.revision += 1;
         let (mut moved, mut disturbed) = (FxHashSet::default(), Vec::new());
         for Change { instance, old_parent } in changes {
-            let Some(node) = tree.get(instance) else { continue };
+            let Some(node) = tree.get(instance) else {
+                self.gui_revision = self.revision;
+                continue;
+            };
             if node.parent() == old_parent {
                 self.note(tree, instance, false, &mut disturbed);
                 continue;
@@ -94,6 +99,7 @@ impl Scene {
                 disturbed.push(instance);
             }
             Kind::Humanoid | Kind::BodyMover => self.recheck_parts_in(tree, tree.node(instance).parent()),
+            Kind::Gui => self.gui_revision = self.revision,
             _ => {}
         }
     }
@@ -146,9 +152,11 @@ fn may_wait(scope: &Scope) -> bool {
     scope.is_client() && !is_in_use(scope) && is_still(&scope.server())
 }
 
-/// A number that stays the same for as long as the realm's tree does.
-pub fn revision(scope: &Scope) -> u64 {
-    current(scope).borrow().revision
+/// A number that stays the same for as long as the realm's GUIs do, and if it `counts_all`, the rest of its tree.
+pub fn gui_revision(scope: &Scope, counts_all: bool) -> u64 {
+    let scene = current(scope);
+    let scene = scene.borrow();
+    if counts_all { scene.revision } else { scene.gui_revision }
 }
 
 /// The realm's scene, with every part where its joints hold it.

@@ -69,6 +69,32 @@ return {
 		expect(window.AbsoluteWindowSize).toBe(Vector2.new(100 - window.ScrollBarThickness, 100))
 	end,
 
+	["a measure follows what is no part of the GUI: a folder above it, or its part"] = function()
+		local folder = make("Folder", { Parent = frame(nil, 100, 100) })
+		local inner = make("Frame", { Size = UDim2.fromScale(1, 1), Parent = folder })
+		local wide = frame(nil, 300, 100)
+		expect(inner.AbsoluteSize.X).toBe(100)
+		folder.Parent = wide
+		expect(inner.AbsoluteSize.X).toBe(300)
+
+		local sign = make("Part", { Size = Vector3.new(4, 2, 1) })
+		folder.Parent = make("SurfaceGui", { SizingMode = "PixelsPerStud", PixelsPerStud = 10, Parent = sign })
+		expect(inner.AbsoluteSize).toBe(Vector2.new(40, 20))
+		task.delay(1, Support.assign, sign, "Size", Vector3.new(6, 2, 1))
+		inner:GetPropertyChangedSignal("AbsoluteSize"):Wait()
+		expect(inner.AbsoluteSize).toBe(Vector2.new(60, 20))
+	end,
+
+	["a container of many children fits them all"] = function()
+		local panel = frame(nil, 10, 0, { AutomaticSize = "Y" })
+		make("UIListLayout", { SortOrder = "LayoutOrder", Parent = panel })
+		for number = 1, 60 do
+			local row = make(if number % 2 == 0 then "Frame" else "ImageLabel", { Parent = panel })
+			row.Size = UDim2.fromOffset(10, 5)
+			expect({ row.AbsolutePosition.Y, panel.AbsoluteSize.Y }).toEqual({ number * 5 - 5, number * 5 })
+		end
+	end,
+
 	["a change is announced in the next frame"] = function()
 		local panel = frame(nil, 100, 100)
 		local list = make("UIListLayout", { Parent = panel })

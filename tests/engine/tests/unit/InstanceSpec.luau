@@ -22,6 +22,27 @@ return {
 		raises("is locked", workspace.Destroy, workspace)
 	end,
 
+	["a search by class among many children follows their order as they come and go"] = function()
+		local folder = make("Folder")
+		for number = 1, 90 do
+			make(({ "Part", "IntValue", "WedgePart" })[number % 3 + 1], { Parent = folder })
+		end
+		for step = 1, 120 do
+			local firsts = {}
+			for _, child in folder:GetChildren() do
+				firsts[child.ClassName] = firsts[child.ClassName] or child
+				firsts.BasePart = firsts.BasePart or if child:IsA("BasePart") then child else nil
+			end
+			expect(folder:FindFirstChildWhichIsA("BasePart")).toBe(firsts.BasePart)
+			expect(folder:FindFirstChildOfClass("Part")).toBe(firsts.Part)
+			expect(folder:FindFirstChildOfClass("Model")).toBe(firsts.Model)
+			expect(folder:FindFirstChildOfClass("BasePart")).toBeNil()
+			local moved = firsts.BasePart or make("Model")
+			moved.Parent = nil
+			moved.Parent = if step % 4 == 0 then folder else nil
+		end
+	end,
+
 	["a name with any one letter wrong is no member"] = function()
 		local part, value = make("Part"), make("NumberValue")
 		for _, name in { "IsA", "Name", "Parent", "Anchored", "Transparency", "AssemblyLinearVelocity" } do

@@ -30,6 +30,17 @@ return Support.inScenes({
 		end
 	end,
 
+	["a filter that grows after a query keeps its order, and applies to the next"] = function(scene)
+		local first, second, third = part(scene, 10, 0, 0), part(scene, 20, 0, 0), part(scene, 30, 0, 0)
+		local params = RaycastParams.new()
+		params.RespectCanCollide, params.FilterDescendantsInstances = true, { second }
+		expect(firstHit(params)).toBe(first)
+		params:AddToFilter(first)
+		expect(pcall(params.AddToFilter, params, { third, "no instance" })).toBe(false)
+		expect(firstHit(params)).toBe(third)
+		expect({ params.FilterDescendantsInstances, params.RespectCanCollide }).toEqual({ { second, first }, true })
+	end,
+
 	["a ray does not meet the part that it starts in"] = function(scene)
 		part(scene, 0, 0, 0)
 		local wall = part(scene, 10, 0, 0)

@@ -54,6 +54,19 @@ return {
 		secret.Parent = ServerStorage
 		expect(has(early, secret)).toBe(false)
 	end,
+	["projects/data-model: a late client gets all that is in sight, wherever it was made"] = function()
+		local shown, hidden = make("Folder", { Parent = ServerStorage }), make("Folder", { Parent = workspace })
+		local deep = make("IntValue", { Value = 7, Parent = make("Folder", { Parent = shown }) })
+		local buried = make("IntValue", { Parent = hidden })
+		shown.Parent, hidden.Parent = ReplicatedStorage, ServerStorage
+		local late = network.join()
+		expect({ has(late, deep), has(late, buried) }).toEqual({ true, false })
+		late.run(function()
+			expect(deep.Value).toBe(7)
+		end)
+		late.leave()
+	end,
+
 	["projects/data-model: a client's changes stay local until the server overwrites them"] = function()
 		local value, other = make("IntValue", { Parent = ReplicatedStorage }), network.join()
 		local function read()
