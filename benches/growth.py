@@ -65,12 +65,23 @@ def failed(files: int) -> Proof:
     return {rf"^FAILED  {files * (TESTS_PER_FILE - 1)} passed, {files} failed \(": 1, "^ *FAIL .* takes 0$": files}
 
 
-def commit_and_edit(folder: Path) -> None:
+def commit_and_edit(folder: Path, edited: str = "Stock0.luau") -> None:
     git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "commit.gpgsign=false"]
     for arguments in [["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message", "Start"]]:
         subprocess.run(git + arguments, cwd=folder, check=True)
-    with (folder / "src/Group0/Stock0.luau").open("a") as module:
-        module.write("-- Edited.\n")
+    for file in folder.rglob(edited):
+        file.write_text(f"{file.read_text()}-- Edited.\n")
+
+
+def mounted_one_by_one(size: int) -> Files:
+    spec = "return { passes = function() assert(script.Parent.Name == 'ReplicatedStorage') end }"
+    mounts: dict[str, object] = {f"Check{number}.spec": {"$path": f"checks/{number}.spec.luau"} for number in range(size)}
+    return projects.game(mounts) | {f"checks/{number}.spec.luau": spec for number in range(size)}
+
+
+def failing_on_every_line(size: int) -> Files:
+    tests = "".join(f'["case {number}"] = function() error("wrong") end,\n' for number in range(size))
+    return projects.game() | {"src/Wrong.spec.luau": f"return {{\n{tests}}}\n"}
 
 
 def needing_engine(size: int) -> Files:
@@ -110,6 +121,7 @@ end
 FEATURES = [
     Feature("files", 300, "files", logic),
     Feature("rerun", 300, "files", logic, is_warm=True),
+    Feature("mounts", 500, "`$path`s", mounted_one_by_one, proof=passed),
     in_test(
         "instances",
         20_000,
@@ -130,6 +142,18 @@ for _ = 1, N do
 end
 network.flush(601)
 assert(heard == N * 600)""",
+    ),
+    in_test(
+        "visits",
+        100,
+        "joins, respawns and leaves",
+        """for _ = 1, N do
+	local client = network.join()
+	client.player:LoadCharacter()
+	client.leave()
+	network.flush()
+end
+assert(#game.Players:GetPlayers() == 0)""",
     ),
     in_test(
         "connections",
@@ -171,6 +195,12 @@ assert(listed == N)""",
     ),
     *map(dialect, ["testez", "jest", "lutest", "lute"]),
     Feature(
+        "nested-testez",
+        300,
+        "files under one `init.spec`",
+        lambda size: logic(size, "testez") | {"src/init.spec.luau": "return function() beforeEach(function() end) end"},
+    ),
+    Feature(
         "dialect-script",
         100,
         "files",
@@ -189,6 +219,14 @@ for id = 1, N, 10 do wrong[id].id = 0 end
 expect(wrong).toEqual(rows())"""),
         # Each wrong row is 11 lines of the diff, and the report shows the first 200.
         proof=lambda size: {r"^FAILED  0 passed, 1 failed \(": 1, f"… and {size // 10 * 11 - 200} more lines$": 1},
+        exit_code=1,
+    ),
+    Feature(
+        "failures",
+        1_000,
+        "in one file",
+        failing_on_every_line,
+        proof=lambda size: {rf"^FAILED  0 passed, {size} failed \(": 1},
         exit_code=1,
     ),
     replace(
@@ -235,6 +273,14 @@ expect(fired).toBe(N)""",
         prepare=commit_and_edit,
     ),
     Feature(
+        "all-affected",
+        300,
+        "files",
+        logic,
+        "perilune test --affected-since HEAD",
+        prepare=lambda folder: commit_and_edit(folder, "*.luau"),
+    ),
+    Feature(
         "boot",
         100,
         "systems",
@@ -260,6 +306,45 @@ end""",
         f"""{PARTS}for _, part in parts do
 	assert(workspace:Raycast(part.Position + Vector3.yAxis * 20, Vector3.yAxis * -50).Instance == part)
 end""",
+    ),
+    in_test(
+        "filters",
+        5_000,
+        "parts included, and rays",
+        f"""{PARTS}local params = RaycastParams.new()
+params.FilterType = Enum.RaycastFilterType.Include
+for _, part in parts do params:AddToFilter(part) end
+for _, part in parts do
+	assert(workspace:Raycast(part.Position + Vector3.yAxis * 20, Vector3.yAxis * -50, params).Instance == part)
+end""",
+    ),
+    in_test(
+        "welds",
+        500,
+        "parts in one loose body",
+        f"""{PARTS}local body = Instance.new("Model", workspace)
+for _, part in parts do
+	local weld = Instance.new("WeldConstraint", part)
+	weld.Part0, weld.Part1 = parts[1], part
+	part.Parent, part.Anchored, part.Size = body, false, Vector3.one * 6
+	part.Touched:Connect(function() end)
+end
+for _, part in parts do assert(part.AssemblyRootPart == parts[1]) end
+task.wait(0.1)""",
+    ),
+    in_test(
+        "gui",
+        500,
+        "watched frames, and waits",
+        """local panel, counter = Instance.new("Frame"), Instance.new("IntValue")
+for number = 1, N do
+	local frame = Instance.new("Frame", panel)
+	frame.Size = UDim2.fromOffset(number, 1)
+	frame:GetPropertyChangedSignal("AbsoluteSize"):Connect(error)
+	assert(frame.AbsoluteSize.X == number)
+end
+for _ = 1, N do counter.Value += 1 task.wait() end""",
+        settings="wait-timeout = 1e6\n",
     ),
     in_test(
         "children",
