@@ -130,10 +130,13 @@ impl Search<'_> {
         let (reach, is_heard) = (self.reach_of(part)?, listeners_of(self.scope, self.watched, part).next().is_some());
         let place = (self.tree.frame(part, "CFrame"), self.tree.vector(part, "Size"));
         let has_moved = is_heard && self.watched.places.insert(part, place).is_some_and(|old| old != place);
-        let is_thrust = has_moved && !self.can_move(part);
+        let is_still = !self.can_move(part);
+        let is_thrust = has_moved && is_still;
         let mut column = reach.bounds();
         column.max.y += if is_heard { SKY } else { 0.0 };
-        for other in self.scene.parts_near(self.tree, &block_of(column)) {
+        let mut others = self.scene.parts_near(self.tree, &block_of(column));
+        others.retain(|&other| !is_still || self.can_move(other));
+        for other in others {
             for (touched, toucher) in [(part, other), (other, part)] {
                 let Some(hearer) = self.hearer(touched, toucher, part, is_thrust) else { continue };
                 let to_play = self.to_play(hearer, touched, toucher);

@@ -54,6 +54,16 @@ return {
 		expectNear(time() - start, 1.5, 0.05)
 	end,
 
+	["a delayed tween first moves in the frame after its delay"] = function()
+		local value = make("NumberValue")
+		local tween = TweenService:Create(value, linear(1, 0, false, 100), { Value = 60 })
+		local start = time()
+		tween:Play()
+		value.Changed:Wait()
+		expectNear(time() - start, 100 + 1 / 60, 0.005)
+		expectNear(value.Value, 1, 0.01)
+	end,
+
 	["only tweens of one property conflict, and each type arrives"] = function()
 		local frame = make("ImageLabel")
 		local goals = {
