@@ -113,7 +113,7 @@ function Mocks.new(): Mocks
 		record.invocationCallOrder[position] = callCount
 
 		local queued: Callback? = behaviour.queue[behaviour.used + 1]
-		behaviour.used += if queued then 1 else 0
+		behaviour.used += if queued ~= nil then 1 else 0
 		local implementation = queued or behaviour.implementation
 		local hasReturned = true
 		if implementation then

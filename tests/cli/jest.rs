@@ -163,6 +163,19 @@ fn a_bad_config_is_refused() {
 }
 
 #[test]
+fn a_mock_uses_each_queued_answer_once_and_in_order() {
+    let body = "it('a', function()
+        local mock = jest.fn().mockReturnValue('base').mockImplementationOnce(false).mockReturnValueOnce(1)
+        expect({ mock(), mock(), mock() }).toEqual({ 'base', 1, 'base' })
+        mock.mockImplementationOnce(error).mockReturnValueOnce(2)
+        expect({ (pcall(mock)), mock(), mock() }).toEqual({ false, 2, 'base' })
+        expect(mock).toHaveBeenCalledTimes(6)
+        expect(mock).toHaveReturnedTimes(5)
+    end)";
+    spec(body).test(&[]).passes(1);
+}
+
+#[test]
 fn a_config_sets_up_each_file_and_resets_mocks() {
     let config = "return { setupFiles = { script.Parent.early }, setupFilesAfterEnv = { script.Parent.late },
         restoreMocks = true, clearMocks = true, resetModules = true, mockDataModel = true, oldFunctionSpying = false }";
