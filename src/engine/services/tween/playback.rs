@@ -1,4 +1,4 @@
-//! `Tween`: playing, pausing and cancelling. A playing tween sets itself a timer for its delay, and then for each frame.
+//! `Tween`: playing, pausing and cancelling. A playing tween sets itself a timer for each frame.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -164,8 +164,9 @@ impl Tween {
     }
 
     fn step_soon(self: Rc<Self>, scope: &Scope) {
-        let (run, delay_left) = (self.run.get(), f64::from(self.info.delay) - to_seconds(self.progress.get().0));
-        scope.later(Queue::Legacy, delay_left, move |scope| {
+        let run = self.run.get();
+        // Even through its delay, so that tweens step in the order in which they were played.
+        scope.later(Queue::Legacy, 0.0, move |scope| {
             if self.run.get() == run
                 && !scope.has_stopped(scope.outliving(Context::current(scope)))
                 && let Err(error) = self.clone().step(scope)

@@ -64,6 +64,15 @@ return {
 		expectNear(value.Value, 1, 0.01)
 	end,
 
+	["tweens that end in one frame do so in the order that they were played, delayed or not"] = function()
+		local delayed = TweenService:Create(make("NumberValue"), linear(0.5, 0, false, 0.5), { Value = 1 })
+		local prompt = TweenService:Create(make("NumberValue"), linear(1), { Value = 1 })
+		delayed:Play()
+		prompt:Play()
+		prompt.Completed:Wait()
+		expect(delayed.PlaybackState).toBe(State.Completed)
+	end,
+
 	["only tweens of one property conflict, and each type arrives"] = function()
 		local frame = make("ImageLabel")
 		local goals = {
