@@ -12,9 +12,11 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::space::{self, TOP_BAR};
+use crate::engine::clock::FRAME;
 use crate::engine::datatypes::Vector2;
 use crate::engine::journal::Happening;
 use crate::engine::reflection::Api;
+use crate::engine::signal::Topic;
 use crate::engine::tree::{Instance, Tree};
 use crate::engine::value::Value;
 use crate::engine::world::Scope;
@@ -44,6 +46,8 @@ struct Cache {
 struct Watched {
     revision: u64,
     values: BTreeMap<(Instance, &'static str), Option<Value>>,
+    /// Those whose signals fired last, and in which frame.
+    announced: BTreeMap<(Instance, &'static str), u64>,
 }
 
 pub fn bind(api: &mut Api) {
@@ -61,6 +65,10 @@ fn revision(scope: &Scope) -> u64 {
     space::gui_revision(scope, has_met_surface)
 }
 
+fn frame(scope: &Scope) -> u64 {
+    scope.world.clock.now() / FRAME
+}
+
 fn measure(scope: &Scope, instance: Instance, name: &str) -> Option<Value> {
     let (cache, revision) = (scope.realm.states.get::<Cache>(), revision(scope));
     let mut cache = cache.borrow_mut();
@@ -76,7 +84,14 @@ fn measure(scope: &Scope, instance: Instance, name: &str) -> Option<Value> {
 fn watch(scope: &Scope, instance: Instance, name: &'static str) -> bool {
     let value = measure(scope, instance, name);
     let is_known = value.is_some();
-    scope.realm.states.get::<Watched>().borrow_mut().values.entry((instance, name)).or_insert(value);
+    let watched = scope.realm.states.get::<Watched>();
+    let mut watched = watched.borrow_mut();
+    // What an earlier listener saw is out of date, unless it has only just been told, as between two waits.
+    let was_just_announced = watched.announced.get(&(instance, name)) == Some(&frame(scope));
+    if !was_just_announced && !scope.has_listeners(instance, &Topic::Property(name)) {
+        watched.values.remove(&(instance, name));
+    }
+    watched.values.entry((instance, name)).or_insert(value);
     is_known
 }
 
@@ -104,5 +119,6 @@ pub fn announce_changes(scope: &Scope) {
         *old = new;
         true
     });
+    watched.borrow_mut().announced = changed.iter().map(|&measure| (measure, frame(scope))).collect();
     changed.into_iter().for_each(|(instance, name)| scope.announce_change(instance, name));
 }

@@ -95,11 +95,29 @@ return {
 		end
 	end,
 
+	["a new listener hears of what changes after it connects, whatever an earlier one saw"] = function()
+		for _, case in { { finalWidth = 20, calls = 0 }, { finalWidth = 10, calls = 1 } } do
+			local panel, calls = frame(nil, 10, 10), 0
+			local resized = panel:GetPropertyChangedSignal("AbsoluteSize")
+			resized:Connect(error):Disconnect()
+			panel.Size = UDim2.fromOffset(20, 10)
+			resized:Connect(function()
+				calls += 1
+			end)
+			panel.Size = UDim2.fromOffset(case.finalWidth, 10)
+			task.wait(0.1)
+			expect(calls).toBe(case.calls)
+		end
+	end,
+
 	["a change is announced in the next frame"] = function()
 		local panel = frame(nil, 100, 100)
 		local list = make("UIListLayout", { Parent = panel })
 		task.defer(frame, panel, 10, 30)
 		list:GetPropertyChangedSignal("AbsoluteContentSize"):Wait()
 		expect(list.AbsoluteContentSize.Y).toBe(30)
+		frame(panel, 10, 5)
+		list:GetPropertyChangedSignal("AbsoluteContentSize"):Wait()
+		expect(list.AbsoluteContentSize.Y).toBe(35)
 	end,
 }
