@@ -10,21 +10,24 @@ use std::sync::Arc;
 use crate::vm::{FromLua, Lua, ToLua};
 
 /// As much as fits in the space that a long one takes.
-const SHORT: usize = 22;
+const SHORT: usize = 19;
 
 /// Most are names, which are short. Copying one then touches no count that other workers share.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Text(Stored);
 
+/// With a tag of one byte, this and `Value` are copied in overlapping pieces, which stalls the processor.
 #[derive(Clone, PartialEq, Eq)]
+#[repr(u32)]
 enum Stored {
-    /// Zeros follow its end.
-    Short {
-        length: u8,
-        bytes: [u8; SHORT],
-    },
+    Short(Short),
     Long(Arc<[u8]>),
 }
+
+/// The text, then zeros, and last its length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(4))]
+struct Short([u8; SHORT + 1]);
 
 impl Default for Text {
     fn default() -> Self {
@@ -37,7 +40,7 @@ impl Deref for Text {
     #[inline]
     fn deref(&self) -> &[u8] {
         match &self.0 {
-            Stored::Short { length, bytes } => &bytes[..usize::from(*length)],
+            Stored::Short(Short(bytes)) => &bytes[..usize::from(bytes[SHORT])],
             Stored::Long(bytes) => bytes,
         }
     }
@@ -70,10 +73,11 @@ impl PartialOrd for Text {
 impl From<&[u8]> for Text {
     #[inline]
     fn from(text: &[u8]) -> Self {
-        let mut bytes = [0; SHORT];
-        let Some(start) = bytes.get_mut(..text.len()) else { return Self(Stored::Long(text.into())) };
+        let mut bytes = [0; SHORT + 1];
+        let Some(start) = bytes[..SHORT].get_mut(..text.len()) else { return Self(Stored::Long(text.into())) };
         start.copy_from_slice(text);
-        Self(Stored::Short { length: text.len() as u8, bytes })
+        bytes[SHORT] = text.len() as u8;
+        Self(Stored::Short(Short(bytes)))
     }
 }
 

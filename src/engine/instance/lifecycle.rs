@@ -1,5 +1,7 @@
 //! Creating, cloning and destroying instances.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::engine::boot;
@@ -93,7 +95,7 @@ impl Scope<'_> {
         if self.tree().node(root).lock == Lock::Fixed {
             return fail(format!("{} cannot be cloned", self.name_of(root)));
         }
-        let mut copies = Vec::new();
+        let mut made = Vec::new();
         let mut pending = vec![(root, None)];
         while let Some((original, parent)) = pending.pop() {
             may_go_on()?;
@@ -104,13 +106,15 @@ impl Scope<'_> {
                 let node = node.detached_copy();
                 tree.insert(copy, node);
                 tree.set_parent(copy, parent);
-                copies.push((original, copy));
+                made.push((original, copy));
             }
         }
-        let (mut tree, copies) = (self.tree_mut(), FxHashMap::from_iter(copies));
-        for &copy in copies.values() {
+        let mut tree = self.tree_mut();
+        // Most instances refer to no other.
+        let copies = LazyCell::new(|| FxHashMap::from_iter(made.iter().copied()));
+        for &(_, copy) in &made {
             for &property in tree.node(copy).class.references() {
-                let target = tree.stored(copy, property).and_then(|value| copies.get(&value.get()?));
+                let target = tree.stored(copy, property).and_then(|value| value.get()).and_then(|it| copies.get(&it));
                 target.into_iter().for_each(|&target| tree.node_mut(copy).set(property, Value::Instance(target)));
             }
             // A file may have references that the reflection database does not list.
@@ -120,7 +124,7 @@ impl Scope<'_> {
                 }
             }
         }
-        Ok(copies.get(&root).copied())
+        Ok(made.first().map(|&(_, copy)| copy))
     }
 
     pub(in crate::engine) fn destroy(&self, root: Instance) -> Result<()> {

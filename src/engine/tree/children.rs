@@ -37,8 +37,12 @@ struct Indexes {
     by_class: OnceLock<ClassIndex>,
 }
 
+/// Most nodes never have any, and then pay for no list.
+#[derive(Clone, Default)]
+pub struct Children(Option<Box<List>>);
+
 #[derive(Default)]
-pub struct Children {
+struct List {
     /// By rank. A removed child leaves a hole until half the list is holes.
     slots: Vec<(u32, Option<Instance>)>,
     holes: u32,
@@ -48,7 +52,7 @@ pub struct Children {
 }
 
 /// A copy starts with no index, since copying one costs more than most worlds would gain.
-impl Clone for Children {
+impl Clone for List {
     fn clone(&self) -> Self {
         Self { slots: self.slots.clone(), holes: self.holes, next_rank: self.next_rank, ..Self::default() }
     }
@@ -58,46 +62,56 @@ fn hash(name: &[u8]) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(name)
 }
 
-impl Children {
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Instance> {
-        self.slots.iter().filter_map(|(_, child)| *child)
-    }
-
-    /// Returns the child's rank.
-    pub fn push(&mut self, child: Instance, name: &[u8], class: &'static Class) -> u32 {
-        let rank = self.next_rank;
-        self.next_rank += 1;
-        self.slots.push((rank, Some(child)));
-        if let Some(indexes) = self.indexes.get_mut() {
-            indexes.by_name.get_mut().map(|index| index.insert((hash(name), rank), child));
-            indexes.by_class.get_mut().map(|index| index.of(class).insert(rank, child));
-        }
-        rank
-    }
-
+impl List {
     fn position_of(&self, rank: u32) -> Option<usize> {
         // Ranks have gaps only where holes were closed.
         let guess = rank.checked_sub(self.slots.first()?.0)? as usize;
         let is_right = self.slots.get(guess).is_some_and(|slot| slot.0 == rank);
         is_right.then_some(guess).or_else(|| self.slots.binary_search_by_key(&rank, |(rank, _)| *rank).ok())
     }
+}
+
+impl Children {
+    #[inline]
+    fn slots(&self) -> &[(u32, Option<Instance>)] {
+        self.0.as_ref().map_or(&[], |list| &list.slots)
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Instance> {
+        self.slots().iter().filter_map(|(_, child)| *child)
+    }
+
+    /// Returns the child's rank.
+    pub fn push(&mut self, child: Instance, name: &[u8], class: &'static Class) -> u32 {
+        let list = self.0.get_or_insert_default();
+        let rank = list.next_rank;
+        list.next_rank += 1;
+        list.slots.push((rank, Some(child)));
+        if let Some(indexes) = list.indexes.get_mut() {
+            indexes.by_name.get_mut().map(|index| index.insert((hash(name), rank), child));
+            indexes.by_class.get_mut().map(|index| index.of(class).insert(rank, child));
+        }
+        rank
+    }
 
     pub fn remove(&mut self, rank: u32, name: &[u8], class: &'static Class) {
-        let Some(position) = self.position_of(rank) else { return };
-        self.slots[position].1 = None;
-        self.holes += 1;
-        if self.holes as usize * 2 > self.slots.len() {
-            self.slots.retain(|(_, child)| child.is_some());
-            self.holes = 0;
+        let Some(list) = &mut self.0 else { return };
+        let Some(position) = list.position_of(rank) else { return };
+        list.slots[position].1 = None;
+        list.holes += 1;
+        if list.holes as usize * 2 > list.slots.len() {
+            list.slots.retain(|(_, child)| child.is_some());
+            list.holes = 0;
         }
-        if let Some(indexes) = self.indexes.get_mut() {
+        if let Some(indexes) = list.indexes.get_mut() {
             indexes.by_name.get_mut().map(|index| index.remove(&(hash(name), rank)));
             indexes.by_class.get_mut().map(|index| index.of(class).remove(&rank));
         }
     }
 
     pub fn rename(&mut self, rank: u32, child: Instance, old: &[u8], new: &[u8]) {
-        if let Some(index) = self.indexes.get_mut().and_then(|indexes| indexes.by_name.get_mut()) {
+        if let Some(index) = self.0.as_mut().and_then(|list| list.indexes.get_mut()?.by_name.get_mut()) {
             index.remove(&(hash(old), rank));
             index.insert((hash(new), rank), child);
         }
@@ -105,16 +119,14 @@ impl Children {
 
     /// Counts a search, and gives the indexes once there have been enough to pay for them.
     fn indexes_for_search(&self) -> Option<&Indexes> {
+        let List { slots, searches, indexes, .. } = self.0.as_deref()?;
         let is_worth_indexing =
-            || self.slots.len() > SHORT_LIST && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
-        self.indexes
-            .get()
-            .or_else(|| is_worth_indexing().then(|| self.indexes.get_or_init(Box::default)))
-            .map(|it| &**it)
+            || slots.len() > SHORT_LIST && searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
+        (indexes.get().is_some() || is_worth_indexing()).then(|| &**indexes.get_or_init(Box::default))
     }
 
     fn ranked(&self) -> impl Iterator<Item = (u32, Instance)> {
-        self.slots.iter().filter_map(|&(rank, child)| Some((rank, child?)))
+        self.slots().iter().filter_map(|&(rank, child)| Some((rank, child?)))
     }
 
     /// The first child with a name.

@@ -86,6 +86,7 @@ pub struct Node {
 }
 
 impl Node {
+    #[inline]
     pub fn new(class: &'static Class, name: Text) -> Self {
         let (children, properties, attributes, tags) = Default::default();
         Self {
@@ -104,6 +105,7 @@ impl Node {
     }
 
     /// The same instance, with no parent and no children.
+    #[inline]
     pub fn detached_copy(&self) -> Self {
         let (properties, attributes, tags) = (self.properties.clone(), self.attributes.clone(), self.tags.clone());
         let (origin, saved) = (self.origin, self.saved.clone());
@@ -160,9 +162,10 @@ pub struct Tree {
     spawn_locations: Vec<Instance>,
 }
 
+/// Gives a realm its own copy of a node that it shares with the place, or with other realms.
 #[cold]
-fn copy_of(place: &[Node], instance: Instance) -> Rc<Node> {
-    Rc::new(place[instance.0 as usize].clone())
+fn take_over(slot: &mut Option<Rc<Node>>, place: &[Node], instance: Instance) {
+    *slot = Some(Rc::new(slot.as_deref().unwrap_or_else(|| &place[instance.0 as usize]).clone()));
 }
 
 impl Tree {
@@ -228,9 +231,13 @@ impl Tree {
     #[inline]
     pub fn node_mut(&mut self, instance: Instance) -> &mut Node {
         let (slot, template) = self.slot(instance);
-        Rc::make_mut(slot.get_or_insert_with(|| copy_of(&template.nodes, instance)))
+        if slot.as_mut().and_then(Rc::get_mut).is_none() {
+            take_over(slot, &template.nodes, instance);
+        }
+        slot.as_mut().and_then(Rc::get_mut).expect("the node has just become this realm's alone")
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, instance: Instance, node: Node) {
         self.spawn_locations.extend((node.class.name == "SpawnLocation").then_some(instance));
         *self.slot(instance).0 = Some(Rc::new(node));
