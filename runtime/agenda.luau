@@ -1,15 +1,16 @@
 --!strict
---- Fake timers that are waiting, as a binary heap: by due time, and then by age.
+--- Fake timers that are waiting: a binary heap of due times, and for each, its timers from the oldest on.
 
 local Host = require("./host")
 
-export type Timer = { due: number, age: number, thread: thread, resume: () -> ...any }
-export type Agenda = { Timer }
+export type Timer = { due: number, thread: thread, resume: () -> ...any, next: Timer? }
+--- The heap holds plain numbers, so that sorting it visits no timer.
+export type Agenda = { times: { number }, firsts: { [number]: Timer }, lasts: { [number]: Timer } }
 
 local Agenda = {}
 
-local function isBefore(left: Timer, right: Timer): boolean
-	return left.due < right.due or left.due == right.due and left.age < right.age
+function Agenda.new(): Agenda
+	return { times = {}, firsts = {}, lasts = {} }
 end
 
 function Agenda.isLive(timer: Timer): boolean
@@ -17,45 +18,80 @@ function Agenda.isLive(timer: Timer): boolean
 	return coroutine.status(timer.thread) ~= "dead" and not (hasStopped and hasStopped(timer.thread))
 end
 
-function Agenda.add(agenda: Agenda, timer: Timer)
-	local position = #agenda + 1
-	while position > 1 and isBefore(timer, agenda[position // 2]) do
-		agenda[position] = agenda[position // 2]
+local function addTime(times: { number }, time: number)
+	local position = #times + 1
+	while position > 1 and time < times[position // 2] do
+		times[position] = times[position // 2]
 		position //= 2
 	end
-	agenda[position] = timer
+	times[position] = time
+end
+
+local function removeEarliest(times: { number })
+	local last = table.remove(times) :: number
+	local position, count = 1, #times
+	while position * 2 <= count do
+		local child = position * 2
+		if child < count and times[child + 1] < times[child] then
+			child += 1
+		end
+		if last < times[child] then
+			break
+		end
+		times[position], position = times[child], child
+	end
+	if count > 0 then
+		times[position] = last
+	end
+end
+
+function Agenda.add(agenda: Agenda, timer: Timer)
+	-- NaN never falls due, and cannot be a key.
+	local time = if timer.due == timer.due then timer.due else math.huge
+	local last = agenda.lasts[time]
+	if last then
+		last.next = timer
+	else
+		agenda.firsts[time] = timer
+		addTime(agenda.times, time)
+	end
+	agenda.lasts[time] = timer
+end
+
+--- The next timer, even if it has been cancelled.
+function Agenda.peek(agenda: Agenda): Timer?
+	return agenda.firsts[agenda.times[1]]
 end
 
 function Agenda.removeFirst(agenda: Agenda)
-	local last = table.remove(agenda) :: Timer
-	local position, count = 1, #agenda
-	while position * 2 <= count do
-		local child = position * 2
-		if child < count and isBefore(agenda[child + 1], agenda[child]) then
-			child += 1
-		end
-		if isBefore(last, agenda[child]) then
-			break
-		end
-		agenda[position], position = agenda[child], child
-	end
-	if count > 0 then
-		agenda[position] = last
+	local time = agenda.times[1]
+	local following = agenda.firsts[time].next
+	if following then
+		agenda.firsts[time] = following
+	else
+		agenda.firsts[time], agenda.lasts[time] = nil, nil
+		removeEarliest(agenda.times)
 	end
 end
 
 --- The next timer that has not been cancelled.
 function Agenda.first(agenda: Agenda): Timer?
-	while agenda[1] and not Agenda.isLive(agenda[1]) do
+	local timer = Agenda.peek(agenda)
+	while timer and not Agenda.isLive(timer) do
 		Agenda.removeFirst(agenda)
+		timer = Agenda.peek(agenda)
 	end
-	return agenda[1]
+	return timer
 end
 
 function Agenda.count(agenda: Agenda): number
 	local count = 0
-	for _, timer in agenda do
-		count += if Agenda.isLive(timer) then 1 else 0
+	for _, first in agenda.firsts do
+		local timer: Timer? = first
+		while timer do
+			count += if Agenda.isLive(timer) then 1 else 0
+			timer = timer.next
+		end
 	end
 	return count
 end

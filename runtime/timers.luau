@@ -19,7 +19,7 @@ local MAX_RUNS = 100_000
 
 local function new(): Timers
 	local isFaking = false
-	local queue: Agenda.Agenda, made = {}, 0
+	local queue = Agenda.new()
 	local now, systemTime, frameTime = 0, 0, 0
 
 	local function moveTo(time: number)
@@ -31,8 +31,7 @@ local function new(): Timers
 
 	local function schedule(seconds: number?, thread: thread, resume: () -> ...any)
 		local due = now + frameTime / 1000 + (seconds or 0) * 1000
-		made += 1
-		Agenda.add(queue, { due = due, age = made, thread = thread, resume = resume })
+		Agenda.add(queue, { due = due, thread = thread, resume = resume, next = nil })
 	end
 
 	local function runFirst(timers: Agenda.Agenda, timer: Timer)
@@ -148,9 +147,9 @@ local function new(): Timers
 	end)
 	whileFaking("runOnlyPendingTimers", function()
 		local pending = queue
-		queue = {}
-		while pending[1] do
-			runFirst(pending, pending[1])
+		queue = Agenda.new()
+		for timer in Agenda.peek, pending do
+			runFirst(pending, timer)
 		end
 	end)
 	whileFaking("getTimerCount", function(): number
@@ -171,11 +170,11 @@ local function new(): Timers
 
 	controls.getRealSystemTime = DateTime.now
 	function controls.clearAllTimers()
-		queue = {}
+		queue = Agenda.new()
 	end
 	function controls.useFakeTimers()
 		if not isFaking then
-			isFaking, queue, now, systemTime, frameTime = true, {}, 0, DateTime.now().UnixTimestamp, 0
+			isFaking, queue, now, systemTime, frameTime = true, Agenda.new(), 0, DateTime.now().UnixTimestamp, 0
 		end
 	end
 	function controls.useRealTimers()

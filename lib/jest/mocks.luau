@@ -105,7 +105,7 @@ function Mocks.new(): Mocks
 
 	local function call(mock: any, ...: any): any
 		local record, behaviour = recordOf(mock), behaviourOf(mock)
-		local result: any, position = { type = "incomplete" }, #record.calls + 1
+		local result: any, position = { type = "incomplete", value = nil }, #record.calls + 1
 		callCount += 1
 		record.lastCall = Mocks.listArguments(...)
 		record.calls[position], record.results[position] = record.lastCall :: { any }, result

@@ -163,6 +163,24 @@ fn a_bad_config_is_refused() {
 }
 
 #[test]
+fn fake_timers_pass_over_those_that_are_cancelled_or_never_due() {
+    let body = "it('a', function()
+        jest.useFakeTimers()
+        local log, threads = {}, {}
+        for name, seconds in { 3, 1, 0 / 0, 2, 1, 3, 1 } do
+            threads[name] = task.delay(seconds, table.insert, log, name)
+        end
+        task.delay(1, task.delay, 0, table.insert, log, 8)
+        task.cancel(threads[5])
+        expect(jest.getTimerCount()).toBe(7)
+        jest.advanceTimersByTime(5000)
+        expect(log).toEqual({ 2, 7, 8, 4, 1, 6 })
+        expect(jest.getTimerCount()).toBe(1)
+    end)";
+    spec(body).test(&[]).passes(1);
+}
+
+#[test]
 fn a_mock_uses_each_queued_answer_once_and_in_order() {
     let body = "it('a', function()
         local mock = jest.fn().mockReturnValue('base').mockImplementationOnce(false).mockReturnValueOnce(1)
