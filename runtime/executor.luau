@@ -115,7 +115,7 @@ local function runBlock(suite: Suite, options: Options, block: Node, outer: Surr
 
 	-- A running TestEZ test may declare more, which `ipairs` then reaches.
 	for _, child in ipairs(block.children) do
-		if not child.callback then
+		if not Collector.isTest(child) then
 			runBlock(suite, options, child, around)
 		elseif options.isSelected(child) then
 			options.begin(child.site.spec, child.site.fullName, false)

@@ -86,8 +86,7 @@ end
 
 --- A suite's `invoke`, for tests that take no arguments.
 function Failure.invoke(callback: (...any) -> ...any): Host.Failure?
-	local hasPassed, raised, traceback = Host.get().call(callback)
-	return if hasPassed then nil else Failure.from(raised, traceback)
+	return (Failure.attempt(callback))
 end
 
 return table.freeze(Failure)
