@@ -34,3 +34,4 @@ mod embedded;
 mod event;
 mod hashes;
 mod os;
+mod syntax;

@@ -6,22 +6,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::place::with_line_feeds;
+use crate::syntax::Span;
 
 /// By each file's path from the project's root.
 pub type Coverage = BTreeMap<String, FileCoverage>;
-
-/// Lines count from 1, and columns from 0 in UTF-16 units, as in Istanbul.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Position {
-    pub line: u32,
-    pub column: u32,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Span {
-    pub start: Position,
-    pub end: Position,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Site {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::data::{Branch, BranchKind, Coverage, FileCoverage, Function, Site, Span};
+use super::data::{Branch, BranchKind, Coverage, FileCoverage, Function, Site};
+use crate::syntax::Span;
 
 pub const FILE_NAME: &str = "coverage-final.json";
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::data::{self, Coverage, FileCoverage, Outline, Position, Site, Span};
-use super::instrument::{Instrumented, Unreadable, instrument};
+use super::data::{self, Coverage, FileCoverage, Outline, Site};
+use super::instrument::{Instrumented, instrument};
 use super::select;
 use crate::config::Settings;
 use crate::engine::{Counting, Script, counters_global};
 use crate::event::Counters;
 use crate::plan::{Plan, Sources};
+use crate::syntax::{Position, Span, Unreadable};
 use crate::vm::BytecodeCache;
 
 /// A lane knows a file by its position here.

@@ -1,8 +1,8 @@
 //! Expressions. `and` and `or` bind least, so no other operator's precedence matters here.
 
-use super::tokens::{Kind, Token};
 use super::{Result, Walker};
 use crate::coverage::data::{Branch, BranchKind, Site};
+use crate::syntax::{Kind, Token};
 
 const UNARY: [&str; 3] = ["not", "-", "#"];
 const BINARY: [&str; 14] = ["+", "-", "*", "/", "//", "%", "^", "..", "==", "~=", "<", "<=", ">", ">="];

@@ -4,16 +4,15 @@
 //! are in one local table, which `setfenv` cannot hide, and no Luau function is added or called, so
 //! stack levels stay as they were.
 //!
-//! No syntax tree is built: `statements`, `expressions` and `types` pass over the `tokens` once and
+//! No syntax tree is built: `statements`, `expressions` and `types` pass over the tokens once and
 //! note where text goes. They do not look for mistakes, which Luau's compiler then finds.
 
 mod expressions;
 mod statements;
-mod tokens;
 mod types;
 
-use super::data::{Outline, Site, Span};
-use tokens::{Cursor, Token};
+use super::data::{Outline, Site};
+use crate::syntax::{Cursor, Span, Token, Unreadable};
 
 const TABLE: &str = "__perilune_hits";
 
@@ -21,11 +20,6 @@ pub struct Instrumented {
     pub source: String,
     pub outline: Outline,
     pub counters: usize,
-}
-
-/// Syntax that could not be followed.
-pub struct Unreadable {
-    pub line: u32,
 }
 
 type Result<T = ()> = std::result::Result<T, Unreadable>;

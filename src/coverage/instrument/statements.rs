@@ -1,8 +1,8 @@
 //! Blocks, statements and the bodies of functions.
 
-use super::tokens::{Kind, Token};
 use super::{Result, Walker};
 use crate::coverage::data::{BranchKind, Function};
+use crate::syntax::{Kind, Token};
 
 const ASSIGNMENTS: [&str; 9] = ["=", "+=", "-=", "*=", "/=", "//=", "%=", "^=", "..="];
 
