@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::exit::Exit;
+use super::outputs::Outputs;
 use crate::config::{
     CoverageReporter, CoverageSettings, Globs, Percent, Problem, Settings, Thresholds, find_root, normalize,
 };
@@ -25,8 +26,8 @@ pub struct CoverageFlags {
     #[arg(long, alias = "collectCoverage")]
     coverage: bool,
 
-    /// Do not, whatever the settings and other flags say
-    #[arg(long)]
+    /// Do not, whatever the settings say
+    #[arg(long, conflicts_with = "coverage_threshold")]
     no_coverage: bool,
 
     /// Measure, but only write JSON for `perilune merge-coverage`, and apply no threshold
@@ -50,10 +51,19 @@ pub struct CoverageFlags {
 }
 
 impl CoverageFlags {
-    pub fn apply(&self, settings: &mut CoverageSettings, current: &Path) -> Result<(), Problem> {
+    /// The flags that decide which reports are written, and where.
+    pub fn apply_destinations(&self, settings: &mut CoverageSettings, current: &Path) {
         let is_asked_for = self.coverage || self.coverage_partial || !self.reports.coverage_threshold.is_empty();
         settings.enabled = (settings.enabled || is_asked_for) && !self.no_coverage;
-        settings.is_partial = self.coverage_partial;
+        (settings.is_partial, settings.is_turned_off) = (self.coverage_partial, self.no_coverage);
+        self.reports.apply_destinations(settings, current);
+        if self.coverage_partial {
+            settings.reporters = vec![CoverageReporter::Json];
+        }
+    }
+
+    /// The flags that may be mistaken. They change no report's path.
+    pub fn apply_rules(&self, settings: &mut CoverageSettings) -> Result<(), Problem> {
         let bad_glob = |message: String| Problem::new(message, "correct that glob");
         if !self.coverage_include.is_empty() {
             settings.include = self.coverage_include.clone().try_into().map_err(bad_glob)?;
@@ -62,11 +72,7 @@ impl CoverageFlags {
             settings.exclude =
                 Globs::try_from(self.coverage_exclude.clone()).map_err(|error| bad_glob(error.to_string()))?;
         }
-        self.reports.apply(settings, current)?;
-        if self.coverage_partial {
-            settings.reporters.clear();
-        }
-        Ok(())
+        self.reports.apply_thresholds(settings)
     }
 }
 
@@ -86,13 +92,16 @@ struct ReportFlags {
 }
 
 impl ReportFlags {
-    fn apply(&self, settings: &mut CoverageSettings, current: &Path) -> Result<(), Problem> {
+    fn apply_destinations(&self, settings: &mut CoverageSettings, current: &Path) {
         if let Some(directory) = &self.coverage_directory {
             settings.directory = normalize(current, directory);
         }
         if !self.coverage_reporters.is_empty() {
             settings.reporters.clone_from(&self.coverage_reporters);
         }
+    }
+
+    fn apply_thresholds(&self, settings: &mut CoverageSettings) -> Result<(), Problem> {
         self.coverage_threshold.iter().try_for_each(|text| {
             set_threshold(&mut settings.thresholds, text).ok_or_else(|| {
                 let hint =
@@ -108,11 +117,7 @@ fn set_threshold(thresholds: &mut Thresholds, text: &str) -> Option<()> {
     let least = Some(Percent::try_from(number.parse::<f64>().ok()?).ok()?);
     match measure {
         None => *thresholds = Thresholds { statements: least, branches: least, functions: least, lines: least },
-        Some("statements") => thresholds.statements = least,
-        Some("branches") => thresholds.branches = least,
-        Some("functions") => thresholds.functions = least,
-        Some("lines") => thresholds.lines = least,
-        Some(_) => return None,
+        Some(measure) => *thresholds.named(measure)? = least,
     }
     Some(())
 }
@@ -129,11 +134,27 @@ pub struct MergeCoverage {
 }
 
 impl MergeCoverage {
+    /// Reads the settings, and removes the reports of an earlier merge.
+    pub fn start(&self, current: &Path) -> Result<Settings, Problem> {
+        let root = find_root(current);
+        let parts: Vec<_> = self.parts.iter().map(|part| coverage::file_of_part(&current.join(part))).collect();
+        let with_flags = |mut settings: Settings| {
+            (settings.coverage.enabled, settings.report) = (true, Default::default());
+            self.reports.apply_destinations(&mut settings.coverage, current);
+            settings
+        };
+        let loaded = Settings::load(&root).map(with_flags);
+        let fallback = with_flags(Settings::defaults(&root));
+        let settings = loaded.as_ref().unwrap_or(&fallback);
+        let cleared = Outputs::of(settings).except(&parts).clear(settings);
+        loaded.and_then(|settings| cleared.map(|()| settings))
+    }
+
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = super::current_folder()?;
-        let mut settings = Settings::load(&find_root(&current))?;
-        self.reports.apply(&mut settings.coverage, &current)?;
-        let conclusion = coverage::conclude(&settings, &coverage::merge(&settings, &self.parts)?)?;
+        let mut settings = self.start(&super::current_folder()?)?;
+        let merged = coverage::merge(&mut settings, &self.parts)?;
+        self.reports.apply_thresholds(&mut settings.coverage)?;
+        let conclusion = coverage::conclude(&settings, &merged)?;
         let notes: String = conclusion.notes.iter().map(|note| plain_line(note) + "\n").collect();
         _ = write!(anstream::stdout(), "{}{notes}", conclusion.table);
         Ok(if conclusion.has_missed_a_threshold { Exit::Failed } else { Exit::Success })

@@ -13,6 +13,7 @@ mod jest_flags;
 mod list;
 mod mark;
 mod needs_engine;
+mod outputs;
 mod play;
 mod plugin;
 mod repl;
@@ -24,6 +25,7 @@ mod test;
 mod watch;
 mod workspace;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -104,12 +106,31 @@ pub fn main() -> ! {
 
 fn run_command() -> i32 {
     color_choice().write_global();
-    match Cli::try_parse_from(jest_flags::join_optional_values(std::env::args_os())) {
+    let arguments = jest_flags::join_optional_values(std::env::args_os());
+    match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run().unwrap_or_else(|problem| refuse(&problem) as i32),
         Err(error) => {
             _ = error.print();
-            (if error.use_stderr() { Exit::BadUsage } else { Exit::Success }) as i32
+            if !error.use_stderr() {
+                return Exit::Success as i32;
+            }
+            remove_old_reports(&arguments);
+            Exit::BadUsage as i32
         }
+    }
+}
+
+/// For a command line with a mistake in it.
+fn remove_old_reports(arguments: &[OsString]) {
+    let ([_, command, flags @ ..], Ok(current)) = (arguments, current_folder()) else { return };
+    if (command == "test" || command == "audit")
+        && let Some(test) = outputs::readable_flags::<test::Test>(flags)
+    {
+        test.remove_old_reports(&current);
+    } else if command == "merge-coverage"
+        && let Some(merge) = outputs::readable_flags::<coverage::MergeCoverage>(flags)
+    {
+        _ = merge.start(&current);
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::{Problem, Settings, read_text, write_whole};
 use crate::event::{FileResult, Verdict};
+use crate::report::files::real_path;
 use crate::report::plain_line;
 
 pub const FILE_NAME: &str = "needs-engine.txt";
@@ -49,10 +50,18 @@ impl NeedsEngine {
 
     /// A test that had no result keeps its line, unless `is_whole` says that every test had its turn.
     pub fn update(&mut self, settings: &Settings, is_whole: bool) -> Result<(), Problem> {
+        let unwritable = |error| Problem::new(format!("{FILE_NAME}: {error}"), "check that the file can be written");
+        let path = settings.root.join(FILE_NAME);
+        if real_path(&path).extension() != path.extension() {
+            let message = format!("{FILE_NAME} is a link to another kind of file, which would be replaced");
+            return Err(Problem::new(message, "remove that link"));
+        }
+        // Another run, such as another shard, may have updated the file since this one read it.
+        let _lock = settings.lock_state("needs-engine.lock").map_err(unwritable)?;
+        self.listed = Self::load(settings, false)?.map(|now| now.listed).unwrap_or_default();
         self.listed.retain(|name| !is_whole && !self.ran.contains(name));
         self.listed.extend(self.not_run.iter().cloned());
         let text = self.listed.iter().fold(HEADER.to_owned(), |text, name| text + name + "\n");
-        write_whole(&settings.root.join(FILE_NAME), &text)
-            .map_err(|error| Problem::new(format!("{FILE_NAME}: {error}"), "check that the file can be written"))
+        write_whole(&path, &text).map_err(unwritable)
     }
 }

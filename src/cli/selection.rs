@@ -69,10 +69,20 @@ impl SelectionFlags {
         (settings.only_lists, settings.builtin_frameworks) = (true, true);
     }
 
-    /// Plans a run of the chosen tests. Coverage of only a part is not judged.
+    pub fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
+    /// Plans a run of the chosen tests, and settles what becomes of its coverage.
     pub fn plan(&self, settings: &mut Settings, current: &Path) -> Result<(Plan, Selected), Problem> {
         let filter = Filter::new(&self.filters, current, &settings.root);
         let mut plan = self.plan_whole(settings, &filter)?;
+        if !settings.only_lists {
+            plan.jest_coverage.apply(&mut settings.coverage)?;
+            if settings.coverage.has_thresholds() && !settings.coverage.enabled {
+                plan.notes.push("coverage is off, so its thresholds are not applied".into());
+            }
+        }
         if self.has_missed_beside_type_tests(settings, &plan, &filter)? {
             // Their passes would hide a mistyped pattern.
             plan.type_tests.clear();
@@ -82,7 +92,7 @@ impl SelectionFlags {
         if let Some((index, count)) = self.shard {
             plan.jobs = std::mem::take(&mut plan.jobs).into_iter().skip(index - 1).step_by(count).collect();
             plan.notes.push(format!("shard {index}/{count}: {} of {asked_for} spec files", plan.spec_count()));
-            settings.coverage.is_partial = true;
+            settings.coverage.is_partial |= count > 1;
         }
         if let Some(reference) = &self.affected_since {
             keep_affected(settings, &mut plan, reference)?;
@@ -168,11 +178,15 @@ impl SelectionFlags {
     }
 }
 
+/// A threshold is for what all the specs cover, and a merge would take the specs that were left out for 0%.
+pub fn needs_every_spec(settings: &Settings) -> bool {
+    settings.coverage.is_judged() || settings.coverage.enabled && settings.coverage.is_partial
+}
+
 fn keep_affected(settings: &mut Settings, plan: &mut Plan, reference: &str) -> Result<(), Problem> {
     let (changed, before) = (plan::changed_since(&settings.root, reference)?, plan.spec_count());
     let note = match plan::affected(settings, plan, &changed) {
-        // The merge would take a part that ran nothing for 0%.
-        Affected::Nothing if !(settings.coverage.enabled && settings.coverage.is_partial) => {
+        Affected::Nothing if !needs_every_spec(settings) => {
             plan.jobs.clear();
             settings.coverage.enabled = false;
             format!("0 of {before} spec files")
@@ -192,7 +206,10 @@ fn keep_affected(settings: &mut Settings, plan: &mut Plan, reference: &str) -> R
 pub fn keep_failures(settings: &Settings, plan: &mut Plan) {
     let failures = Failures::load(settings, plan);
     let mut members = plan.jobs.iter().flat_map(|job| &job.members);
-    if members.any(|member| failures.contains(&plan.specs[member.spec].shown_path)) {
+    if needs_every_spec(settings) {
+        plan.notes
+            .push("coverage needs every spec, so nothing is left out; --no-coverage runs only the failures".into());
+    } else if members.any(|member| failures.contains(&plan.specs[member.spec].shown_path)) {
         plan.keep_specs(|spec| failures.contains(&spec.shown_path));
     } else {
         plan.notes.push("no failure is on record, so nothing is left out".into());

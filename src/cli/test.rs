@@ -11,6 +11,7 @@ use super::engine::EngineFlags;
 use super::exit::Exit;
 use super::game::{GameFlags, seconds};
 use super::interrupt::cancel_on_interrupt;
+use super::outputs::{self, Outputs};
 use super::reporting::ReportingFlags;
 use super::review::{Review, ReviewFlags};
 use super::selection::{Selected, SelectionFlags};
@@ -105,6 +106,7 @@ pub(super) struct Round<'a> {
 impl Test {
     pub fn audit(self) -> Result<Exit, Problem> {
         if self.watch {
+            self.remove_old_reports(&super::current_folder()?);
             return Err(Problem::new(
                 "an audit cannot watch",
                 "use `perilune test --watch`, whose `e` key asks the engine",
@@ -123,7 +125,7 @@ impl Test {
         if self.workspace.is_wanted() {
             return self.workspace.run(&self, &current, &cancellation);
         }
-        let mut settings = self.settings(&current)?;
+        let mut settings = self.start(&current)?;
         if Workspace::is_rooted_in(&settings.root) {
             settings.notes.push("this folder is a workspace, and only --workspace tests each of its packages".into());
         }
@@ -175,10 +177,50 @@ impl Test {
         review.problem.map_or(Ok(outcome), Err)
     }
 
-    pub(super) fn settings(&self, current: &Path) -> Result<Settings, Problem> {
-        self.settings_in(&find_root(current), current)
+    /// Reads the settings, and removes the reports of an earlier run.
+    pub(super) fn start(&self, current: &Path) -> Result<Settings, Problem> {
+        let root = find_root(current);
+        let of_flags = self.flags_alone(&root, current);
+        let mut settings = self.settings_in(&root, current).inspect_err(|_| {
+            _ = Outputs::of(&of_flags).clear(&of_flags);
+            outputs::clear_remembered(&root);
+        })?;
+        let outputs = Outputs::of(&settings);
+        outputs.clear(&settings)?;
+        outputs.remember(&settings, &Outputs::of(&of_flags));
+        self.apply_coverage_rules(&mut settings)?;
+        Ok(settings)
     }
 
+    /// For a command that will not run at all.
+    pub(super) fn remove_old_reports(&self, current: &Path) {
+        if self.workspace.is_wanted() {
+            _ = self.workspace.start(self, current);
+        } else {
+            _ = self.start(current);
+        }
+    }
+
+    /// The reports that the flags ask for, with no settings file.
+    pub(super) fn flags_alone(&self, root: &Path, current: &Path) -> Settings {
+        let mut settings = Settings::defaults(root);
+        self.apply_destinations(&mut settings, current);
+        settings
+    }
+
+    fn apply_destinations(&self, settings: &mut Settings, current: &Path) {
+        self.report.apply(&mut settings.report, current);
+        self.coverage.apply_destinations(&mut settings.coverage, current);
+        if self.selection.is_shard() {
+            settings.coverage.write_for_merging();
+        }
+    }
+
+    pub(super) fn apply_coverage_rules(&self, settings: &mut Settings) -> Result<(), Problem> {
+        self.coverage.apply_rules(&mut settings.coverage)
+    }
+
+    /// With every flag over them, but for [`Self::apply_coverage_rules`].
     pub(super) fn settings_in(&self, root: &Path, current: &Path) -> Result<Settings, Problem> {
         let mut settings = self.game.settings_in(root, current)?;
         settings.run_timeout = self.run_timeout.or(settings.run_timeout);
@@ -186,13 +228,12 @@ impl Test {
         settings.audits = self.audits;
         settings.workers = self.workers.or(settings.workers);
         settings.test_names.clone_from(&self.selection.test_name_pattern);
-        self.report.apply(&mut settings.report, current);
+        self.apply_destinations(&mut settings, current);
         settings.updates_snapshots = self.update_snapshots;
         self.jest.apply(&mut settings, current);
         settings.allow_not_run |= self.allow_not_run;
         settings.pass_with_no_tests |= self.pass_with_no_tests;
         settings.ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
-        self.coverage.apply(&mut settings.coverage, current)?;
         Ok(settings)
     }
 }

@@ -7,14 +7,15 @@ use std::time::Instant;
 use clap::Args;
 
 use super::exit::Exit;
+use super::outputs::{self, Outputs};
 use super::refuse;
 use super::selection::Selected;
 use super::test::{Round, Test};
 use crate::cancellation::Cancellation;
 use crate::config::workspace::{Package, Workspace};
-use crate::config::{Problem, Settings, normalize};
+use crate::config::{CoverageSettings, Problem, Settings, normalize};
 use crate::event::{Event, Outcome, Summary};
-use crate::report::{Merged, Reporters};
+use crate::report::{Merged, Reporters, separate_files};
 use crate::run::{build, choose_lane};
 
 #[derive(Args)]
@@ -36,6 +37,7 @@ struct Session<'a> {
     test: &'a Test,
     current: &'a Path,
     workspace: &'a Workspace,
+    shared_coverage: CoverageSettings,
     /// Those under which the sum is reported.
     settings: Settings,
     cancellation: &'a Cancellation,
@@ -71,17 +73,46 @@ impl WorkspaceFlags {
             .collect())
     }
 
-    pub fn run(&self, test: &Test, current: &Path, cancellation: &Cancellation) -> Result<Exit, Problem> {
-        let started = Instant::now();
-        let workspace = Workspace::find(&normalize(current, self.workspace_root.clone().unwrap_or_default()))?;
-        let packages = self.choose(&workspace)?;
+    /// Finds the workspace, and removes the reports of an earlier run. Gives the settings for the sum.
+    pub fn start(&self, test: &Test, current: &Path) -> Result<(Workspace, Settings), Problem> {
+        let folder = normalize(current, self.workspace_root.clone().unwrap_or_default());
+        let of_flags = test.flags_alone(&folder, current);
+        let workspace =
+            Workspace::find(&folder).and_then(|workspace| self.choose(&workspace).map(drop).and(Ok(workspace)));
+        let workspace = workspace.inspect_err(|_| {
+            _ = Outputs::of(&of_flags).clear(&of_flags);
+            _ = folder.ancestors().any(outputs::clear_remembered);
+        })?;
         let root = workspace.root.clone();
         let mut settings = Settings { root, report: workspace.report(), is_package: true, ..Settings::default() };
         test.report.apply(&mut settings.report, current);
+
+        let (mut outputs, shared) = (Outputs::of(&settings), shared_coverage(&workspace));
+        for Package { name, folder } in self.choose(&workspace)? {
+            // The package reports its own mistake when its turn comes.
+            let Ok(package) = settings_of_package(test, &workspace, &shared, folder, current) else {
+                outputs::clear_remembered(&workspace.root);
+                continue;
+            };
+            outputs.add(&package);
+            for (format, file) in separate_files(&settings, name, &package)? {
+                outputs.add_document(format, file);
+            }
+        }
+        outputs.clear(&settings)?;
+        outputs.remember(&settings, &Outputs::of(&of_flags));
+        Ok((workspace, settings))
+    }
+
+    pub fn run(&self, test: &Test, current: &Path, cancellation: &Cancellation) -> Result<Exit, Problem> {
+        let started = Instant::now();
+        let (workspace, settings) = self.start(test, current)?;
+        let packages = self.choose(&workspace)?;
         let mut session = Session {
             test,
             current,
             workspace: &workspace,
+            shared_coverage: shared_coverage(&workspace),
             settings,
             cancellation,
             merged: Merged::new(&workspace.root),
@@ -131,22 +162,38 @@ impl WorkspaceFlags {
     }
 }
 
+/// The root's coverage settings. A `jest.config` there that cannot be read may be for Node's own Jest.
+fn shared_coverage(workspace: &Workspace) -> CoverageSettings {
+    Settings::load(&workspace.root).map_or_else(|_| workspace.coverage().clone(), |root| root.coverage)
+}
+
+fn settings_of_package(
+    test: &Test,
+    workspace: &Workspace,
+    shared: &CoverageSettings,
+    folder: &Path,
+    current: &Path,
+) -> Result<Settings, Problem> {
+    let mut settings = test.settings_in(folder, folder)?;
+    workspace.adopt(&mut settings);
+    test.report.apply(&mut settings.report, current);
+    // Coverage is never merged, so the root's thresholds hold for each package.
+    settings.coverage.fall_back_on(shared.goals(), shared.is_judged());
+    Ok(settings)
+}
+
 impl Session<'_> {
     fn run(&mut self, Package { name, folder }: &Package) -> Result<Summary, Problem> {
         let started = Instant::now();
         // Specs that read files find them as they do when the package is tested alone.
         std::env::set_current_dir(folder).map_err(|error| Problem::unreadable(folder, error))?;
-        let mut settings = self.test.settings_in(folder, folder)?;
-        self.workspace.adopt(&mut settings);
-        self.test.report.apply(&mut settings.report, self.current);
+        let mut settings = settings_of_package(self.test, self.workspace, &self.shared_coverage, folder, self.current)?;
+        self.test.apply_coverage_rules(&mut settings)?;
         // Standard output must stay JSON, if a package has made it so.
         self.settings.report.formatters.clone_from(&settings.report.formatters);
         self.merged.open(&settings.report);
         self.merged.open_separate(&self.settings, name, &settings)?;
         settings.notes.insert(0, format!("package {name}"));
-        if settings.coverage.has_thresholds() && !settings.coverage.enabled {
-            settings.notes.push("its coverage thresholds are not applied, because coverage is off".into());
-        }
 
         let lane = choose_lane(&settings)?;
         // The flag limits the whole workspace, and a package's setting only that package.

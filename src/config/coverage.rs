@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Globs;
 
@@ -19,6 +19,9 @@ pub struct CoverageSettings {
     /// Whether this run is one of several, which are judged once they are merged.
     #[serde(skip)]
     pub is_partial: bool,
+    /// Whether `--no-coverage` was given, after which nothing turns it on.
+    #[serde(skip)]
+    pub is_turned_off: bool,
 }
 
 impl Default for CoverageSettings {
@@ -32,6 +35,7 @@ impl Default for CoverageSettings {
             thresholds: Thresholds::default(),
             file_thresholds: Thresholds::default(),
             is_partial: false,
+            is_turned_off: false,
         }
     }
 }
@@ -56,6 +60,8 @@ pub enum CoverageReporter {
 pub struct Inclusions {
     kept: Option<Globs>,
     dropped: Globs,
+    /// For each glob that keeps files, the file or folder that it names before its first wildcard.
+    pub starts: Vec<PathBuf>,
 }
 
 impl TryFrom<Vec<String>> for Inclusions {
@@ -67,8 +73,13 @@ impl TryFrom<Vec<String>> for Inclusions {
             let list = if negated.is_some() { &mut dropped } else { &mut kept };
             list.push(negated.unwrap_or(&pattern).trim_start_matches("<rootDir>/").to_owned());
         }
+        let start_of = |glob: &String| {
+            let names = glob.split(['/', '\\']).take_while(|name| !name.contains(['*', '?', '[', '{']));
+            PathBuf::from(names.collect::<Vec<_>>().join("/"))
+        };
+        let starts = kept.iter().map(start_of).collect();
         let compile = |patterns: Vec<String>| Globs::try_from(patterns).map_err(|error| error.to_string());
-        Ok(Self { kept: (!kept.is_empty()).then(|| compile(kept)).transpose()?, dropped: compile(dropped)? })
+        Ok(Self { kept: (!kept.is_empty()).then(|| compile(kept)).transpose()?, dropped: compile(dropped)?, starts })
     }
 }
 
@@ -96,7 +107,7 @@ impl Inclusions {
     }
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
     pub statements: Option<Percent>,
@@ -105,9 +116,40 @@ pub struct Thresholds {
     pub lines: Option<Percent>,
 }
 
+/// All the thresholds of a run.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Goals {
+    pub all_files: Thresholds,
+    pub each_file: Thresholds,
+}
+
 impl CoverageSettings {
+    pub fn goals(&self) -> Goals {
+        Goals { all_files: self.thresholds, each_file: self.file_thresholds }
+    }
+
     pub fn has_thresholds(&self) -> bool {
-        [self.thresholds, self.file_thresholds].iter().flat_map(|it| it.in_order()).any(|least| least.is_some())
+        self.thresholds.is_set() || self.file_thresholds.is_set()
+    }
+
+    /// Whether this run, or a merge of it, is held to a threshold. It must then leave no spec out.
+    pub fn is_judged(&self) -> bool {
+        self.enabled && self.has_thresholds()
+    }
+
+    /// Takes each threshold that these settings lack from another source, which may also turn coverage on.
+    pub fn fall_back_on(&mut self, other: Goals, turns_on: bool) {
+        self.thresholds = self.thresholds.combine(other.all_files, |own, _| own);
+        self.file_thresholds = self.file_thresholds.combine(other.each_file, |own, _| own);
+        self.enabled |= turns_on && !self.is_turned_off;
+    }
+
+    /// Also writes the JSON that `merge-coverage` reads.
+    pub fn write_for_merging(&mut self) {
+        if !self.reporters.contains(&CoverageReporter::Json) {
+            self.reporters.push(CoverageReporter::Json);
+        }
     }
 }
 
@@ -115,9 +157,43 @@ impl Thresholds {
     pub fn in_order(self) -> [Option<Percent>; 4] {
         [self.statements, self.branches, self.functions, self.lines]
     }
+
+    /// The threshold for the measure of this name, if there is such a measure.
+    pub fn named(&mut self, measure: &str) -> Option<&mut Option<Percent>> {
+        match measure {
+            "statements" => Some(&mut self.statements),
+            "branches" => Some(&mut self.branches),
+            "functions" => Some(&mut self.functions),
+            "lines" => Some(&mut self.lines),
+            _ => None,
+        }
+    }
+
+    pub fn is_set(self) -> bool {
+        self.in_order().iter().any(Option::is_some)
+    }
+
+    /// For each measure, the higher of the two.
+    pub fn stricter(self, other: Self) -> Self {
+        self.combine(other, f64::max)
+    }
+
+    /// `choose` decides each measure that both have set.
+    fn combine(self, other: Self, choose: fn(f64, f64) -> f64) -> Self {
+        let one = |own: Option<Percent>, other: Option<Percent>| match (own, other) {
+            (Some(own), Some(other)) => Some(Percent(choose(own.0, other.0))),
+            _ => own.or(other),
+        };
+        Self {
+            statements: one(self.statements, other.statements),
+            branches: one(self.branches, other.branches),
+            functions: one(self.functions, other.functions),
+            lines: one(self.lines, other.lines),
+        }
+    }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(try_from = "f64")]
 pub struct Percent(pub f64);
 

@@ -28,7 +28,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-pub use coverage::{CoverageReporter, CoverageSettings, Percent, Thresholds};
+pub use coverage::{CoverageReporter, CoverageSettings, Goals, Percent, Thresholds};
 pub use engine::{AUTO_PARALLEL, Backend, Cloud, Pins, Upload};
 pub use jest_project::JestProject;
 pub use limits::Megabytes;
@@ -181,6 +181,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Those of a project in `root` that has no settings file.
+    pub fn defaults(root: &Path) -> Self {
+        let mut settings = Self { root: root.to_owned(), ..Self::default() };
+        settings.coverage.directory = root.join(&settings.coverage.directory);
+        settings
+    }
+
     pub fn load(root: &Path) -> Result<Self, Problem> {
         Self::load_over(root, None)
     }

@@ -22,6 +22,12 @@ impl Settings {
         Ok(folder.join(name))
     }
 
+    /// Waits until no other run of the project holds the lock of this name. It is held until the file is dropped.
+    pub fn lock_state(&self, name: &str) -> io::Result<fs::File> {
+        let file = fs::File::options().create(true).write(true).truncate(false).open(self.state_path(name)?)?;
+        file.lock().map(|()| file)
+    }
+
     pub fn read_state(&self, name: &str) -> Option<String> {
         fs::read_to_string(self.root.join(FOLDER).join(name)).ok()
     }

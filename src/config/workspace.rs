@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::foreign::{self, Reader};
-use super::{FILE_NAME, Problem, Report, Settings, normalize, parse_toml, read_text, relative};
+use super::{CoverageSettings, FILE_NAME, Problem, Report, Settings, normalize, parse_toml, read_text, relative};
 
 const PNPM: &str = "pnpm-workspace.yaml";
 const PESDE: &str = "pesde.toml";
@@ -57,6 +57,10 @@ impl Workspace {
         let mut report = self.own.report.clone();
         report.anchor(&self.root);
         report
+    }
+
+    pub fn coverage(&self) -> &CoverageSettings {
+        &self.own.coverage
     }
 
     /// Makes a package's settings those of one part of the workspace's run.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::data::{Branch, BranchKind, Coverage, FileCoverage, Function, Site};
+use crate::config::Goals;
 use crate::syntax::Span;
 
 pub const FILE_NAME: &str = "coverage-final.json";
@@ -22,6 +23,9 @@ struct File {
     hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     unmeasured: Option<String>,
+    /// The run's own, which the merge applies. Istanbul's format has room for them only in a file's entry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thresholds: Option<Goals>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,18 +49,22 @@ fn numbered<T>(items: impl Iterator<Item = T>) -> BTreeMap<usize, T> {
     items.enumerate().collect()
 }
 
-pub fn write(coverage: &Coverage) -> String {
-    let files: BTreeMap<_, _> = coverage.iter().map(|(path, file)| (path, File::new(path, file))).collect();
+pub fn write(coverage: &Coverage, goals: Goals) -> String {
+    let mut files: BTreeMap<_, _> = coverage.iter().map(|(path, file)| (path, File::new(path, file))).collect();
+    if let Some(first) = files.values_mut().next() {
+        first.thresholds = (goals.all_files.is_set() || goals.each_file.is_set()).then_some(goals);
+    }
     serde_json::to_string(&files).expect("every key is a string or a number")
 }
 
-pub fn read(json: &str) -> Result<Coverage, String> {
+pub fn read(json: &str) -> Result<(Coverage, Goals), String> {
     let files: BTreeMap<String, File> = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    let goals = files.values().find_map(|file| file.thresholds).unwrap_or_default();
     let convert = |(path, file): (String, File)| match file.into_coverage() {
         Some(file) => Ok((path, file)),
         None => Err(format!("the counts of {path} do not match its maps")),
     };
-    files.into_iter().map(convert).collect()
+    Ok((files.into_iter().map(convert).collect::<Result<_, _>>()?, goals))
 }
 
 impl File {
@@ -78,6 +86,7 @@ impl File {
             b: numbered(branches.iter().map(|branch| branch.arms.iter().map(|arm| file.hits_at(arm)).collect())),
             hash: file.hash.clone(),
             unmeasured: file.unmeasured.clone(),
+            thresholds: None,
         }
     }
 

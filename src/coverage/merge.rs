@@ -1,22 +1,30 @@
 //! Adding up the coverage of several runs.
 
 use std::collections::btree_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::data::{self, Coverage};
 use super::istanbul;
 use crate::config::{Problem, Settings, read_text};
 use crate::place::read_script;
 
-/// Each of `parts` is a run's JSON report, or the folder that holds it.
-pub fn merge(settings: &Settings, parts: &[PathBuf]) -> Result<Coverage, Problem> {
+/// A part is a run's JSON report, or the folder that holds it.
+pub fn file_of_part(part: &Path) -> PathBuf {
+    if part.is_dir() { part.join(istanbul::FILE_NAME) } else { part.to_owned() }
+}
+
+/// The thresholds of `settings` are raised to those that the parts left for the merge to apply.
+pub fn merge(settings: &mut Settings, parts: &[PathBuf]) -> Result<Coverage, Problem> {
     let mut merged = Coverage::new();
     for part in parts {
-        let part = if part.is_dir() { part.join(istanbul::FILE_NAME) } else { part.clone() };
-        let coverage = istanbul::read(&read_text(&part)?).map_err(|reason| {
+        let part = file_of_part(part);
+        let (coverage, goals) = istanbul::read(&read_text(&part)?).map_err(|reason| {
             let message = format!("{} is not perilune's JSON coverage: {reason}", part.display());
             Problem::new(message, "`perilune test --coverage-partial` writes what can be merged")
         })?;
+        let options = &mut settings.coverage;
+        options.thresholds = options.thresholds.stricter(goals.all_files);
+        options.file_thresholds = options.file_thresholds.stricter(goals.each_file);
         for (path, file) in coverage {
             match merged.entry(path) {
                 Entry::Vacant(entry) => _ = entry.insert(file),

@@ -17,8 +17,9 @@ use crate::config::{Problem, Settings};
 use crate::event::{Event, Outcome, Summary};
 use crate::plan::Plan;
 use data::Coverage;
-pub use merge::merge;
+pub use merge::{file_of_part, merge};
 use meter::Meter;
+pub use reports::report_files;
 
 /// What there is to say once the reports are written.
 pub struct Conclusion {
@@ -35,8 +36,7 @@ pub fn conclude(settings: &Settings, coverage: &Coverage) -> Result<Conclusion, 
     if coverage.is_empty() {
         notes.push("coverage: there is no file to measure; docs/coverage.md says which files count".into());
     }
-    let misses =
-        if settings.coverage.is_partial { Vec::new() } else { thresholds::misses(&settings.coverage, coverage) };
+    let misses = thresholds::misses(&settings.coverage, coverage);
     if settings.coverage.is_partial && settings.coverage.has_thresholds() {
         notes.push("coverage: this is one part; `perilune merge-coverage` applies the thresholds".into());
     }
@@ -67,9 +67,11 @@ pub fn measure(
         let conclusion = conclude(settings, &coverage)?;
         emit(&Event::Covered(conclusion.table));
         summary.notes.extend(conclusion.notes);
-        if conclusion.has_missed_a_threshold {
+        let mistyped = thresholds::mistyped_includes(settings);
+        if conclusion.has_missed_a_threshold || settings.coverage.has_thresholds() && !mistyped.is_empty() {
             summary.outcome = Outcome::Failed;
         }
+        summary.notes.extend(mistyped);
     } else {
         summary.notes.push("coverage: not reported, because the run did not finish".into());
     }

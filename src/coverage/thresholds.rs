@@ -1,20 +1,29 @@
 //! Whether coverage is high enough.
 
 use super::data::{Coverage, Totals};
-use crate::config::{CoverageSettings, Thresholds};
+use crate::config::{CoverageSettings, Settings, Thresholds};
 
-/// A line for each threshold that is missed.
+/// A line for each threshold that is missed. A part of a run can only miss them by what it did not measure.
 pub fn misses(settings: &CoverageSettings, coverage: &Coverage) -> Vec<String> {
-    let (overall, each) = (&settings.thresholds, &settings.file_thresholds);
-    if overall.in_order().iter().chain(&each.in_order()).all(Option::is_none) {
-        return Vec::new();
+    let mut misses = Vec::new();
+    if !settings.has_thresholds() {
+        return misses;
     }
-    let mut misses: Vec<_> = below(overall, Totals::of(coverage.values()), "all files").collect();
-    misses.extend(coverage.iter().flat_map(|(path, file)| below(each, file.totals(), path)));
-    if coverage.is_empty() || coverage.values().any(|file| file.unmeasured.is_some()) {
+    let totals = Totals::of(coverage.values());
+    if !settings.is_partial {
+        misses.extend(below(&settings.thresholds, totals, "all files"));
+        misses.extend(coverage.iter().flat_map(|(path, file)| below(&settings.file_thresholds, file.totals(), path)));
+    }
+    if totals.lines.total == 0 || coverage.values().any(|file| file.unmeasured.is_some()) {
         misses.push("coverage: thresholds cannot be met by what is not measured; correct it, or exclude it".into());
     }
     misses
+}
+
+/// A line for each `include` that names a missing file or folder. The thresholds were meant for what is in it.
+pub fn mistyped_includes(settings: &Settings) -> Vec<String> {
+    let missing = settings.coverage.include.starts.iter().filter(|start| !settings.root.join(start).exists());
+    missing.map(|start| format!("coverage: `include` names {}, which does not exist", start.display())).collect()
 }
 
 fn below(thresholds: &Thresholds, totals: Totals, subject: &str) -> impl Iterator<Item = String> {

@@ -54,7 +54,8 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         files: &found.survey.scripts,
         spec_of: &|file| found.spec_of(place, file),
     };
-    jest::apply(&search, &jest_projects, &mut specs, &mut notes)?;
+    let mut jest_coverage = jest::JestCoverage::default();
+    jest::apply(&search, &jest_projects, &mut specs, &mut notes, &mut jest_coverage)?;
     if checks_luau {
         type_tests::write_inputs(settings, &template.place)?;
     }
@@ -73,6 +74,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         specs: specs.into(),
         dependencies,
         type_tests,
+        jest_coverage,
         notes,
     })
 }

@@ -49,6 +49,7 @@ pub struct Plan {
     pub dependencies: Dependencies,
     pub sources: Arc<Sources>,
     pub type_tests: Vec<TypeTests>,
+    pub jest_coverage: jest::JestCoverage,
     pub notes: Vec<String>,
     /// The filter's words that select no whole spec, and so must each be found in a test's name.
     pub unmatched_words: Vec<String>,
@@ -56,9 +57,21 @@ pub struct Plan {
 
 impl Plan {
     pub fn without_specs(template: Arc<Template>) -> Self {
-        let (project, specs, jobs, scripts, dependencies, sources, type_tests, notes, unmatched_words) =
+        let (project, specs, jobs, scripts, dependencies, sources, type_tests, jest_coverage, notes, unmatched_words) =
             Default::default();
-        Self { project, template, specs, jobs, scripts, dependencies, sources, type_tests, notes, unmatched_words }
+        Self {
+            project,
+            template,
+            specs,
+            jobs,
+            scripts,
+            dependencies,
+            sources,
+            type_tests,
+            jest_coverage,
+            notes,
+            unmatched_words,
+        }
     }
 
     /// A copy of the parts that running a job reads.

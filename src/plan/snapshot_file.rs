@@ -18,6 +18,14 @@ impl Spec {
         Some(if luau.is_file() { luau } else { lua })
     }
 
+    /// Another file that has the same snapshot file, as `Shop.spec.lua` has with `Shop.spec.luau`.
+    pub fn snapshot_namesake(&self) -> Option<PathBuf> {
+        let file = self.file.as_ref()?;
+        let module = module_path(file);
+        let forms = ["luau", "lua"].map(|it| [module.with_added_extension(it), module.join("init").with_extension(it)]);
+        forms.into_iter().flatten().find(|other| other != file && other.is_file())
+    }
+
     /// For a spec inside a place file.
     pub fn snapshot_node(&self, place: &Place) -> Option<NodeId> {
         let node = place.node(self.node.filter(|_| self.file.is_none())?);

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
+use super::files;
 use super::game_output::GameOutput;
 use super::jest_json::JestJson;
 use super::junit::Junit;
-use crate::config::{FileFormat, Problem, relative, write_in_place};
+use crate::config::{FileFormat, Problem, relative};
 use crate::event::{FileResult, Summary};
 
 /// Where a file's results come from.
@@ -72,9 +73,6 @@ impl Document {
             _ = std::io::stdout().write_all(self.text(summary, ended).as_bytes());
             return Ok(());
         };
-        let written = write_in_place(path, &self.text(summary, ended));
-        written.map_err(|error| {
-            Problem::new(format!("{}: {error}", relative(root, path)), "give the report a path that can be written")
-        })
+        files::write(root, path, &self.text(summary, ended))
     }
 }

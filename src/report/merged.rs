@@ -21,6 +21,27 @@ pub struct Merged<'a> {
     current: Vec<Destination>,
 }
 
+/// The files of the package's own, which lie in the state folder of the `workspace`.
+pub fn separate_files(
+    workspace: &Settings,
+    name: &str,
+    package: &Settings,
+) -> Result<Vec<(FileFormat, PathBuf)>, Problem> {
+    let wanted = [
+        (package.workspace.junit, FileFormat::Junit, "junit.xml"),
+        (package.workspace.output_file, FileFormat::JestJson, "results.json"),
+        (package.workspace.game_output, FileFormat::GameOutput, "game-output.json"),
+    ];
+    let name = name.replace(|letter: char| !letter.is_alphanumeric() && !"@-_".contains(letter), "+");
+    let mut files = Vec::new();
+    for (_, format, file) in wanted.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+        let folder =
+            workspace.state_path(SEPARATE_FOLDER).map_err(|error| Problem::unreadable(&workspace.root, error))?;
+        files.push((format, folder.join(&name).join(file)));
+    }
+    Ok(files)
+}
+
 impl<'a> Merged<'a> {
     pub fn new(root: &'a Path) -> Self {
         Self { root, documents: BTreeMap::new(), current: Vec::new() }
@@ -32,18 +53,10 @@ impl<'a> Merged<'a> {
         destinations(report).for_each(|(format, file)| self.include((format, file.map(Path::to_owned))));
     }
 
-    /// Also to the package's separate ones, which lie in the state folder of the `workspace`.
+    /// Also to the package's [`separate_files`].
     pub fn open_separate(&mut self, workspace: &Settings, name: &str, package: &Settings) -> Result<(), Problem> {
-        let wanted = [
-            (package.workspace.junit, FileFormat::Junit, "junit.xml"),
-            (package.workspace.output_file, FileFormat::JestJson, "results.json"),
-            (package.workspace.game_output, FileFormat::GameOutput, "game-output.json"),
-        ];
-        let name = name.replace(|letter: char| !letter.is_alphanumeric() && !"@-_".contains(letter), "+");
-        for (_, format, file) in wanted.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
-            let folder =
-                workspace.state_path(SEPARATE_FOLDER).map_err(|error| Problem::unreadable(self.root, error))?;
-            self.include((format, Some(folder.join(&name).join(file))));
+        for (format, file) in separate_files(workspace, name, package)? {
+            self.include((format, Some(file)));
         }
         Ok(())
     }

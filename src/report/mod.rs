@@ -4,6 +4,7 @@ mod agent;
 mod diff;
 mod document;
 mod failure;
+pub mod files;
 mod game_output;
 mod github;
 mod jest_json;
@@ -19,7 +20,7 @@ pub mod xml;
 
 pub use failure::{script_ending, uncaught};
 pub use listing::Listing;
-pub use merged::Merged;
+pub use merged::{Merged, separate_files};
 pub use reporters::Reporters;
 pub use style::{BAD, CAUTION, DIM, GOOD, Painted, STRONG, color_choice, plain_line, plain_text};
 pub use terminal::Terminal;

@@ -8,16 +8,24 @@ impl<'a> Token<'a> {
     /// What this token stands for, if it is a whole string: in quotes, in long brackets, or in backticks
     /// with no expression. Bytes that are not UTF-8 are replaced.
     pub fn string(&self) -> Option<Cow<'a, str>> {
+        Some(match self.bytes()? {
+            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+            Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        })
+    }
+
+    /// As [`Self::string`], with every byte kept.
+    pub fn bytes(&self) -> Option<Cow<'a, [u8]>> {
         let text = self.text;
         match (self.kind, text.as_bytes().first()?) {
             (Kind::String, b'[') => {
                 let bracket = text[1..].find('[')? + 2;
                 let body = &text[bracket..text.len() - bracket];
-                Some(body.strip_prefix("\r\n").or(body.strip_prefix('\n')).unwrap_or(body).into())
+                Some(body.strip_prefix("\r\n").or(body.strip_prefix('\n')).unwrap_or(body).as_bytes().into())
             }
             (Kind::String, _) | (Kind::AfterValues, b'`') => {
                 let body = &text[1..text.len() - 1];
-                if body.contains('\\') { unescape(body).map(Cow::Owned) } else { Some(body.into()) }
+                if body.contains('\\') { unescape(body).map(Cow::Owned) } else { Some(body.as_bytes().into()) }
             }
             _ => None,
         }
@@ -25,7 +33,7 @@ impl<'a> Token<'a> {
 }
 
 /// Gives nothing for an escape that Luau would refuse.
-fn unescape(mut text: &str) -> Option<String> {
+fn unescape(mut text: &str) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     while let Some((plain, escape)) = text.split_once('\\') {
         bytes.extend(plain.bytes());
@@ -62,5 +70,5 @@ fn unescape(mut text: &str) -> Option<String> {
         }
     }
     bytes.extend(text.bytes());
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Some(bytes)
 }

@@ -120,12 +120,16 @@ fn shards_leave_thresholds_to_the_merge() {
 fn coverage_is_judged_on_every_spec_or_not_at_all() {
     let project = measured().committed();
     project.test(&[]).passes(2);
-    project.test(&["--affected-since", "HEAD"]).passes(0);
+    project.test(&["--affected-since", "HEAD"]).passes(2);
     let project = project.file("src/Coins.luau", "return 2");
     project.test(&["--affected-since", "HEAD"]).passes(2);
     let project = project.file("src/Unused.luau", "return 2");
     project.test(&["--affected-since", "HEAD"]).exits(1).has("below the threshold");
     let project = project.file("src/Coins.luau", "error()");
+    project.test(&[]).exits(1);
+    let project = project.file("src/Coins.luau", "return 1");
+    project.test(&["--only-failed"]).ends(1, "FAILED  2 passed, 0 failed").has("below the threshold");
+    let project = project.settings("[coverage]\nenabled = true").file("src/Coins.luau", "error()");
     project.test(&[]).exits(1);
     project.file("src/Coins.luau", "return 1").test(&["--only-failed"]).passes(1).has("coverage is not measured");
 }
@@ -256,7 +260,7 @@ fn a_threshold_on_the_command_line_turns_coverage_on() {
     let project = Project::with_test("").file("src/Unused.luau", "return 1");
     let run = project.test(&["--coverage-threshold", "50", "--formatters", "github-actions"]);
     run.exits(1).has("::error title=perilune::FAILED").has("below the threshold of 50%");
-    project.test(&["--coverage-threshold", "50", "--no-coverage"]).passes(1);
+    project.test(&["--coverage-threshold", "50", "--no-coverage"]).exits(64).has("cannot be used with");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::support::Project;
+use crate::support::{PERILUNE, Project};
 
 const FILE: &str = "src/__snapshots__/a.spec.snap.lua";
 
@@ -114,4 +114,61 @@ fn a_custom_matcher_may_take_snapshots() {
     let project = project.file("wally.toml", manifest);
     project.test(&[]).passes(1);
     assert!(project.read(FILE).contains("[=[\n3]=]"));
+}
+
+#[test]
+fn an_error_in_the_background_costs_no_snapshot() {
+    let body = "it('picks', function()
+        task.spawn(function() expect(require(script.Parent.pick)()).toMatchSnapshot() end)
+        expect('pear').toMatchSnapshot()
+    end)";
+    let project = with_spec(Project::with_jest(), body).file("src/pick.luau", "return function() return 'apple' end");
+    project.test(&[]).passes(1).has("2 written");
+    let before = project.read(FILE);
+    let project = project.file("src/pick.luau", "return function() error('boom') end");
+    project.test(&["-u"]).has("2 kept, because of an error in the background");
+    assert_eq!(project.read(FILE), before);
+}
+
+#[test]
+fn two_specs_of_one_name_do_not_share_a_file() {
+    for other in ["src/a.spec.lua", "src/a.spec/init.luau"] {
+        let project = saved().jest_spec(other, "it('none', function() end)");
+        let before = project.read(FILE);
+        project.test(&["-u"]).passes(3).lacks("snapshots:");
+        let project = project.jest_spec(other, &test("one", "3"));
+        project.test(&["-u"]).exits(1).has(&format!("{other} and src/a.spec.luau would both keep their snapshots"));
+        assert_eq!(project.read(FILE), before);
+    }
+}
+
+/// The test `outer` starts a second run of the test `inner`, which ends before the first run saves.
+fn with_a_run_inside(project: Project, inner: &str) -> Project {
+    let start = format!(
+        "require('@lune/process').exec({PERILUNE:?}, {{ 'test', '-t', {inner:?} }}, {{ env = {{ INNER = '1' }} }})"
+    );
+    let body = format!(
+        "local isInner = require('@lune/process').env.INNER ~= nil
+        it('outer', function() if not isInner then assert({start}.ok) end expect(isInner).toMatchSnapshot() end)"
+    );
+    with_spec(project, &(body + &test("inner", r"'\0\255'") + &test("one", "1")))
+}
+
+#[test]
+fn two_runs_at_once_keep_each_others_snapshots() {
+    for project in [Project::with_jest(), saved()] {
+        let project = with_a_run_inside(project, "inner");
+        project.test(&["-t", "outer|one"]).passes(2);
+        project.env("CI", "1").test(&["-t", "inner|one"]).passes(2);
+    }
+    let project = with_a_run_inside(saved(), "outer");
+    project.test(&["-t", "outer"]).exits(1).has("another run saved a different \"outer 1\"");
+}
+
+#[test]
+fn a_file_in_another_layout_keeps_its_snapshots() {
+    let project = with_spec(Project::with_jest(), &(test("one", "1") + &test("two", "2")));
+    let project = project.file(FILE, "return { ['one ' .. 1] = '1' }");
+    project.test(&["-t", "two"]).passes(1).has("1 written");
+    project.env("CI", "1").test(&[]).passes(2);
 }

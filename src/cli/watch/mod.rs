@@ -15,10 +15,10 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::exit::Exit;
 use super::refuse;
-use super::selection::{Selected, SelectionFlags, keep_failures};
+use super::selection::{Selected, SelectionFlags, keep_failures, needs_every_spec};
 use super::test::{Round, Test};
 use crate::cancellation::Cancellation;
-use crate::config::{Backend, Pattern, Problem};
+use crate::config::{Backend, Pattern, Problem, find_root};
 use crate::event::Event;
 use crate::plan::{Job, Plan, Spec};
 use crate::report::plain_line;
@@ -54,7 +54,7 @@ struct Session<'a> {
 }
 
 pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
-    let settings = test.settings(current)?;
+    let settings = test.start(current)?;
     let (sender, messages) = mpsc::channel();
     let (key_sender, root) = (sender.clone(), settings.root.clone());
     let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| match event {
@@ -85,6 +85,7 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
     let mut command = Some(Command::Again);
     while !matches!(command, Some(Command::Quit)) {
         if let Err(problem) = session.round(command) {
+            test.remove_old_reports(current);
             refuse(&problem);
         }
         say(&if has_keys { format!("watching: {}", keys::LEGEND) } else { "watching".into() });
@@ -143,7 +144,8 @@ impl Session<'_> {
     fn round(&mut self, command: Option<Command>) -> Result<(), Problem> {
         let (started, cancellation) = (Instant::now(), Cancellation::default());
         *self.cancellation.lock().unwrap_or_else(PoisonError::into_inner) = cancellation.clone();
-        let mut settings = self.test.settings(self.current)?;
+        let mut settings = self.test.settings_in(&find_root(self.current), self.current)?;
+        self.test.apply_coverage_rules(&mut settings)?;
         self.scope.follow(&settings);
         self.widen(settings_files(&settings));
         match &command {
@@ -187,6 +189,7 @@ impl Session<'_> {
             job.members.iter().any(|member| test(&specs[member.spec]))
         };
         match command {
+            None if needs_every_spec(&settings) => {}
             None => plan.jobs.retain(|job| any(job, &plan.specs, &|spec| !self.standing.contains(spec))),
             Some(Command::Failures) => keep_failures(&settings, &mut plan),
             Some(_) => {}

@@ -9,9 +9,8 @@ use crate::coverage::data::{self, BranchKind, Coverage, FileCoverage, Ratio, Tot
 const STYLE: &str = include_str!("html.css");
 
 /// Each with its path in the report's folder.
-pub fn pages(coverage: &Coverage) -> impl Iterator<Item = (String, String)> {
-    let files = coverage.iter().map(|(path, file)| (address(path), source_page(path, file)));
-    files.chain([("index.html".into(), index(coverage))])
+pub fn source_pages(coverage: &Coverage) -> impl Iterator<Item = (String, String)> {
+    coverage.iter().map(|(path, file)| (address(path), source_page(path, file)))
 }
 
 /// Safe as a file's name and as a link, wherever `path` leads.
@@ -42,7 +41,7 @@ fn class(ratio: Ratio) -> &'static str {
     }
 }
 
-fn index(coverage: &Coverage) -> String {
+pub fn index(coverage: &Coverage) -> String {
     let mut table =
         String::from("<table class=\"files\">\n<tr><th>File<th>Statements<th>Branches<th>Functions<th>Lines\n");
     for (path, file) in coverage {

@@ -5,40 +5,57 @@ mod html;
 mod lcov;
 mod table;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
 use super::data::{Coverage, Totals};
 use super::istanbul;
-use crate::config::{CoverageReporter, Problem, Settings, write_in_place};
+use crate::config::{CoverageReporter, CoverageSettings, Problem, Settings};
+use crate::report::files;
 use crate::report::xml::attribute as escape;
+
+/// Nothing for a report that is for the terminal. Of HTML, the page that leads to the rest.
+fn file_name(reporter: CoverageReporter) -> Option<&'static str> {
+    match reporter {
+        CoverageReporter::Text | CoverageReporter::TextSummary => None,
+        CoverageReporter::Lcov => Some("lcov.info"),
+        CoverageReporter::Html => Some("index.html"),
+        CoverageReporter::Cobertura => Some("cobertura-coverage.xml"),
+        CoverageReporter::Json => Some(istanbul::FILE_NAME),
+        CoverageReporter::JsonSummary => Some("coverage-summary.json"),
+    }
+}
+
+/// The files that a run with these settings writes.
+pub fn report_files(options: &CoverageSettings) -> Vec<PathBuf> {
+    let reporters = options.reporters.iter().filter(|_| options.enabled);
+    reporters.filter_map(|&reporter| file_name(reporter)).map(|name| options.directory.join(name)).collect()
+}
 
 /// Writes the reports that are files, and gives those that are for the terminal.
 pub fn write(settings: &Settings, coverage: &Coverage) -> Result<String, Problem> {
     let (options, mut shown) = (&settings.coverage, String::new());
-    let save = |name: &str, text: String| save(&options.directory.join(name), text);
-    let for_merging =
-        Some(&CoverageReporter::Json).filter(|json| options.is_partial && !options.reporters.contains(json));
-    for reporter in options.reporters.iter().chain(for_merging) {
-        match reporter {
-            CoverageReporter::Text => shown.push_str(&table::files(coverage)),
-            CoverageReporter::TextSummary => shown.push_str(&table::summary(coverage)),
-            CoverageReporter::Lcov => save("lcov.info", lcov::write(coverage))?,
-            CoverageReporter::Html => html::pages(coverage).try_for_each(|(name, page)| save(&name, page))?,
-            CoverageReporter::Cobertura => save("cobertura-coverage.xml", cobertura::write(&settings.root, coverage))?,
-            CoverageReporter::Json => save(istanbul::FILE_NAME, istanbul::write(coverage))?,
-            CoverageReporter::JsonSummary => save("coverage-summary.json", json_summary(coverage))?,
+    let save = |name: &str, text: &str| files::write(&settings.root, &options.directory.join(name), text);
+    for &reporter in &options.reporters {
+        let text = match reporter {
+            CoverageReporter::Text => table::files(coverage),
+            CoverageReporter::TextSummary => table::summary(coverage),
+            CoverageReporter::Lcov => lcov::write(coverage),
+            CoverageReporter::Html => {
+                html::source_pages(coverage).try_for_each(|(name, page)| save(&name, &page))?;
+                html::index(coverage)
+            }
+            CoverageReporter::Cobertura => cobertura::write(&settings.root, coverage),
+            CoverageReporter::Json => istanbul::write(coverage, options.goals()),
+            CoverageReporter::JsonSummary => json_summary(coverage),
+        };
+        match file_name(reporter) {
+            Some(name) => save(name, &text)?,
+            None => shown.push_str(&text),
         }
     }
     Ok(shown)
-}
-
-fn save(path: &Path, text: String) -> Result<(), Problem> {
-    write_in_place(path, &text).map_err(|error| {
-        let message = format!("could not write {}: {error}", path.display());
-        Problem::new(message, "choose a folder that can be written, with --coverage-directory")
-    })
 }
 
 fn json_summary(coverage: &Coverage) -> String {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::coverage::JestCoverage;
 use super::patterns::Patterns;
 use crate::cancellation::Cancellation;
 use crate::config::jest_options::{OPTIONS, Unread};
@@ -17,7 +18,8 @@ const MEMORY_LIMIT: usize = 256 << 20;
 const DEFAULT_MATCH: [&str; 2] = ["**/__tests__/**/*", "**/?(*.)+(spec|test)?(.lua|.luau)"];
 
 /// Beside those that each world reads, the options that are read here.
-const READ: [&str; 10] = [
+const READ: [&str; 11] = [
+    "coverageThreshold",
     "displayName",
     "projects",
     "rootDir",
@@ -33,6 +35,7 @@ const READ: [&str; 10] = [
 #[derive(Default)]
 struct Written {
     remarks: Vec<String>,
+    coverage: JestCoverage,
     name: Option<String>,
     test_match: Option<Vec<String>>,
     test_regex: Option<Vec<String>>,
@@ -45,6 +48,7 @@ struct Written {
 pub struct Config {
     /// One for each option that has no effect.
     pub remarks: Vec<String>,
+    pub coverage: JestCoverage,
     pub name: Option<String>,
     pub matching: Patterns,
     pub ignoring: Patterns,
@@ -73,6 +77,7 @@ impl Config {
         let ignored: Vec<_> = ignored.iter().map(|pattern| pattern.replace("<rootDir>", "^[^/]*")).collect();
         Ok(Self {
             remarks: written.remarks,
+            coverage: written.coverage,
             name: written.name,
             matching,
             ignoring: Patterns::from_regexes(&ignored)?,
@@ -135,6 +140,9 @@ fn unread(scope: &Scope, table: i32) -> Result<Vec<String>, String> {
         Ok(())
     });
     keys.retain(|(key, _)| !READ.contains(&key.as_str()) && !OPTIONS.contains(&key.as_str()));
+    if scope.kind(scope.push_field(table, "coverageThreshold")) != Kind::Nil {
+        keys.retain(|(key, _)| key != "collectCoverage");
+    }
     keys.sort();
     let remark = |(key, is_false): (String, bool)| {
         let Unread { remark, matters } = Unread::of(&key, is_false);
@@ -184,6 +192,7 @@ fn options(scope: &Scope, table: i32) -> Result<Written, String> {
     let name = scope.push_field(table, "displayName");
     Ok(Written {
         remarks: unread(scope, table)?,
+        coverage: JestCoverage::read(scope, table),
         name: if scope.kind(name) == Kind::Table { scope.field(name, "name") } else { scope.read(name) },
         test_match: list(scope, table, "testMatch", "strings")?,
         test_regex: list(scope, table, "testRegex", "strings")?,

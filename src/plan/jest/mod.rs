@@ -6,6 +6,7 @@
 
 mod choice;
 mod config;
+mod coverage;
 pub(super) mod listed;
 mod patterns;
 
@@ -20,6 +21,7 @@ use crate::place::{NodeId, Place, module_path};
 pub(super) use choice::Search;
 use choice::{Opinion, Script};
 use config::Config;
+pub use coverage::JestCoverage;
 use listed::Listed;
 
 const CONFIG_NAME: &str = "jest.config";
@@ -86,6 +88,7 @@ fn read_projects(
     template: &Arc<Template>,
     scripts: &[Script],
     notes: &mut Vec<String>,
+    coverage: &mut JestCoverage,
 ) -> Result<Vec<Project>, Problem> {
     let (place, mut projects) = (&*template.place, Vec::new());
     for script in scripts {
@@ -103,6 +106,7 @@ fn read_projects(
         };
         let config = config::read(settings, template, &module, &shown)?;
         notes.extend(config.remarks.iter().map(|remark| format!("{shown}: {remark}")));
+        coverage.add(&shown, &config.coverage);
         projects.push(Project { module: Some(module), root: config.root.map_or(home, Root::Node), config });
     }
 
@@ -123,6 +127,7 @@ pub(super) fn apply(
     listed: &[Listed],
     specs: &mut Vec<Spec>,
     notes: &mut Vec<String>,
+    coverage: &mut JestCoverage,
 ) -> Result<(), Problem> {
     let place = &*search.template.place;
     let is_config = |file: &PathBuf| file.file_stem().is_some_and(|stem| stem == CONFIG_NAME);
@@ -133,7 +138,7 @@ pub(super) fn apply(
         return Ok(());
     }
     let scripts = search.scripts();
-    let projects = read_projects(search.settings, search.template, &scripts, notes)?;
+    let projects = read_projects(search.settings, search.template, &scripts, notes, coverage)?;
     let nearest = |script: Script| {
         let paths = projects.iter().filter_map(|project| Some((project, project.path_of(place, script)?)));
         paths.min_by_key(|(_, path)| path.matches('/').count())
