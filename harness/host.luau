@@ -65,6 +65,8 @@ return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorde
 		task = recorder.task,
 		begin = recorder.begin,
 		finish = recorder.finish,
+		noteAssertion = recorder.noteAssertion,
+		failEndedTest = recorder.failEndedTest,
 		setDialect = recorder.setDialect,
 		keepSnapshots = recorder.keepSnapshots,
 		call = function(callback: any, ...: any): (boolean, any, string?)

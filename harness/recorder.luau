@@ -37,12 +37,16 @@ type Step = {
 	--- Raised in threads that it started.
 	errors: { Host.Failure & { isTests: boolean? } },
 	gameErrors: { Host.Failure },
+	--- Where each thread that it started was still waiting when the job ended.
+	leftWaiting: { string },
 	output: { { isWarning: boolean, text: string } },
 }
 
 type Record = {
 	steps: { Step },
 	bootErrors: { Host.Failure },
+	--- What matchers raised, whether or not it was caught.
+	assertions: { Host.Failure },
 	dialects: { string },
 	snapshots: { any },
 	modules: { string },
@@ -51,6 +55,8 @@ type Record = {
 export type Recorder = {
 	begin: (spec: number, fullName: string, isShared: boolean) -> (),
 	finish: (status: Host.Status, failures: { Host.Failure }?) -> (),
+	noteAssertion: (failure: Host.Failure) -> (),
+	failEndedTest: (failure: Host.Failure) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
 	keepSnapshots: (spec: number, snapshots: Host.Snapshots) -> (),
 	noteSteering: () -> (),
@@ -63,7 +69,7 @@ export type Recorder = {
 	stop: (lingers: boolean) -> Record,
 }
 
---- How long a file's threads may go on after its last test, where an error in one would fail it.
+--- How long a file's threads may go on after its last test.
 local GRACE_SECONDS = 5
 local MAX_NOTES_PER_STEP = 1000
 
@@ -80,12 +86,16 @@ end
 
 local function start(request: Request, options: Options, job: Job.Job): Recorder
 	local dialects: any = table.create(#job.specs, "")
-	local record: Record = { steps = {}, bootErrors = {}, dialects = dialects, snapshots = {}, modules = {} }
+	local record: Record =
+		{ steps = {}, bootErrors = {}, assertions = {}, dialects = dialects, snapshots = {}, modules = {} }
 	for _, raised in options.bootErrors or {} :: { Raised } do
 		table.insert(record.bootErrors, failureOf(raised))
 	end
 	local current: Step, lastRun: Step, began = nil :: any, nil :: any, 0
+	local isRunning = false
+	local isNoted: { [string]: boolean } = {}
 	local owners: { [thread]: Step } = {}
+	local startedAt: { [thread]: string } = setmetatable({}, { __mode = "k" }) :: any
 	local isTestsThread: { [thread]: boolean } = setmetatable({}, { __mode = "k" }) :: any
 	--- Errors that were put down to their step as they were raised, and that Roblox has yet to announce.
 	local announced: { [string]: number } = {}
@@ -117,7 +127,8 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 			end
 			local thread = schedule(table.unpack(arguments, 1, arguments.n))
 			if type(callback) == "function" and coroutine.status(thread) ~= "dead" then
-				owners[thread] = owner
+				local written, line = debug.info(callback :: any, "sl")
+				owners[thread], startedAt[thread] = owner, `{written}:{line}\n{debug.info(2, "s")}:{debug.info(2, "l")}`
 			end
 			return thread
 		end
@@ -172,8 +183,8 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 	end)
 
 	local function hasAwaitedThread(): boolean
-		for thread, owner in owners do
-			if coroutine.status(thread) == "suspended" and isStrict(owner) then
+		for thread in owners do
+			if coroutine.status(thread) == "suspended" then
 				return true
 			end
 		end
@@ -194,19 +205,37 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 				failures = {},
 				errors = {},
 				gameErrors = {},
+				leftWaiting = {},
 				output = {},
 			}
-			began = os.clock()
+			began, isRunning = os.clock(), true
 			table.insert(record.steps, current)
 		end,
 		finish = function(status: Host.Status, failures: { Host.Failure }?)
 			current.status, current.failures, current.seconds = status, failures or {}, os.clock() - began
+			isRunning = false
 			lastRun = if status == "skipped" then lastRun else current
 			-- Errors in handlers may be announced late, and must not be put down to the next step.
 			if status ~= "skipped" and (isStrict(current) or request.isPlaying) and coroutine.isyieldable() then
 				noteErrorsElsewhere()
 				task.wait()
 			end
+		end,
+		noteAssertion = function(failure: Host.Failure)
+			if not isNoted[failure.message] then
+				isNoted[failure.message] = true
+				table.insert(record.assertions, failure)
+			end
+		end,
+		failEndedTest = function(failure: Host.Failure): boolean
+			local step = owners[coroutine.running()] or if isRunning then current else lastRun
+			if step == current and isRunning then
+				return false
+			elseif step.status ~= "retried" then
+				step.status = "failed"
+				note(step.failures, failure)
+			end
+			return true
 		end,
 		setDialect = function(spec: number, dialect: string)
 			record.dialects[spec] = dialect
@@ -238,7 +267,10 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 			end
 			noteErrorsElsewhere()
 			task.wait()
-			for thread in owners do
+			for thread, owner in owners do
+				if coroutine.status(thread) == "suspended" then
+					note(owner.leftWaiting, `{debug.traceback(thread)}\n{startedAt[thread]}`)
+				end
 				pcall(task.cancel, thread)
 			end
 			errors:Disconnect()

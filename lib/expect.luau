@@ -28,6 +28,8 @@ export type Matchers = {
 export type Expectation = Matchers & { never: Matchers }
 
 type Matcher = {
+	--- What it needs, if these values are not that. It then neither holds nor fails to, whatever `never` says.
+	needs: ((received: any, ...any) -> string?)?,
 	--- Says whether it holds, and may add something that it saw.
 	test: (received: any, ...any) -> (boolean, any),
 	--- What it claims of the value, after "to".
@@ -49,6 +51,28 @@ local function stating(claim: string): () -> string
 	return function(): string
 		return claim
 	end
+end
+
+local function needsNumbers(received: any, expected: any, epsilon: any): string?
+	if type(received) ~= "number" or type(expected) ~= "number" then
+		return `two numbers, but got {brief(received)} and {brief(expected)}`
+	end
+	return if epsilon == nil or type(epsilon) == "number"
+		then nil
+		else `a number as its epsilon, but got {brief(epsilon)}`
+end
+
+--- Whether `toContain` would pass over the place where `item` is, or could be.
+local function isDictionaryFor(received: { [any]: any }, item: any): boolean
+	if table.find(received, item) then
+		return false
+	end
+	for _, value in next, received do
+		if value == item or #received == 0 then
+			return true
+		end
+	end
+	return false
 end
 
 local MATCHERS: { [string]: Matcher } = {
@@ -85,6 +109,9 @@ local MATCHERS: { [string]: Matcher } = {
 		claim = stating("be nil"),
 	},
 	toBeA = {
+		needs = function(_: any, typeName: any): string?
+			return if type(typeName) == "string" then nil else `the name of a type, but got {brief(typeName)}`
+		end,
 		test = function(received: any, typeName: string): (boolean, any)
 			return typeof(received) == typeName, `it is a {typeof(received)}`
 		end,
@@ -93,39 +120,54 @@ local MATCHERS: { [string]: Matcher } = {
 		end,
 	},
 	toBeCloseTo = {
+		needs = needsNumbers,
 		test = function(received: any, expected: number, epsilon: number?): (boolean, any)
-			return type(received) == "number" and math.abs(received - expected) <= (epsilon or DEFAULT_EPSILON), nil
+			return math.abs(received - expected) <= (epsilon or DEFAULT_EPSILON), nil
 		end,
 		claim = function(expected: number, epsilon: number?): string
 			return `be within {epsilon or DEFAULT_EPSILON} of {expected}`
 		end,
 	},
 	toBeGreaterThan = {
+		needs = needsNumbers,
 		test = function(received: any, bound: number): (boolean, any)
-			return type(received) == "number" and received > bound, nil
+			return received > bound, nil
 		end,
 		claim = claiming("be greater than"),
 	},
 	toBeLessThan = {
+		needs = needsNumbers,
 		test = function(received: any, bound: number): (boolean, any)
-			return type(received) == "number" and received < bound, nil
+			return received < bound, nil
 		end,
 		claim = claiming("be less than"),
 	},
 	toContain = {
+		needs = function(received: any, item: any): string?
+			if type(received) == "string" then
+				local isText = type(item) == "string" or type(item) == "number"
+				return if isText then nil else `text to look for in a string, but got {brief(item)}`
+			end
+			local isArray = type(received) == "table" and not isDictionaryFor(received :: any, item)
+			return if isArray then nil else `an array or a string, but got {brief(received)}`
+		end,
 		test = function(received: any, item: any): (boolean, any)
 			if type(received) == "string" then
 				return string.find(received, tostring(item), 1, true) ~= nil, nil
 			end
-			return type(received) == "table" and table.find(received :: any, item) ~= nil, nil
+			return table.find(received, item) ~= nil, nil
 		end,
 		claim = claiming("contain"),
 	},
 	toThrow = {
-		test = function(received: any, text: string?): (boolean, any)
+		needs = function(received: any, text: any): string?
 			if type(received) ~= "function" then
-				error(`toThrow needs a function, but got {brief(received)}`, 3)
+				return `a function, but got {brief(received)}`
 			end
+			local isText = text == nil or type(text) == "string" or type(text) == "number"
+			return if isText then nil else `text to look for in the error, but got {brief(text)}`
+		end,
+		test = function(received: any, text: string?): (boolean, any)
 			local hasReturned, raised = pcall(received :: any)
 			if hasReturned then
 				return false, "it returned"
@@ -140,6 +182,12 @@ local MATCHERS: { [string]: Matcher } = {
 }
 
 type Subject = { received: any, isNegated: boolean }
+
+--- Blames the line that called the matcher.
+local function raise(message: string)
+	Failure.noteAssertion(message)
+	error(message, 3)
+end
 
 local metatable = {}
 
@@ -157,6 +205,10 @@ function metatable.__index(subject: Subject, name: string): any
 		if rawequal((...), subject) then
 			error(`call {name} with a dot, not a colon`, 2)
 		end
+		local needed = if matcher.needs then matcher.needs(received, ...) else nil
+		if needed then
+			raise(`{name} needs {needed}`)
+		end
 		local holds, seen = matcher.test(received, ...)
 		if holds ~= subject.isNegated then
 			return
@@ -166,7 +218,7 @@ function metatable.__index(subject: Subject, name: string): any
 		if matcher.showsComparison and not subject.isNegated then
 			Failure.noteComparison(message, (...), received)
 		end
-		error(if seen then `{message}, but {seen}` else message, 2)
+		raise(if seen then `{message}, but {seen}` else message)
 	end
 end
 

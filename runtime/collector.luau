@@ -19,6 +19,8 @@ export type Node = {
 	parent: Node?,
 	modifier: Modifier?,
 	callback: Callback?,
+	--- The function that the spec gave for a test, if `callback` only wraps it.
+	written: any,
 	children: { Node },
 	hooks: { [string]: { Hook } },
 	--- What went wrong while a block was declaring its contents.

@@ -13,7 +13,7 @@ type Failure = Host.Failure
 export type Options = {
 	isSelected: (test: Node) -> boolean,
 	isSkipped: (test: Node) -> boolean,
-	begin: (spec: number, fullName: string, isShared: boolean) -> (),
+	begin: (spec: number, fullName: string, isShared: boolean, written: any) -> (),
 	finish: (status: Host.Status, failures: { Failure }?) -> (),
 }
 
@@ -23,6 +23,10 @@ type Surroundings = { before: { Collector.Hook }, after: { Collector.Hook }, fai
 local function joined<T>(first: { T }?, second: { T }?): { T }
 	local items = if first then table.clone(first) else {}
 	return if second then table.move(second, 1, #second, #items + 1, items) else items
+end
+
+local function begin(options: Options, test: Node)
+	options.begin(test.site.spec, test.site.fullName, false, test.written or test.callback)
 end
 
 local function invoke(suite: Suite, callback: Collector.Callback, test: Node, failures: { Failure })
@@ -68,7 +72,7 @@ end
 
 local function retry(suite: Suite, options: Options, test: Node, around: Surroundings, retries: Dialect.Retries)
 	for count = 1, retries.times do
-		options.begin(test.site.spec, test.site.fullName, false)
+		begin(options, test)
 		if retries.delay > 0 then
 			Host.get().call(task.wait, retries.delay)
 		end
@@ -118,7 +122,7 @@ local function runBlock(suite: Suite, options: Options, block: Node, outer: Surr
 		if not Collector.isTest(child) then
 			runBlock(suite, options, child, around)
 		elseif options.isSelected(child) then
-			options.begin(child.site.spec, child.site.fullName, false)
+			begin(options, child)
 			if options.isSkipped(child) then
 				options.finish("skipped")
 			elseif #around.failures > 0 and not suite.failsEachTest then

@@ -26,6 +26,22 @@ function Failure.noteComparison(message: string, expected: any, received: any, p
 	Failure.noteTexts(message, printed(expected, plugins), printed(received, plugins))
 end
 
+local function withComparison(failure: Host.Failure): Host.Failure
+	local comparison = lastComparison
+	if comparison and string.find(failure.message, comparison.message, 1, true) then
+		failure.expected, failure.received = comparison.expected, comparison.received
+	end
+	return failure
+end
+
+--- Every matcher calls this just before it raises `message`. Other errors in a background thread may be only warnings.
+function Failure.noteAssertion(message: string)
+	local host = Host.find()
+	if host then
+		host.noteAssertion(withComparison({ message = tostring(message) }))
+	end
+end
+
 --- The handler for an `xpcall` whose error will be raised again.
 function Failure.noteOrigin(raised: any): any
 	if not (lastOrigin and rawequal(lastOrigin.raised, raised)) then
@@ -64,11 +80,7 @@ function Failure.from(raised: any, traceback: string?): Host.Failure
 		failure.traceback = lastOrigin.traceback
 	end
 	lastOrigin = nil
-	local comparison = lastComparison
-	if comparison and string.find(message, comparison.message, 1, true) then
-		failure.expected, failure.received = comparison.expected, comparison.received
-	end
-	return failure
+	return withComparison(failure)
 end
 
 --- From what the host's `call` gave to its failure, if any, and else its first result.
@@ -84,9 +96,19 @@ function Failure.attempt(callback: (...any) -> ...any, ...: any): (Host.Failure?
 	return Failure.ofCall(Host.get().call(callback, ...))
 end
 
+--- Runs a test or a hook to its end. If it returns a promise, that is when the promise settles.
+function Failure.attemptTest(callback: (...any) -> ...any, ...: any): Host.Failure?
+	local failure, returned = Failure.attempt(callback, ...)
+	if type(returned) ~= "table" then
+		return failure
+	end
+	local Waiting = require("./waiting")
+	return if Waiting.isPromise(returned) then Waiting.explain((Failure.attempt(Waiting.forPromise, returned))) else nil
+end
+
 --- A suite's `invoke`, for tests that take no arguments.
 function Failure.invoke(callback: (...any) -> ...any): Host.Failure?
-	return (Failure.attempt(callback))
+	return Failure.attemptTest(callback)
 end
 
 return table.freeze(Failure)

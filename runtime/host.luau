@@ -29,8 +29,13 @@ export type Snapshots = {
 
 export type Host = {
 	--- Starts a step. A test's step has its result reported; a shared one, such as a `beforeAll`, only if it fails.
-	begin: (spec: number, fullName: string, isShared: boolean) -> (),
+	--- `written` is a test's function, as its spec has it.
+	begin: (spec: number, fullName: string, isShared: boolean, written: any) -> (),
 	finish: (status: Status, failures: { Failure }?) -> (),
+	--- A matcher is about to raise this. If nothing catches it, on whatever thread, it fails a test.
+	noteAssertion: (failure: Failure) -> (),
+	--- For a failure that raises no error. If the test that started this thread has ended, fails it and gives true.
+	failEndedTest: (failure: Failure) -> boolean,
 	--- Runs `callback` in a thread of its own, to its end or a time limit. Gives true and its first
 	--- result, or false, the error and a traceback.
 	call: (callback: (...any) -> ...any, ...any) -> (boolean, any, string?),
@@ -67,8 +72,13 @@ local function get(): Host
 	return assert(installed, "no lane has installed a host")
 end
 
+--- A script that `perilune run` runs has no host.
+local function find(): Host?
+	return installed
+end
+
 local function simulator(): Simulator.Simulator
 	return assert(get().simulator, "`network` and `world` work only in the simulator")
 end
 
-return table.freeze({ install = install, get = get, simulator = simulator })
+return table.freeze({ install = install, get = get, find = find, simulator = simulator })

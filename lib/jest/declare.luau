@@ -6,6 +6,7 @@ local Dialect = require("../../runtime/dialect")
 local Invoke = require("./invoke")
 local Kinds = require("../../runtime/kinds")
 local Loading = require("../../runtime/loading")
+local Waiting = require("../../runtime/waiting")
 
 type Node = Collector.Node
 type Callback = Collector.Callback
@@ -95,7 +96,7 @@ function Declare.new(
 				name,
 				if outer.modifier == "skip" then "skip" else modifier or outer.modifier
 			)
-			if Invoke.isPromise(body()) then
+			if Waiting.isPromise(body()) then
 				error("describe cannot return a promise: tests must be declared at once", 3)
 			elseif next(block.hooks) and not Collector.any(block, Collector.isTest) then
 				error(`{(next(block.hooks))} may not be used in a describe block that has no tests`, 3)
@@ -104,12 +105,12 @@ function Declare.new(
 		end, false)
 	end
 
-	local function addTest(descriptor: any, callback: Callback, modifier: Collector.Modifier?)
+	local function addTest(descriptor: any, callback: Callback, modifier: Collector.Modifier?): Node
 		Loading.claim(dialect)
 		local name = nameOf(descriptor)
 		local site = Collector.within(block.site, name)
 		noteFocus(site, modifier)
-		Collector.addTest(block, site, name, callback, modifier)
+		return Collector.addTest(block, site, name, callback, modifier)
 	end
 
 	local function testing(modifier: Collector.Modifier?): any
@@ -117,7 +118,7 @@ function Declare.new(
 			return withEach(function(descriptor: any, callback: any, timeout: number?)
 				requireFunction(callback, "a test that is not test.todo")
 				local body = if isFailing then expectingFailure(callback, state) else callback
-				addTest(descriptor, toCallback(body, timeout, false), modifier)
+				addTest(descriptor, toCallback(body, timeout, false), modifier).written = callback
 			end, true)
 		end
 		local test = declaring(false)

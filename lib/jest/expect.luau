@@ -3,12 +3,14 @@
 
 local Asymmetric = require("./asymmetric")
 local Comparison = require("./comparison")
-local Invoke = require("./invoke")
+local Failure = require("../../runtime/failure")
+local Host = require("../../runtime/host")
 local Messages = require("./messages")
 local MockMatchers = require("./matchers/mocks")
 local Snapshots = require("./snapshots")
 local Thrown = require("./matchers/thrown")
 local ValueMatchers = require("./matchers/values")
+local Waiting = require("../../runtime/waiting")
 
 type Check = ValueMatchers.Check
 type Subject = { received: any, isNot: boolean, promise: string, matchers: Matchers }
@@ -33,7 +35,7 @@ local function matchSettled(subject: Subject, name: string, ...: any): any
 	local promise = if isRejects and type(subject.received) == "function"
 		then (subject.received :: any)()
 		else subject.received
-	Messages.demand(Invoke.isPromise(promise), "received", "be a promise", promise)
+	Messages.demand(Waiting.isPromise(promise), "received", "be a promise", promise)
 	-- Made now, while the test's own line is on the stack.
 	local failure = Messages.newError("")
 
@@ -52,6 +54,7 @@ local function matchSettled(subject: Subject, name: string, ...: any): any
 			else "rejected instead of resolved\nRejected"
 		failure.message =
 			`{headline(name, subject, 0)}\n\nReceived promise {outcome} to value: {Messages.stringify(value)}`
+		Failure.noteAssertion(failure.message)
 		error(failure)
 	end
 	return if isRejects then promise:andThen(onOther, onWanted) else promise:andThen(onWanted, onOther)
@@ -97,6 +100,7 @@ local function new(snapshots: Snapshots.Snapshots): any
 						local details = explain(if subject.isNot then "never " else "")
 						local failure = Messages.newError(`{headline(name, subject, select("#", ...))}\n\n{details}`)
 						failure.matcherResult = { pass = holds, message = failure.message }
+						Failure.noteAssertion(failure.message)
 						error(failure)
 					end
 				end
@@ -134,9 +138,11 @@ local function new(snapshots: Snapshots.Snapshots): any
 				failure.matcherResult = table.clone(result)
 				failure.matcherResult.message = failure.message
 				if throws then
+					Failure.noteAssertion(failure.message)
 					error(failure)
+				elseif not Host.get().failEndedTest({ message = failure.message, traceback = failure.stack }) then
+					table.insert(state.suppressedErrors, failure)
 				end
-				table.insert(state.suppressedErrors, failure)
 			end
 		end
 	end

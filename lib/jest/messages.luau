@@ -83,7 +83,9 @@ end
 function Messages.demand(isValid: any, role: string, wanted: string, value: any)
 	if not isValid then
 		local label = string.gsub(role, "^.", string.upper)
-		error(Messages.newError(`Matcher error: {role} value must {wanted}\n\n{Messages.printWithType(label, value)}`))
+		local message = `Matcher error: {role} value must {wanted}\n\n{Messages.printWithType(label, value)}`
+		Failure.noteAssertion(message)
+		error(Messages.newError(message))
 	end
 end
 

@@ -3,6 +3,7 @@
 
 local Equality = require("../../runtime/equality")
 local Failure = require("../../runtime/failure")
+local Kinds = require("../../runtime/kinds")
 local Printer = require("../../runtime/printer")
 
 --- Says whether it holds, what it claims, and any message of the caller's own.
@@ -47,8 +48,16 @@ local function outcome(hasReturned: boolean, raised: any): string
 	return if hasReturned then "it returned" else `it threw {brief(raised)}`
 end
 
+--- Calling what is no function raises an error too, which would pass for the one that is expected.
+local function tryCalling(callback: any, ...: any): (boolean, any)
+	if not Kinds.isCallable(callback) then
+		error(`this assertion needs a function to call, but got {brief(callback)}`, 4)
+	end
+	return pcall(callback, ...)
+end
+
 function CHECKS.throws(callback: any, ...: any)
-	local hasReturned, raised = pcall(callback, ...)
+	local hasReturned, raised = tryCalling(callback, ...)
 	return not hasReturned,
 		function(negation: string): string
 			return `expected the function {negation}to throw, but {outcome(hasReturned, raised)}`
@@ -57,7 +66,7 @@ function CHECKS.throws(callback: any, ...: any)
 end
 
 function CHECKS.throwsWith(expected: any, callback: any, ...: any)
-	local hasReturned, raised = pcall(callback, ...)
+	local hasReturned, raised = tryCalling(callback, ...)
 	local isMatch = if type(expected) == "string"
 		then expected == "" or string.sub(tostring(raised), -#expected) == expected
 		else equals(raised, expected)
@@ -87,6 +96,7 @@ local function asserting(isNegated: boolean): { [string]: any }
 			local holds, describe, message = check(...)
 			if holds == isNegated then
 				local claim = describe(if isNegated then "not " else "")
+				Failure.noteAssertion(message or claim)
 				error(message or claim, 2)
 			end
 		end

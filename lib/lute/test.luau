@@ -22,9 +22,10 @@ local function addCase(block: Node, name: string, case: Callback)
 	if type(case) ~= "function" then
 		error(`a case needs a function, but "{name}" was given {typeof(case)}`, 3)
 	end
-	Collector.addTest(block, Collector.within(block.site, name), name, function()
-		case(Asserts)
-	end)
+	Collector.addTest(block, Collector.within(block.site, name), name, function(): any
+		return case(Asserts)
+	end).written =
+		case
 end
 
 local Test = {}

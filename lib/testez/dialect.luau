@@ -18,7 +18,7 @@ return function(own: { [string]: Host.Module }?): Dialect.Dialect
 			if own then
 				return require("./own").newSuite(own.TestEZ, site)
 			end
-			return require("./front").newSuite(Failure.attempt)
+			return require("./front").newSuite(Failure.attemptTest)
 		end,
 	}
 end

@@ -2,6 +2,7 @@
 --- TestEZ's `expect(value).to.equal(...)` chains.
 
 local Failure = require("../../runtime/failure")
+local Kinds = require("../../runtime/kinds")
 
 export type Extensions = { [string]: (received: any, ...any) -> { pass: boolean, message: string? } }
 
@@ -11,6 +12,9 @@ type Chain = { value: any, isNegated: boolean, extensions: Extensions }
 type Matcher = (value: any, isNegated: boolean, ...any) -> string?
 
 local FILLERS: { [string]: boolean } = { to = true, be = true, been = true, have = true, was = true, at = true }
+--- What Luau's `type` can give.
+local TYPE_NAMES =
+	{ "nil", "boolean", "number", "string", "table", "function", "thread", "userdata", "vector", "buffer" }
 local DEFAULT_LIMIT = 1e-7
 
 local function show(value: any): string
@@ -22,7 +26,9 @@ local function negation(isNegated: boolean): string
 end
 
 local function isOfType(value: any, isNegated: boolean, typeName: string): string?
-	if (type(value) == typeName) ~= isNegated then
+	if typeName ~= type(value) and not table.find(TYPE_NAMES, typeName) then
+		return `a and an compare with type(value), which is never {show(typeName)}; here it is "{type(value)}"`
+	elseif (type(value) == typeName) ~= isNegated then
 		return nil
 	end
 	return `Expected value {negation(isNegated)}of type "{typeName}", got value "{value}" of type {type(value)}`
@@ -60,6 +66,10 @@ function MATCHERS.near(value: any, isNegated: boolean, expected: any, limit: any
 end
 
 function MATCHERS.throw(value: any, isNegated: boolean, text: string?): string?
+	-- Calling anything else raises an error too, which would pass for the one that is expected.
+	if not Kinds.isCallable(value) then
+		return `throw works on a function, but got {show(value)}`
+	end
 	local hasReturned, raised = pcall(value)
 	local hasThrown = not hasReturned
 	if hasThrown and text then
@@ -114,6 +124,7 @@ function metatable.__index(chain: Chain, name: string): any
 			then matcher(value, chain.isNegated, ...)
 			else matcher(value, chain.isNegated, first, ...)
 		if message then
+			Failure.noteAssertion(message)
 			error(message, 2)
 		end
 		chain.isNegated = false

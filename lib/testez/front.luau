@@ -14,7 +14,7 @@ type Callback = Collector.Callback
 --- What a block or a test has of its own. Each starts with a copy of its parent's.
 type State = { context: any, values: { [any]: any }, extensions: Expectation.Extensions }
 
-type Attempt = (callback: Callback, ...any) -> (Host.Failure?, any)
+type Attempt = (callback: Callback, ...any) -> Host.Failure?
 
 local RUNNING_FLAG = "__TESTEZ_RUNNING_TEST__"
 
@@ -62,12 +62,12 @@ local function checkPhrase(phrase: any, declarer: string)
 end
 
 --- Named as TestEZ's own is, because specs about tracebacks look for that name in them.
-local function runPlanNode(callback: Callback, context: any)
+local function runPlanNode(callback: Callback, context: any): any
 	if table.isfrozen(_G) then
 		error(`_G is frozen, and TestEZ sets _G.{RUNNING_FLAG} for each test and hook`, 0)
 	end
 	_G[RUNNING_FLAG] = true
-	callback(context)
+	return (callback(context))
 end
 
 --- `attempt` runs each test and hook. `extraGlobals` join TestEZ's own in every spec.
@@ -111,7 +111,12 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 
 	--- Fails the test, but lets it go on.
 	local function fail(message: any)
-		reported = { message = tostring(message or "fail() was called."), traceback = debug.traceback() }
+		local failure: Host.Failure =
+			{ message = tostring(message or "fail() was called."), traceback = debug.traceback() }
+		local host = Host.find()
+		if not (host and host.failEndedTest(failure)) then
+			reported = failure
+		end
 	end
 
 	local function modify(node: Node, site: Site, modifier: Collector.Modifier?)

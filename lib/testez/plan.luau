@@ -17,11 +17,11 @@ export type Plan = {
 
 local MODIFIERS: { [string]: string } = { focus = "Focus", skip = "Skip" }
 
-local function attempt(callback: Collector.Callback, ...: any): (Host.Failure?, any)
+local function attempt(callback: Collector.Callback, ...: any): Host.Failure?
 	local hasPassed, result = xpcall(callback, function(raised: any): Host.Failure
 		return { message = tostring(raised), traceback = debug.traceback() }
 	end, ...)
-	return if hasPassed then nil else result, nil
+	return if hasPassed then nil else result
 end
 
 local function getFullName(node: Node): string

@@ -17,7 +17,8 @@ use crate::deep_stack;
 use crate::event::{FileResult, Verdict};
 use crate::lanes::real::Stop;
 use crate::lanes::sim::standalone::Request;
-use crate::lanes::sim::{IN_THE_BACKGROUND, Simulator, Stage};
+use crate::lanes::sim::{Simulator, Stage};
+use crate::lanes::uncaught::{self, RaisedIn};
 use crate::plan::{self, Plan};
 use crate::{engine, report, run};
 
@@ -122,7 +123,8 @@ fn in_engine(settings: &Settings, plan: &Plan, args: &[OsString]) -> Result<i32,
 fn conclude(file: &FileResult, asked: i32) -> i32 {
     _ = anstream::stderr().write_all(report::script_ending(file).as_bytes());
     let mut hints = file.tests.iter().flat_map(|test| &test.failures).flat_map(|failure| &failure.hints);
-    if hints.any(|hint| hint.contains(IN_THE_BACKGROUND)) {
+    let of_background = uncaught::hint("", RaisedIn::Background);
+    if hints.any(|hint| Some(hint) == of_background.as_ref()) {
         _ = writeln!(std::io::stderr(), "hint: if such errors are raised on purpose, pass --background-errors warn");
     }
     let verdicts = || file.tests.iter().map(|test| &test.verdict);

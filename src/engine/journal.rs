@@ -86,6 +86,8 @@ pub enum Happening {
     /// A script listens for something that the simulator never fires by itself.
     NeverFires {
         member: String,
+        /// Whether Roblox too fires it only for something that a player does.
+        needs_a_player: bool,
     },
 }
 

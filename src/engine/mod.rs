@@ -34,6 +34,7 @@ mod threads;
 mod tree;
 mod value;
 mod variant;
+mod waits;
 mod walk;
 mod world;
 
@@ -51,13 +52,14 @@ pub use outside::{Outside, Pending};
 pub use players::Arrival;
 pub use reflection::manual;
 pub use replication::Conditions;
-pub use scheduler::Stop;
+pub use scheduler::{Sleeper, Stop};
 pub use services::ACTING_CONTROLS;
 pub use services::CLOUD_CONTROLS;
 pub use services::run_service::Dormant;
 pub use services::test_service::TEST_SERVICE_PREFIX;
 pub use threads::Ending;
 pub use tree::{Instance, Template};
+pub use waits::{Awaited, Wait};
 pub use world::{Options, Scope, World};
 
 use crate::cancellation::Cancellation;

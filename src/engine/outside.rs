@@ -45,6 +45,17 @@ impl Scope<'_> {
         self.run_deferred();
     }
 
+    /// Waits for the I/O that is certain to end, such as a request, for at most `limit` of real time.
+    pub fn finish_io(&self, limit: Duration) {
+        let started = Instant::now();
+        while self.pending_outside() == Pending::Certain
+            && started.elapsed() < limit
+            && !self.world.watchdog().has_expired()
+        {
+            self.idle(Ticks::MAX);
+        }
+    }
+
     /// Waits for I/O, and says so, unless the virtual clock may now move to `next`. It stands still
     /// for I/O that is certain to end. While anything is open, it goes no faster than real time.
     pub(super) fn hold_clock(&self, next: Option<Ticks>) -> bool {

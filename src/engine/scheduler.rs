@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::clock::{FRAME, Ticks, to_seconds, to_ticks};
-use super::context::{Context, Origin};
 use super::outside::Pending;
 use super::replication;
 use super::services::run_service;
@@ -23,11 +22,23 @@ const MAX_DEFER_DEPTH: usize = 80;
 
 type Job = Box<dyn FnOnce(&Scope)>;
 
+/// A thread that a timer will resume.
+#[derive(Clone)]
+pub struct Sleeper {
+    pub thread: Thread,
+    /// The chunk and line of the call to `task.delay`, which the thread's own traceback does not show.
+    pub delayed_at: Option<(String, i32)>,
+}
+
+impl From<Thread> for Sleeper {
+    fn from(thread: Thread) -> Self {
+        Self { thread, delayed_at: None }
+    }
+}
+
 struct Timer {
-    /// That of the thread that set it.
-    origin: Origin,
     /// The thread that it resumes, if that is all that it does.
-    sleeper: Option<Thread>,
+    sleeper: Option<Sleeper>,
     job: Job,
 }
 
@@ -111,16 +122,22 @@ impl Scope<'_> {
     }
 
     /// As [`Self::after`], for a job that only resumes `sleeper`.
-    pub(super) fn wake_after(&self, seconds: f64, sleeper: Thread, job: impl FnOnce(&Scope, f64) + 'static) {
-        self.set_timer(Queue::Task, seconds, Some(sleeper), job);
+    pub(super) fn wake_after(
+        &self,
+        queue: Queue,
+        seconds: f64,
+        sleeper: impl Into<Sleeper>,
+        job: impl FnOnce(&Scope, f64) + 'static,
+    ) {
+        self.set_timer(queue, seconds, Some(sleeper.into()), job);
     }
 
-    fn set_timer(&self, queue: Queue, seconds: f64, sleeper: Option<Thread>, job: impl FnOnce(&Scope, f64) + 'static) {
+    fn set_timer(&self, queue: Queue, seconds: f64, sleeper: Option<Sleeper>, job: impl FnOnce(&Scope, f64) + 'static) {
         let (scheduler, start) = (&self.world.scheduler, self.world.clock.now());
         let key =
             (start.saturating_add(to_ticks(seconds)), scheduler.timers_made.replace(scheduler.timers_made.get() + 1));
         let job = move |scope: &Scope| job(scope, to_seconds(scope.world.clock.now() - start));
-        let timer = Timer { origin: Context::current(self).origin, sleeper, job: Box::new(job) };
+        let timer = Timer { sleeper, job: Box::new(job) };
         scheduler.timers[queue as usize].borrow_mut().insert(key, timer);
     }
 
@@ -161,13 +178,14 @@ impl Scope<'_> {
         self.run_deferred();
     }
 
-    /// Steps frames for as long as a timer whose origin `is_awaited` falls due in the next `seconds`.
-    pub fn run_timers_due_within(&self, seconds: f64, is_awaited: impl Fn(Origin) -> bool) {
-        let last = (self.world.clock.now().saturating_add(to_ticks(seconds)), u64::MAX);
-        let queues = self.world.scheduler.timers.iter();
-        let has_none =
-            || !queues.clone().any(|timers| timers.borrow().range(..=last).any(|(_, timer)| is_awaited(timer.origin)));
-        self.run_until(seconds, has_none);
+    pub fn sleepers(&self) -> Vec<Sleeper> {
+        let mut threads = Vec::new();
+        for timers in &self.world.scheduler.timers {
+            let timers = timers.borrow();
+            let sleepers = timers.values().filter_map(|timer| timer.sleeper.as_ref());
+            threads.extend(sleepers.filter(|sleeper| self.can_wake(&sleeper.thread)).cloned());
+        }
+        threads
     }
 
     pub fn pass_time(&self, seconds: f64) {
@@ -181,7 +199,7 @@ impl Scope<'_> {
     fn drop_cancelled_timers(&self) {
         let mut timers = self.world.scheduler.timers[Queue::Task as usize].borrow_mut();
         while let Some(first) = timers.first_entry()
-            && first.get().sleeper.as_ref().is_some_and(|sleeper| self.status(sleeper) == Status::Dead)
+            && first.get().sleeper.as_ref().is_some_and(|sleeper| self.status(&sleeper.thread) == Status::Dead)
         {
             first.remove();
         }

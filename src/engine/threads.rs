@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::clock::{Ticks, to_ticks};
 use super::context::Context;
 use super::journal::{Happening, MessageType};
 use super::services::log_service;
+use super::waits::Wait;
 use super::world::Scope;
 use crate::vm::{Lua, Result, Resumed, Ret, Status, Thread, ToLua, fail};
 
@@ -17,14 +17,6 @@ pub enum Ending {
 }
 
 type OnEnd = Box<dyn FnOnce(&Scope, Ending)>;
-type Reason = Box<dyn Fn(&Scope) -> String>;
-
-struct Parked {
-    number: u32,
-    since: Ticks,
-    thread: Thread,
-    reason: Reason,
-}
 
 #[derive(Default)]
 pub(super) struct Threads {
@@ -32,11 +24,11 @@ pub(super) struct Threads {
     /// By token and by thread, so that no other thread can end a call in its name.
     guarded: FxHashMap<(u32, usize), OnEnd>,
     /// The threads that wait for something other than time, by identity.
-    parked: FxHashMap<usize, Parked>,
+    pub(super) waits: FxHashMap<usize, Wait>,
 }
 
 impl Threads {
-    fn next_number(&mut self) -> u32 {
+    pub(super) fn next_number(&mut self) -> u32 {
         self.count += 1;
         self.count
     }
@@ -89,8 +81,15 @@ impl Scope<'_> {
         }
     }
 
+    /// A warning of the engine's own, in this realm's log.
     pub(super) fn warn(&self, message: String) {
-        log_service::log(self, MessageType::Warning, message.into_bytes());
+        self.warn_for(Context { realm: self.realm.id, ..Context::current(self) }, message);
+    }
+
+    /// As [`Self::warn`], about a thread that is not the running one.
+    pub(super) fn warn_for(&self, context: Context, message: String) {
+        log_service::announce(&self.in_realm(context.realm), MessageType::Warning, message.as_str().into(), None);
+        self.record_for(context, Happening::Printed { kind: MessageType::Warning, text: message.into_bytes() });
     }
 
     /// Calls a function in a new thread. `push_call` pushes it and its arguments, and returns how
@@ -131,18 +130,8 @@ impl Scope<'_> {
         }
     }
 
-    /// As [`Self::yielding_thread`], and remembers what it waits for, in case that never comes.
-    pub(super) fn park(&self, reason: impl Fn(&Scope) -> String + 'static) -> Result<Thread> {
-        let thread = self.yielding_thread()?;
-        let mut threads = self.world.scheduler.threads.borrow_mut();
-        let number = threads.next_number();
-        let parked = Parked { number, since: self.world.clock.now(), thread: thread.clone(), reason: Box::new(reason) };
-        threads.parked.insert(thread.identity(), parked);
-        Ok(thread)
-    }
-
     fn unpark(&self, thread: &Thread) {
-        self.world.scheduler.threads.borrow_mut().parked.remove(&thread.identity());
+        self.world.scheduler.threads.borrow_mut().waits.remove(&thread.identity());
     }
 
     /// Ends a thread, unless it is running.
@@ -153,22 +142,5 @@ impl Scope<'_> {
             self.close(thread);
         }
         can_cancel
-    }
-
-    /// The parked threads and what each waits for, the most recent first.
-    pub fn parked_threads(&self) -> Vec<(Thread, String)> {
-        self.parked_for(0.0)
-    }
-
-    /// As [`Self::parked_threads`], for those that have waited at least `seconds`.
-    pub fn parked_for(&self, seconds: f64) -> Vec<(Thread, String)> {
-        let threads = self.world.scheduler.threads.borrow();
-        let is_old = |parked: &Parked| self.world.clock.now() - parked.since >= to_ticks(seconds);
-        let mut parked: Vec<_> = threads.parked.values().filter(|it| is_old(it) && self.can_wake(&it.thread)).collect();
-        parked.sort_by_key(|parked| std::cmp::Reverse(parked.number));
-        let describe = |Parked { thread, reason, .. }: &Parked| {
-            (thread.clone(), reason(&self.in_realm(Context::of(thread).realm)))
-        };
-        parked.into_iter().map(describe).collect()
     }
 }

@@ -20,7 +20,9 @@ pub struct Finding {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FindingKind {
     Error,
-    /// A thread that was still waiting at the end.
+    /// A script that has waited so long for a child or a module that it will never go on.
+    Hang,
+    /// Any other thread that was still waiting at the end.
     Wait,
     Gap,
 }
@@ -31,7 +33,7 @@ impl Playthrough {
     }
 
     pub fn outcome(&self) -> Outcome {
-        match (self.count(FindingKind::Error), self.count(FindingKind::Gap)) {
+        match (self.count(FindingKind::Error) + self.count(FindingKind::Hang), self.count(FindingKind::Gap)) {
             (1.., _) => Outcome::Failed,
             (0, 1..) => Outcome::Incomplete { allowed: false },
             (0, 0) => Outcome::Passed,

@@ -59,6 +59,7 @@ pub struct DeclaredTest {
 }
 
 /// One test, or one failure of a file outside its tests.
+#[derive(Clone)]
 pub struct TestResult {
     pub full_name: String,
     pub verdict: Verdict,
@@ -69,7 +70,7 @@ pub struct TestResult {
 }
 
 /// Where a test ran, and where it could.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Route {
     /// Absent for the simulator's own verdict.
     pub trip: Option<Trip>,
@@ -93,6 +94,16 @@ impl TestResult {
     /// For a failure that no test's own code caused.
     pub fn failed(full_name: String, failure: Failure) -> Self {
         Self { verdict: Verdict::Failed, failures: vec![failure], ..Self::passed(full_name) }
+    }
+
+    /// Its full name, and the lane that gave its verdict unless that is the simulator.
+    pub fn label(&self) -> String {
+        match &self.route.trip {
+            Some(Trip { lane, is_cached, .. }) => {
+                format!("{} [{lane}{}]", self.full_name, if *is_cached { ", cached" } else { "" })
+            }
+            None => self.full_name.clone(),
+        }
     }
 
     pub fn passed(full_name: String) -> Self {
@@ -125,9 +136,18 @@ pub struct Failure {
     /// The user's own frames, innermost first.
     pub frames: Vec<Frame>,
     pub hints: Vec<String>,
+    /// Whether a script did not compile, which often causes other failures.
+    pub is_syntax_error: bool,
 }
 
-#[derive(Clone)]
+impl Failure {
+    /// What two failures share if they are the same error, whatever code led to it.
+    pub fn identity(&self) -> (&str, Option<(&str, u32)>, Option<&Comparison>) {
+        (&self.message, self.location.as_ref().map(|at| (at.file.as_str(), at.line)), self.comparison.as_ref())
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Comparison {
     pub expected: String,
     pub received: String,

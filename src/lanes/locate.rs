@@ -9,7 +9,6 @@ use crate::engine::Script;
 use crate::event::{Excerpt, Failure, Frame, Location};
 use crate::place::UNREADABLE;
 use crate::plan::Plan;
-use crate::vm::compile;
 
 /// How many lines a code frame has on each side of its own.
 const CONTEXT_LINES: u32 = 2;
@@ -39,17 +38,17 @@ impl LineStarts {
 }
 
 /// A line of a script that the world loaded.
-struct Position<'t> {
-    chunk: &'t str,
-    script: Arc<Script>,
-    line: u32,
+pub struct Position<'t> {
+    pub chunk: &'t str,
+    pub script: Arc<Script>,
+    pub line: u32,
     /// What follows the line's number.
     rest: &'t str,
 }
 
 impl Locator<'_> {
     /// A name may hold anything, colons too, so try each colon that has a number after it.
-    fn position<'t>(&self, text: &'t str) -> Option<Position<'t>> {
+    pub fn position<'t>(&self, text: &'t str) -> Option<Position<'t>> {
         text.lines().next()?.match_indices(':').find_map(|(colon, _)| {
             let after = &text[colon + 1..];
             let rest = after.trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -86,16 +85,6 @@ impl Locator<'_> {
         traceback.lines().find_map(|line| self.position(line)).map(|position| self.location(&position))
     }
 
-    /// Whether the thread of a traceback is surely a script's main one: its first frame is outside every block.
-    pub fn begins_at_top_level(&self, traceback: &str) -> bool {
-        let outermost = traceback.lines().next_back().and_then(|line| self.position(line));
-        outermost.is_some_and(|Position { script, line, .. }| {
-            let mut lines = script.source.split_inclusive('\n');
-            let before: String = lines.by_ref().take(line.saturating_sub(1) as usize).collect();
-            lines.next().is_some_and(|text| !text.contains("function")) && compile(before.as_bytes()).is_ok()
-        })
-    }
-
     /// A failure is placed on the line that its message blames, or else on the innermost line of
     /// the user's own that was running.
     pub fn failure(&self, message: &str, traceback: &str) -> Failure {
@@ -115,6 +104,7 @@ impl Locator<'_> {
             message: message.lines().map(|line| self.with_paths(line)).collect::<Vec<_>>().join("\n"),
             location: own_blamed.or_else(|| stack.iter().find(is_shown)).map(|position| self.location(position)),
             frames: stack.iter().filter(is_shown).map(frame).collect(),
+            is_syntax_error: blamed.as_ref().is_some_and(|position| position.script.has_syntax_error()),
             ..Failure::default()
         }
     }

@@ -11,3 +11,4 @@ pub mod runner;
 pub mod sim;
 pub mod studio;
 pub mod types;
+pub mod uncaught;

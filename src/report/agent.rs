@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::causes::{Cause, Held, Release};
 use super::failure;
 use super::style::{outcome_word, plain_line, plain_text};
 use crate::event::{Event, Failure, FileResult, Printed, Verdict};
@@ -9,19 +10,47 @@ use crate::event::{Event, Failure, FileResult, Printed, Verdict};
 /// Only this many last lines of a test's output are shown, unless the report is verbose.
 const MAX_PRINTED_LINES: usize = 10;
 
-pub fn render(event: &Event, is_verbose: bool) -> String {
-    let lines = |notes: &[String]| notes.iter().map(|note| plain_line(note) + "\n").collect::<String>();
-    match event {
-        Event::Started { notes, .. } => lines(notes),
-        Event::File(result) => file(result, is_verbose),
-        Event::Covered(table) => anstream::adapter::strip_str(table).to_string(),
-        Event::Finished(summary) => {
-            let seed = if summary.counts.failed > 0 { format!("seed {}\n", summary.seed) } else { String::new() };
-            let (word, seconds) = (outcome_word(summary.outcome).1, summary.duration.as_secs_f64());
-            format!("{}{seed}{word}  {} ({seconds:.2}s)\n", lines(&summary.notes), summary.counts)
-        }
-        _ => String::new(),
+pub struct Agent {
+    is_verbose: bool,
+    held: Held,
+}
+
+impl Agent {
+    pub fn new(is_verbose: bool) -> Self {
+        Self { is_verbose, held: Held::new(is_verbose) }
     }
+
+    pub fn render(&mut self, event: &Event) -> String {
+        let (is_verbose, Release { errors, files, warnings }) = (self.is_verbose, self.held.release_before(event));
+        let mut text = String::from_iter(errors.iter().map(|it| cause("FAIL", it, is_verbose)));
+        text.extend(files.iter().map(|result| file(result, is_verbose)));
+        text.extend(warnings.iter().map(|it| cause("WARN", it, is_verbose)));
+
+        let lines = |notes: &[String]| notes.iter().map(|note| plain_line(note) + "\n").collect::<String>();
+        text + &match event {
+            Event::Started { notes, .. } => lines(notes),
+            Event::File(result) if !self.held.keeps(result) => file(result, is_verbose),
+            Event::Covered(table) => anstream::adapter::strip_str(table).to_string(),
+            Event::Finished(summary) => {
+                let seed = if summary.counts.failed > 0 { format!("seed {}\n", summary.seed) } else { String::new() };
+                let (word, seconds) = (outcome_word(summary.outcome).1, summary.duration.as_secs_f64());
+                format!("{}{seed}{word}  {} ({seconds:.2}s)\n", lines(&summary.notes), summary.counts)
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+/// A line for each test or file, and then the error that they share.
+fn cause(label: &str, cause: &Cause, is_verbose: bool) -> String {
+    let (mut text, (names, rest)) = (String::new(), cause.named(is_verbose));
+    let place = cause.failure.location.as_ref().map(failure::place).unwrap_or_default();
+    for name in names.iter().chain(&rest) {
+        _ = writeln!(text, "{label} {place} {}", plain_line(name));
+    }
+    indent(&mut text, &failure::text(&cause.failure));
+    output(&mut text, &cause.output, is_verbose);
+    text
 }
 
 fn file(file: &FileResult, is_verbose: bool) -> String {

@@ -1,6 +1,7 @@
 //! Reporters. Each consumes the run's one stream of events.
 
 mod agent;
+mod causes;
 mod diff;
 mod document;
 mod failure;

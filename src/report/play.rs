@@ -15,18 +15,15 @@ impl Terminal {
             self.output("Printed:", &play.output);
         }
         play.findings.iter().for_each(|finding| self.finding(finding));
-        let count = |kind, noun: &str| {
-            let count = play.count(kind);
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        };
+        let count = |count, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let gaps = play.count(FindingKind::Gap);
         if gaps > 0 && gaps < play.findings.len() {
             self.line(Painted(DIM, "A script stops at a gap, so an error or a wait may follow from one."));
         }
         let counts = [
-            count(FindingKind::Error, "error"),
-            count(FindingKind::Wait, "endless wait"),
-            count(FindingKind::Gap, "gap"),
+            count(play.count(FindingKind::Error), "error"),
+            count(play.count(FindingKind::Hang) + play.count(FindingKind::Wait), "endless wait"),
+            count(gaps, "gap"),
         ];
         self.last_line(play.outcome(), counts.join(", "), duration);
         std::mem::take(&mut self.text)
@@ -42,6 +39,7 @@ impl Terminal {
         }
         let (style, label) = match kind {
             FindingKind::Error => (BAD, "ERROR"),
+            FindingKind::Hang => (BAD, "HANG"),
             FindingKind::Wait => (CAUTION, "WAIT"),
             FindingKind::Gap => (CAUTION, "GAP"),
         };

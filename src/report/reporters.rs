@@ -3,15 +3,17 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::agent::Agent;
 use super::document::{Document, Origin};
 use super::progress::Progress;
-use super::{Terminal, agent, github};
+use super::{Terminal, github};
 use crate::config::{FileFormat, Formatter, Problem, ProgressMode, Report, Settings};
 use crate::event::{Event, Summary};
 
 pub struct Reporters<'a> {
     settings: &'a Settings,
     terminal: Option<Terminal>,
+    agent: Agent,
     progress: Progress,
     documents: Vec<(Option<&'a Path>, Document)>,
     problem: Option<Problem>,
@@ -35,6 +37,7 @@ impl<'a> Reporters<'a> {
             settings,
             terminal: (is_default && !report.silent)
                 .then(|| Terminal::new(report.verbose).hiding_code(report.show_code == Some(false))),
+            agent: Agent::new(report.verbose),
             progress: Progress::new(if report.silent { ProgressMode::Never } else { report.progress }),
             documents: documents.map(|(format, file)| (file, Document::new(format))).collect(),
             problem: None,
@@ -52,7 +55,7 @@ impl<'a> Reporters<'a> {
             text += &github::render(event, &self.settings.root);
         }
         if self.shows(Formatter::Agent) {
-            text += &agent::render(event, self.settings.report.verbose);
+            text += &self.agent.render(event);
         }
         text.extend(self.terminal.as_mut().map(|terminal| terminal.render(event)));
         if !text.is_empty() {

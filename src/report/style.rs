@@ -54,7 +54,7 @@ pub fn plain_text(text: impl AsRef<[u8]>) -> String {
     without_commands(plain)
 }
 
-/// CI systems obey a line of their log that begins with `::`, or that holds `##[` or `##vso[`.
+/// CI systems obey a line of their log that begins with `::`, or that holds `##[`, `##vso[` or `##teamcity[`.
 fn without_commands(text: String) -> String {
     if !text.contains("::") && !text.contains("##") {
         return text;
@@ -63,7 +63,8 @@ fn without_commands(text: String) -> String {
         true => line.replacen(':', "\\x3A", 1),
         false => line.to_owned(),
     });
-    lines.collect::<String>().replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
+    let escape = |text: String, name| text.replace(&format!("##{name}["), &format!("#\\x23{name}["));
+    ["", "vso", "teamcity"].into_iter().fold(lines.collect(), escape)
 }
 
 /// As [`plain_text`], for a name that must stay on its line.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anstyle::Style;
 
+use super::causes::{Cause, Held, Release};
 use super::failure;
 use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, outcome_word, plain_line, plain_text};
 use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Trip, Verdict};
@@ -23,6 +24,7 @@ pub struct Terminal {
     pub(super) is_verbose: bool,
     pub(super) text: String,
     hides_code: bool,
+    held: Held,
     gaps: BTreeSet<String>,
     /// How many tests each member has left not run.
     costs: BTreeMap<String, usize>,
@@ -30,7 +32,8 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(is_verbose: bool) -> Self {
-        Self { is_verbose, text: String::new(), hides_code: false, gaps: BTreeSet::new(), costs: BTreeMap::new() }
+        let (text, hides_code, gaps, costs) = Default::default();
+        Self { is_verbose, text, hides_code, held: Held::new(is_verbose), gaps, costs }
     }
 
     pub fn hiding_code(self, hides_code: bool) -> Self {
@@ -39,10 +42,15 @@ impl Terminal {
 
     /// The text to show for an event, which is often none.
     pub fn render(&mut self, event: &Event) -> String {
+        let Release { errors, files, warnings } = self.held.release_before(event);
+        errors.iter().for_each(|cause| self.cause(BAD, "FAIL", cause));
+        files.iter().for_each(|file| self.file(file));
+        warnings.iter().for_each(|cause| self.cause(CAUTION, "WARN", cause));
         match event {
             Event::Started { notes, .. } => notes.iter().for_each(|note| self.line(Painted(DIM, plain_line(note)))),
             Event::Progressed(_) | Event::Counted(_) => {}
             Event::Covered(table) => self.text.push_str(table),
+            Event::File(file) if self.held.keeps(file) => {}
             Event::File(file) => self.file(file),
             Event::Finished(summary) => self.summary(summary),
         }
@@ -65,6 +73,19 @@ impl Terminal {
         self.line("");
     }
 
+    fn cause(&mut self, style: Style, label: &str, cause: &Cause) {
+        let (names, rest) = cause.named(self.is_verbose);
+        if cause.files > 1 {
+            self.heading(style, label, &format!("{} files have the same error", cause.files));
+            self.block(&failure::render(&cause.failure, self.hides_code));
+            self.block(&Vec::from_iter(names.iter().map(|name| plain_line(name)).chain(rest)));
+        } else {
+            names.iter().chain(&rest).for_each(|name| self.heading(style, label, name));
+            self.block(&failure::render(&cause.failure, self.hides_code));
+        }
+        self.output("Printed:", &cause.output);
+    }
+
     fn file(&mut self, file: &FileResult) {
         if let Some(Trip { lane, reason, is_cached }) = file.tests.iter().find_map(|test| test.route.trip.as_ref()) {
             let label = if *is_cached { "CACHED" } else { "ENGINE" };
@@ -82,12 +103,7 @@ impl Terminal {
     }
 
     fn test(&mut self, test: &TestResult) {
-        let name = match &test.route.trip {
-            Some(Trip { lane, is_cached, .. }) => {
-                format!("{} [{lane}{}]", test.full_name, if *is_cached { ", cached" } else { "" })
-            }
-            None => test.full_name.clone(),
-        };
+        let name = test.label();
         match &test.verdict {
             Verdict::Passed | Verdict::Skipped if !self.is_verbose => return,
             Verdict::Passed if test.duration >= SLOW => {

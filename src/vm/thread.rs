@@ -67,7 +67,9 @@ pub(super) unsafe fn traceback(state: *mut ffi::lua_State) -> String {
     let mut trace = String::new();
     // SAFETY: by the contract above.
     let depth = unsafe { ffi::lua_stackdepth(state) };
-    let levels = (0..INNER_FRAMES).chain(INNER_FRAMES.max(depth - OUTER_FRAMES)..depth);
+    // A thread that has not started has no frame. Level -1 is then the function that it is to run.
+    let first = if depth == 0 { -1 } else { 0 };
+    let levels = (first..INNER_FRAMES).chain(INNER_FRAMES.max(depth - OUTER_FRAMES)..depth);
     // SAFETY: by the contract above.
     let frames = levels.map_while(|level| unsafe { frame(state, level) });
     for Frame { chunk, line, function } in frames.filter(|frame| frame.line > 0) {
@@ -111,11 +113,23 @@ impl Lua {
         unsafe { traceback(self.state) }
     }
 
+    /// The chunk and the line where the function at `index` begins, if it is a script's.
+    pub fn definition(&self, index: i32) -> Option<(String, u32)> {
+        // Luau takes a negative level for a place on the stack, counted from the top.
+        let Frame { chunk, line, .. } = self.frame(Some(index - self.top() - 1).filter(|&level| level < 0)?)?;
+        Some((chunk, line.try_into().ok()?))
+    }
+
     /// The nearest script on the stack: its chunk's name, and the line that is running.
     pub fn calling_script(&self) -> Option<(String, i32)> {
+        self.calling_scripts().next()
+    }
+
+    /// As [`Self::calling_script`], and the few frames after that.
+    pub fn calling_scripts(&self) -> impl Iterator<Item = (String, i32)> {
         // Level 1 is `pcall` itself in `pcall(native)`.
-        let frame = (1..4).filter_map(|level| self.frame(level)).find(|frame| frame.line > 0)?;
-        Some((frame.chunk, frame.line))
+        let frames = (1..4).filter_map(|level| self.frame(level));
+        frames.filter(|frame| frame.line > 0).map(|frame| (frame.chunk, frame.line))
     }
 
     /// The running thread's context, which threads that it creates inherit.

@@ -8,13 +8,15 @@ const LISTEN: &str = "local part = Instance.new('Part', workspace) part.Touched:
 
 #[test]
 fn an_event_that_fires_on_request_is_named_only_if_the_test_never_asked() {
-    Project::with_test(&format!("{LISTEN} error('no coin')"))
+    Project::with_test(&format!("{LISTEN} task.wait() error('no coin')"))
         .test(&[])
         .fails_with("Part.Touched, which the simulator never fires");
-    Project::with_test(&format!("{LISTEN} require('@perilune').network.join().touch(part) error('no coin')"))
-        .test(&[])
-        .fails_with("no coin")
-        .lacks("never fires");
+    Project::with_test(&format!(
+        "{LISTEN} require('@perilune').network.join().touch(part) task.wait() error('no coin')"
+    ))
+    .test(&[])
+    .fails_with("no coin")
+    .lacks("never fires");
 }
 
 #[test]

@@ -9,18 +9,18 @@ const PROJECT: &str = r#"{ "name": "game", "tree": { "$className": "DataModel",
     "StarterPlayer": { "StarterPlayerScripts": { "$path": "client" }, "StarterCharacterScripts": { "$path": "character" } } } }"#;
 const FOLDERS: [&str; 9] = ["first", "shared", "server", "storage", "map", "gui", "pack", "client", "character"];
 
-fn game() -> Project {
+pub fn game() -> Project {
     let project = Project::empty().file("default.project.json", PROJECT);
     FOLDERS.iter().fold(project, |project, folder| project.file(format!("{folder}/.keep"), ""))
 }
 
-fn spec(body: &str) -> String {
+pub fn spec(body: &str) -> String {
     format!(
         "local network, world = require('@perilune').network, require('@perilune').world\nreturn {{ test = function()\n{body}\nend }}"
     )
 }
 
-fn play(project: &Project, args: &[&str]) -> Run {
+pub fn play(project: &Project, args: &[&str]) -> Run {
     project.run_in("", &[&["play"], args].concat())
 }
 
@@ -102,11 +102,10 @@ fn e2e_specs_run_in_a_play_session_on_their_own_side() {
 }
 
 #[test]
-fn the_games_error_warns_its_gap_marks_and_its_handlers_error_fails() {
+fn the_games_gap_marks_and_its_timeout_or_its_handlers_error_fails() {
     let with = |script: &str| {
         game().file("server/Main.server.luau", script).file("tests/e2e/ASpec.luau", spec("task.wait(2)"))
     };
-    with("error('oops')").test(&[]).passes(1).has("WARN").has("server/Main.server.luau:1");
     with("pcall(function() game:GetService('PathfindingService'):CreatePath() end)")
         .test(&[])
         .exits(4)
@@ -130,7 +129,7 @@ fn shutdown_removes_players_and_waits_thirty_seconds_for_bound_functions() {
 
 #[test]
 fn play_lists_errors_waits_and_gaps_with_realm_file_and_line() {
-    let project = game().file("client/Wait.client.luau", "\nworkspace:WaitForChild('Door')");
+    let project = game().file("client/Wait.client.luau", "\nworkspace.AttributeChanged:Wait()");
     play(&project, &["--players", "2"])
         .ends(0, "PASS  0 errors, 1 endless wait, 0 gaps")
         .has("WAIT  client Player1, client Player2")

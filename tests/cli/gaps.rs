@@ -142,7 +142,7 @@ fn a_tolerated_gap_still_raises_but_sets_no_mark() {
 fn connecting_to_a_silent_event_is_allowed_and_named_on_failure() {
     let connect = "Instance.new('Sound').Loaded:Connect(print)";
     Project::with_test(connect).test(&[]).passes(1);
-    Project::with_test(&format!("{connect} error('no')"))
+    Project::with_test(&format!("{connect} task.wait() error('no')"))
         .test(&[])
         .fails_with("Sound.Loaded, which the simulator never fires");
 }

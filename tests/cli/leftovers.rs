@@ -40,13 +40,12 @@ fn a_late_error_or_gap_counts_whether_or_not_a_later_test_waits() {
 }
 
 #[test]
-fn timers_run_on_only_briefly_and_only_where_an_error_would_fail_a_test() {
+fn the_world_runs_on_only_briefly_and_in_every_dialect() {
     Project::with_test("task.spawn(function() while task.wait() do end end) task.delay(6, error)").test(&[]).passes(1);
-    Project::with_test("game:GetService('RunService').Heartbeat:Connect(error) task.delay(6, print)")
-        .test(&[])
-        .passes(1);
+    let frames = "game:GetService('RunService').Heartbeat:Connect(function() error('in a frame') end)";
+    Project::with_test(frames).test(&[]).fails_with("in a frame");
     let testez = "return function() it('a', function() task.delay(1, error, 'late') end) end";
     let project = Project::game().file("src/a.spec.luau", testez);
-    project.test(&[]).passes(1).lacks("late");
+    project.test(&[]).passes(1).has("WARN").has("late");
     project.settings("background-errors = 'fail'").test(&[]).fails_with("late");
 }

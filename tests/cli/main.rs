@@ -2,9 +2,12 @@
 
 mod acting;
 mod actors;
+mod assertions;
 mod bad_input;
 mod boot;
+mod broken_games;
 mod bytecode;
+mod causes;
 mod children;
 mod cloud;
 mod coverage;

@@ -91,7 +91,7 @@ fn many_tests_that_keep_what_they_took_cannot_crash_their_file() {
 fn a_report_keeps_only_so_much_of_a_flood() {
     let printed = "for _ = 1, 200 do print(string.rep('x', 1e5)) end error('no')";
     assert!(contained(printed, "", "[output past 4 MB is left out]").text.len() < 5 << 20);
-    let raised = "for _ = 1, 1000 do task.spawn(function() error('again') end) end";
+    let raised = "for count = 1, 1000 do task.spawn(function() error(`again {count}`) end) end";
     let run = contained(raised, "", "errors past the first 100 are left out");
     assert_eq!(run.text.matches("with nothing to catch it").count(), 100);
 }

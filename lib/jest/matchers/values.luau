@@ -140,8 +140,11 @@ local function itemsOf(value: any): { any }
 		for position, key in value._array do
 			items[position] = { key, value._map[key] }
 		end
+	elseif kind ~= "set" then
+		-- Jest takes anything else for an empty list, in which `never` finds nothing.
+		demand(Kinds.isArray(value), "received", "be an array, a string, a Set or a Map", value)
 	end
-	return if kind == "set" then value._array elseif Kinds.isArray(value) then value else items
+	return if kind == "set" then value._array elseif kind == "map" then items else value
 end
 
 function Matchers.toContain(subject: Subject, item: any)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::engine::context::Context;
 use crate::engine::datatypes::members::set_library;
 use crate::engine::parallel::enter_phase;
-use crate::engine::scheduler::Queue;
+use crate::engine::scheduler::{Queue, Sleeper};
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, Status, Thread, ToLuaMulti, fail};
 
@@ -97,14 +97,17 @@ fn duration_arg(scope: &Scope) -> Result<f64> {
 
 fn delay(lua: &Lua) -> Result<Ret> {
     let (scope, (thread, job)) = (Scope::of(lua)?, resumption(lua, 2)?);
-    scope.wake_after(duration_arg(&scope)?, thread.clone(), |scope, _| job(scope));
+    // A library such as `@perilune` may pass the call on.
+    let delayed_at = lua.calling_scripts().find(|(chunk, _)| !chunk.starts_with('@'));
+    let sleeper = Sleeper { thread: thread.clone(), delayed_at };
+    scope.wake_after(Queue::Task, duration_arg(&scope)?, sleeper, |scope, _| job(scope));
     lua.ret(&thread)
 }
 
 fn wait(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let thread = scope.yielding_thread()?;
-    scope.wake_after(duration_arg(&scope)?, thread.clone(), move |scope, elapsed| {
+    scope.wake_after(Queue::Task, duration_arg(&scope)?, thread.clone(), move |scope, elapsed| {
         scope.wake(&thread, elapsed.push_all(scope))
     });
     Ok(Ret::Yield)
@@ -119,8 +122,13 @@ fn cancel(lua: &Lua) -> Result<Ret> {
 }
 
 fn legacy_resume(lua: &Lua, seconds: Option<f64>, thread: Thread) -> Result<Ret> {
-    Scope::of(lua)?.after(Queue::Legacy, seconds.unwrap_or(0.0).max(LEGACY_MINIMUM), move |scope, elapsed| {
-        scope.wake(&thread, (elapsed, scope.world.clock.process_time()).push_all(scope));
-    });
+    Scope::of(lua)?.wake_after(
+        Queue::Legacy,
+        seconds.unwrap_or(0.0).max(LEGACY_MINIMUM),
+        thread.clone(),
+        move |scope, elapsed| {
+            scope.wake(&thread, (elapsed, scope.world.clock.process_time()).push_all(scope));
+        },
+    );
     lua.ret(())
 }

@@ -245,7 +245,10 @@ pub fn assign(lua: &Lua, instance: Instance) -> Result<Ret> {
             callbacks.borrow_mut().0.insert((instance, callback.name), (lua.hold(3), Context::current(lua)));
             match callback.binding {
                 Some(binding) => binding.on_listen.map_or(Ok(()), |hook| hook(&scope, instance))?,
-                None => scope.record(Happening::NeverFires { member: scope.member_name(instance, callback.name) }),
+                None => scope.record(Happening::NeverFires {
+                    member: scope.member_name(instance, callback.name),
+                    needs_a_player: false,
+                }),
             }
         }
         _ => return Err(scope.not_a_member(instance, key)),

@@ -10,6 +10,7 @@ use crate::engine::reflection::Api;
 use crate::engine::scheduler::Queue;
 use crate::engine::tree::Instance;
 use crate::engine::value::Text;
+use crate::engine::waits::Awaited;
 use crate::engine::world::Scope;
 use crate::vm::{Nil, Result, Ret, Thread, fail};
 
@@ -38,12 +39,15 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
 
     let name: Text = scope.arg(2)?;
     scope.refuse_engine_child(this, &name)?;
-    let call = format!("{}:WaitForChild(\"{name}\")", scope.full_name(this));
-    let reason = call.clone();
-    let thread = if timeout.is_some() { scope.yielding_thread() } else { scope.park(move |_| reason.clone()) };
-    let waiter = Rc::new(RefCell::new(Some(thread?)));
+    let parent_name = scope.full_name(this);
+    let call = format!("{parent_name}:WaitForChild(\"{name}\")");
+    let thread = match timeout {
+        Some(_) => scope.yielding_thread()?,
+        None => scope.park(Awaited::Child { parent: this, parent_name, name: name.clone() })?,
+    };
+    let waiter = Rc::new(RefCell::new(Some(thread.clone())));
     scope.realm.states.get::<Waiters>().borrow_mut().0.entry((this, name)).or_default().push(waiter.clone());
-    scope.after(Queue::Task, timeout.unwrap_or(SECONDS_BEFORE_WARNING), move |scope, _| {
+    scope.wake_after(Queue::Task, timeout.unwrap_or(SECONDS_BEFORE_WARNING), thread, move |scope, _| {
         let Some(thread) = waiter.borrow().clone().filter(|thread| scope.can_wake(thread)) else {
             return;
         };
@@ -52,7 +56,7 @@ fn wait_for_child(scope: &Scope, this: Instance) -> Result<Ret> {
             scope.push(Nil);
             scope.wake(&thread, 1);
         } else {
-            scope.in_realm(Context::of(&thread).realm).warn(format!("Infinite yield possible on '{call}'"));
+            scope.warn_for(Context::of(&thread), format!("Infinite yield possible on '{call}'"));
         }
     });
     Ok(Ret::Yield)

@@ -17,6 +17,7 @@ use super::context::Context;
 use super::journal::Happening;
 use super::threads::Ending;
 use super::tree::Instance;
+use super::waits::Awaited;
 use super::world::Scope;
 use crate::vm::{Error, Kind, Lua, Ref, Result, Resumed, Ret, Thread, fail};
 
@@ -63,6 +64,7 @@ pub enum ModuleId {
 
 enum State {
     Loading {
+        loader: Thread,
         waiters: Vec<Thread>,
         /// The module that this one last asked for, which holds it up while that is loading.
         needs: Option<ModuleId>,
@@ -136,9 +138,8 @@ impl Scope<'_> {
             if !modules.borrow().states.contains_key(&module) {
                 self.start(module.clone())?;
             }
-            if let Some(State::Loading { waiters, .. }) = modules.borrow_mut().states.get_mut(&module) {
-                let name = self.chunk_name(&module);
-                waiters.push(self.park(move |_| format!("{name} to finish loading"))?);
+            if let Some(State::Loading { loader, waiters, .. }) = modules.borrow_mut().states.get_mut(&module) {
+                waiters.push(self.park(Awaited::Module { name: self.chunk_name(&module), loader: loader.clone() })?);
                 return Ok(Ret::Yield);
             }
         }
@@ -180,7 +181,6 @@ impl Scope<'_> {
             return Ok(());
         }
         let body = self.hold_top();
-        modules.borrow_mut().states.insert(module.clone(), State::Loading { waiters: Vec::new(), needs: None });
 
         let (context, finished) =
             (Context { is_preparing: true, ..self.outliving(Context::current(self)) }, module.clone());
@@ -190,6 +190,8 @@ impl Scope<'_> {
         };
         let (thread, args) =
             self.prepare_guarded(context, push_call, move |scope, ending| scope.finish(finished, ending));
+        let loading = State::Loading { loader: thread.clone(), waiters: Vec::new(), needs: None };
+        modules.borrow_mut().states.insert(module.clone(), loading);
         modules.borrow_mut().by_thread.insert(thread.identity(), module.clone());
         modules.borrow_mut().nesting += 1;
         let resumed = self.resume_at_root(&thread, args);

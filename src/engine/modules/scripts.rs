@@ -41,6 +41,10 @@ impl Script {
         Arc::new(Self { file, bytecode: Self::bytecode_of(cache, &source), source, counting: None })
     }
 
+    pub fn has_syntax_error(&self) -> bool {
+        self.bytecode.is_err()
+    }
+
     pub fn bytecode_of(cache: &BytecodeCache, source: &str) -> Result<Bytecode, SyntaxError> {
         // Luau's own tools pass over a first line for the shell, and its parser does not.
         let start = if source.starts_with("#!") { source.find('\n').unwrap_or(source.len()) } else { 0 };

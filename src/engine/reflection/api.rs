@@ -44,6 +44,8 @@ pub struct EventBinding {
     pub on_listen: Option<Hook>,
     /// Whether it fires only when the driver asks, where Roblox would fire it unasked.
     pub is_on_request: bool,
+    /// Whether Roblox too fires it only for something that a player does.
+    pub needs_a_player: bool,
 }
 
 #[derive(Default)]
@@ -90,17 +92,22 @@ impl ClassApi {
     }
 
     pub fn events_on_request(&mut self, names: &[&'static str]) -> &mut Self {
-        self.events.extend(names.iter().map(|&name| (name, EventBinding { on_listen: None, is_on_request: true })));
+        self.events.extend(
+            names
+                .iter()
+                .map(|&name| (name, EventBinding { on_listen: None, is_on_request: true, needs_a_player: true })),
+        );
         self
     }
 
     pub fn event_on_request_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
-        self.events.insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: true });
+        self.events
+            .insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: true, ..EventBinding::default() });
         self
     }
 
     pub fn event_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
-        self.events.insert(name, EventBinding { on_listen: Some(on_listen), is_on_request: false });
+        self.events.insert(name, EventBinding { on_listen: Some(on_listen), ..EventBinding::default() });
         self
     }
 

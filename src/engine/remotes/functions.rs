@@ -14,6 +14,7 @@ use crate::engine::replication::Link;
 use crate::engine::reply::{self, Reply};
 use crate::engine::threads::Ending;
 use crate::engine::tree::Instance;
+use crate::engine::waits::Awaited;
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret, fail};
 
@@ -45,7 +46,7 @@ fn callback_name(is_for_clients: bool) -> &'static str {
 fn invoke(sender: &Scope, remote: Instance, method: &'static str, first: i32, link: Rc<Link>) -> Result<Ret> {
     let (parcel, reply) = (Parcel::pack(sender, remote, method, "argument", first)?, Reply::default());
     let callback = callback_name(!sender.is_client());
-    let thread = sender.park(move |scope| format!("{}.{callback} to answer", scope.full_name(remote)))?;
+    let thread = sender.park(Awaited::Answer { instance: remote, callback })?;
     spy::record(sender, &parcel);
     if !sender.is_client() {
         reply.expect_from(&sender.in_realm(link.client));

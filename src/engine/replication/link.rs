@@ -182,15 +182,3 @@ pub fn deliver(scope: &Scope, began: Ticks) {
     }
     scope.run_deferred();
 }
-
-impl Scope<'_> {
-    /// Steps frames until the messages that are now on their way have arrived, for at most `seconds`.
-    pub fn await_messages(&self, seconds: f64) {
-        let last = |link: &Rc<Link>| {
-            [&link.to_client, &link.to_server].into_iter().filter_map(|it| Some(it.borrow().messages.back()?.0.0)).max()
-        };
-        if let Some(last) = links(self).iter().filter_map(last).max() {
-            self.run_until(seconds, || next_arrival(self).is_none_or(|next| next > last));
-        }
-    }
-}

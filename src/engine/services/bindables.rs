@@ -8,6 +8,7 @@ use crate::engine::reflection::Api;
 use crate::engine::reply::{self, Reply};
 use crate::engine::threads::Ending;
 use crate::engine::tree::Instance;
+use crate::engine::waits::Awaited;
 use crate::engine::world::Scope;
 use crate::vm::{Result, Ret};
 
@@ -38,7 +39,7 @@ pub fn bind(api: &mut Api) {
 fn invoke(scope: &Scope, this: Instance) -> Result<Ret> {
     let (reply, args) = (Reply::default(), payload::copy_args(scope, 2)?);
     start(scope, this, Invocation { reply: reply.clone(), context: Context::current(scope), args });
-    reply.take(scope, || scope.park(move |scope| format!("{}.OnInvoke to answer", scope.full_name(this))))
+    reply.take(scope, || scope.park(Awaited::Answer { instance: this, callback: "OnInvoke" }))
 }
 
 fn start(scope: &Scope, this: Instance, invocation: Invocation) {

@@ -84,7 +84,7 @@ pub fn announce_error(scope: &Scope, message: &str, traceback: &str) {
     }
 }
 
-fn announce(scope: &Scope, kind: MessageType, text: Text, context: Option<Payload>) {
+pub fn announce(scope: &Scope, kind: MessageType, text: Text, context: Option<Payload>) {
     let Some(service) = scope.world.template.service("LogService") else { return };
     let history = scope.realm.states.get::<History>();
     if history.borrow().0.len() == HISTORY_LENGTH {

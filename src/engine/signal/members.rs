@@ -6,6 +6,7 @@ use crate::engine::handles::{self, HandleType};
 use crate::engine::journal::Happening;
 use crate::engine::reflection::Member;
 use crate::engine::tree::Instance;
+use crate::engine::waits::Awaited;
 use crate::engine::world::Scope;
 use crate::vm::{Kind, Lua, Native, Result, Ret, fail};
 
@@ -16,21 +17,28 @@ fn this_signal(scope: &Scope) -> Result<(Instance, Topic)> {
     Ok((scope.present(Instance((bits >> 32) as u32))?, topic))
 }
 
-/// Prepares for a listener, and names the member behind the signal if the simulator never fires it.
-fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<String>> {
+/// A signal that the simulator never fires by itself.
+struct Silent {
+    member: String,
+    needs_a_player: bool,
+}
+
+/// Prepares for a listener, and says so if the signal is a silent one.
+fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<Silent>> {
     let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
+    let silent = |needs_a_player| Silent { member: scope.member_name(instance, name), needs_a_player };
     Ok(match scope.class_of(instance).member(name.as_bytes()) {
         Some(Member::Event(event)) => match &event.binding {
             Some(binding) => {
                 binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance))?;
-                binding.is_on_request.then(|| scope.member_name(instance, name))
+                binding.is_on_request.then(|| silent(binding.needs_a_player))
             }
-            None => Some(scope.member_name(instance, name)),
+            None => Some(silent(false)),
         },
         Some(Member::Property(property)) => {
             let on_listen = property.binding.and_then(|binding| binding.on_listen);
             let fires = property.is_simulated() && on_listen.is_none_or(|hook| hook(scope, instance, property.name));
-            (!fires).then(|| scope.member_name(instance, name))
+            (!fires).then(|| silent(false))
         }
         _ => None,
     })
@@ -42,8 +50,8 @@ fn connect(lua: &Lua, mode: Mode) -> Result<Ret> {
     if lua.kind(2) != Kind::Function {
         return fail("Attempt to connect failed: Passed value is not a function");
     }
-    if let Some(member) = prepare(&scope, instance, &topic)? {
-        scope.record(Happening::NeverFires { member });
+    if let Some(Silent { member, needs_a_player }) = prepare(&scope, instance, &topic)? {
+        scope.record(Happening::NeverFires { member, needs_a_player });
     }
     lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), mode))
 }
@@ -59,14 +67,13 @@ fn may_be_requested(scope: &Scope, instance: Instance, topic: &Topic) -> bool {
 fn wait(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let (instance, topic) = this_signal(&scope)?;
-    if let Some(member) = prepare(&scope, instance, &topic)? {
+    if let Some(Silent { member, needs_a_player }) = prepare(&scope, instance, &topic)? {
         if !may_be_requested(&scope, instance, &topic) {
             return Err(scope.gap(member));
         }
-        scope.record(Happening::NeverFires { member });
+        scope.record(Happening::NeverFires { member, needs_a_player });
     }
-    let awaited = topic.clone();
-    let thread = scope.park(move |scope| format!("{}.{} to fire", scope.full_name(instance), awaited.name()))?;
+    let thread = scope.park(Awaited::Signal { instance, topic: topic.clone() })?;
     scope.connect(instance, topic, Target::Waiter(thread), Mode::Once);
     Ok(Ret::Yield)
 }

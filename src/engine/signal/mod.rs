@@ -37,7 +37,7 @@ pub enum Topic {
 }
 
 impl Topic {
-    fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         match self {
             Self::Event(name) => (*name).into(),
             Self::Property(name) => format!("{name}Changed"),

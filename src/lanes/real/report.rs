@@ -14,10 +14,9 @@ use crate::event::{
     TestResult, Verdict,
 };
 use crate::lanes::locate::Locator;
-use crate::lanes::sim::{IN_THE_BACKGROUND, Status, is_strict, uncaught_hint};
-use crate::plan::{Job, Member};
-
-const IN_THE_GAME: &str = "one of the game's scripts";
+use crate::lanes::sim::Status;
+use crate::lanes::uncaught::{self, Assertions, LeftWaiting, RaisedIn};
+use crate::plan::{Form, Job, Member};
 
 /// What came of one job.
 #[derive(Default)]
@@ -37,13 +36,14 @@ pub struct Returned {
     pub(super) strays: Vec<Member>,
 }
 
-/// An error that is only a warning, unless it was raised in a remote's handler.
+/// An error that is only a warning, unless it was raised in a remote's handler or one of the game's scripts.
 pub struct Uncaught {
     /// The position in the plan of the spec that was running, and the name of its step.
     pub spec: usize,
     pub full_name: String,
     pub failure: Failure,
-    pub may_be_handlers: bool,
+    /// Roblox does not say whose a thread is, so in a playtest any may be the game's that is not known to be a test's.
+    pub may_be_the_games: bool,
 }
 
 impl Returned {
@@ -102,6 +102,7 @@ struct Record {
     steps: Vec<Step>,
     #[serde(rename = "bootErrors")]
     boot_errors: Vec<Raised>,
+    assertions: Vec<Raised>,
     dialects: Vec<String>,
     snapshots: Vec<Kept>,
     modules: Vec<Bytes>,
@@ -119,6 +120,7 @@ struct Step {
     failures: Vec<Raised>,
     errors: Vec<Raised>,
     game_errors: Vec<Raised>,
+    left_waiting: Vec<Bytes>,
     output: Vec<Line>,
 }
 
@@ -133,6 +135,12 @@ struct Raised {
     /// Whether its thread is known to descend from a test's own.
     #[serde(default, rename = "isTests")]
     is_tests: bool,
+}
+
+impl Raised {
+    fn comparison(&self) -> Option<Comparison> {
+        Some(Comparison { expected: self.expected.as_ref()?.text(), received: self.received.as_ref()?.text() })
+    }
 }
 
 #[derive(Deserialize)]
@@ -233,9 +241,16 @@ impl Batch<'_> {
         returned.uncaught.extend(record.boot_errors.iter().map(|raised| Uncaught {
             spec: job.members[0].spec,
             full_name: first_name.clone(),
-            failure: self.uncaught(raised, IN_THE_GAME),
-            may_be_handlers: self.may_be_handlers(raised),
+            failure: self.uncaught(raised, RaisedIn::Game),
+            may_be_the_games: self.mode == Mode::Play && !raised.is_tests,
         }));
+        if job.members[0].form != Form::Main {
+            self.warn_of_threads_left(&record.steps, &mut files);
+        }
+        let mut assertions = Assertions::default();
+        record.assertions.iter().for_each(|raised| assertions.note(raised.message.text(), raised.comparison()));
+        let is_assertion =
+            |raised: &Raised| assertions.includes(self.settings, &raised.message.text(), &raised.traceback.text());
         let mut earlier_errors: FxHashMap<String, Vec<Raised>> = FxHashMap::default();
         let mut is_behind_steering = false;
         for step in record.steps {
@@ -245,27 +260,34 @@ impl Batch<'_> {
                 spec: job.members[member].spec,
                 full_name: full_name.clone(),
                 failure: self.uncaught(raised, place),
-                may_be_handlers: self.may_be_handlers(raised),
+                may_be_the_games: self.mode == Mode::Play && !raised.is_tests,
             };
             // An earlier test may have set these off, so they count even in a step that does not.
-            returned.uncaught.extend(step.game_errors.iter().map(|raised| during_step(raised, IN_THE_GAME)));
+            returned.uncaught.extend(step.game_errors.iter().map(|raised| during_step(raised, RaisedIn::Game)));
             returned.has_steered |= step.has_steered;
             is_behind_steering |= step.has_steered && step.is_shared;
             if is_behind_steering {
                 continue;
             }
             let mut errors = earlier_errors.remove(&full_name).unwrap_or_default();
-            errors.extend(step.errors);
+            // An attempt that is tried again is allowed its failed assertions.
+            errors.extend(step.errors.into_iter().filter(|it| step.status != Status::Retried || !is_assertion(it)));
             if step.has_steered || step.status == Status::Retried {
                 earlier_errors.insert(full_name, errors);
                 continue;
             }
 
             let mut failures: Vec<_> = step.failures.iter().map(|raised| self.failure(raised)).collect();
-            if is_strict(self.settings, Some(dialect)) {
-                failures.extend(errors.drain(..).map(|raised| self.uncaught(&raised, IN_THE_BACKGROUND)));
+            let is_strict = uncaught::is_strict(self.settings, Some(dialect));
+            for raised in errors.extract_if(.., |raised| is_strict || is_assertion(raised)) {
+                let comparison = assertions.comparison_in(&raised.message.text());
+                failures.push(Failure { comparison, ..self.uncaught(&raised, RaisedIn::Background) });
             }
-            returned.uncaught.extend(errors.iter().map(|raised| during_step(raised, IN_THE_BACKGROUND)));
+            let warnings = step.output.iter().filter(|line| line.is_warning);
+            for message in warnings.filter_map(|line| assertions.unhandled_in(&line.text.0)) {
+                failures.push(self.locate(|locator| locator.failure(&message, &message)));
+            }
+            returned.uncaught.extend(errors.iter().map(|raised| during_step(raised, RaisedIn::Background)));
             let output = step.output.into_iter().map(|line| Printed { is_warning: line.is_warning, text: line.text.0 });
             let verdict = match step.status {
                 Status::Skipped | Status::Blocked => Verdict::Skipped,
@@ -294,31 +316,34 @@ impl Batch<'_> {
         read(Locator { settings: self.settings, plan: self.plan, script_named: &script_named, line_starts })
     }
 
-    /// Roblox does not say which thread is a remote's handler, so any may be that is not known to be something else.
-    fn may_be_handlers(&self, raised: &Raised) -> bool {
-        // With no player, no remote is delivered.
-        self.mode == Mode::Play
-            && !raised.is_tests
-            && !self.locate(|locator| locator.begins_at_top_level(&raised.traceback.text()))
+    /// One warning for each file whose tests left threads behind.
+    fn warn_of_threads_left(&self, steps: &[Step], files: &mut [FileResult]) {
+        for (file, spec) in files.iter_mut().zip(1..) {
+            let mut left = LeftWaiting::default();
+            self.locate(|locator| {
+                for step in steps.iter().filter(|step| step.spec == spec && step.status == Status::Passed) {
+                    step.left_waiting.iter().for_each(|at| left.add(&locator, &step.full_name.text(), &at.text()));
+                }
+                file.warnings.extend(left.warning(&locator));
+            });
+        }
     }
 
     fn failure(&self, raised: &Raised) -> Failure {
         let message = raised.message.text();
         let own =
             message.strip_prefix(&format!("ReplicatedStorage.{HARNESS}.")).map(|rest| format!("@perilune/{rest}"));
-        let compared = raised.expected.as_ref().zip(raised.received.as_ref());
         Failure {
-            comparison: compared
-                .map(|(expected, received)| Comparison { expected: expected.text(), received: received.text() }),
+            comparison: raised.comparison(),
             hints: raised.hint.iter().map(Bytes::text).collect(),
             ..self.locate(|locator| locator.failure(&own.unwrap_or(message), &raised.traceback.text()))
         }
     }
 
-    fn uncaught(&self, raised: &Raised, place: &str) -> Failure {
+    fn uncaught(&self, raised: &Raised, place: RaisedIn) -> Failure {
         let failure = self.failure(raised);
         let location = failure.location.or_else(|| raised.traceback.text().lines().find_map(in_foreign_script));
-        Failure { hints: Vec::from_iter(uncaught_hint(&failure.message, place)), location, ..failure }
+        Failure { hints: Vec::from_iter(uncaught::hint(&failure.message, place)), location, ..failure }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Batch, Entry, Mode, PROTOCOL};
 use crate::config::{BackgroundErrors, Settings};
 use crate::engine::{Instance, ModuleId};
 use crate::lanes::job_modules::{module_at, snapshots_to_write, stored_snapshots};
-use crate::lanes::sim::STRICT_DIALECTS;
+use crate::lanes::uncaught::STRICT_DIALECTS;
 use crate::plan::{Member, Plan, Selection};
 
 /// Those of every spec, so that the place is the same whichever of them run.

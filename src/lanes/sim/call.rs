@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::host::Recording;
+use super::host::{Recording, Waited};
 use super::leftovers;
 use crate::config::Settings;
-use crate::engine::{Context, Ending, Scope, Stop};
+use crate::engine::{Awaited, Context, Ending, Scope, Stop, Wait};
 use crate::stdlib::{self, Exit, SpecEffects};
 use crate::vm::{Lua, Overrun, Ref, Result, Ret, Status, Thread};
 
@@ -80,7 +80,12 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
         let thread = scope.call_guarded(context, || lua.push_args_from(first) - 1, on_end);
         let is_over =
             || ended.borrow().is_some() || effects.borrow().exit.is_some() || scope.status(&thread) == Status::Dead;
+        let has_yielded = !is_over();
         let stop = scope.run_until(waiting.seconds, is_over);
+        if has_yielded && let Some(step) = recording.borrow_mut().steps.last_mut() {
+            let has_hung = matches!(stop, Stop::Stuck | Stop::OutOfVirtualTime) || step.waited == Waited::ForEver;
+            step.waited = if has_hung { Waited::ForEver } else { Waited::AWhile };
+        }
         leftovers::fail_owner_of_stopped_thread(&scope);
         (thread, stop)
     });
@@ -133,21 +138,19 @@ fn explain_wait(
     WaitLimit { seconds, setting }: WaitLimit,
 ) -> (String, String) {
     // The wait may be in a thread that it started, such as a module's or a promise's.
-    let mut waits = scope.parked_threads();
-    waits.retain(|(waiter, _)| Context::of(waiter).origin == Context::of(thread).origin);
-    let own = waits
-        .iter()
-        .find(|(waiter, reason)| waiter.identity() == thread.identity() && !reason.ends_with("to finish loading"));
-    let innermost =
-        own.or_else(|| waits.iter().rfind(|(_, reason)| !reason.ends_with("to finish loading"))).or(waits.first());
+    let mut waits = scope.waits();
+    waits.retain(|wait| Context::of(&wait.thread).origin == Context::of(thread).origin);
+    let is_own = |wait: &&Wait| wait.thread.identity() == thread.identity();
+    // A wait for a module is held up by whatever that module waits for.
+    let mut causes = waits.iter().filter(|wait| !matches!(wait.awaited, Awaited::Module { .. }));
+    let innermost = causes.clone().find(is_own).or(causes.next()).or(waits.last());
 
-    let awaited = innermost.map(|(_, reason)| format!(" for {reason}")).unwrap_or_default();
+    let awaited = innermost.map(|wait| format!(" for {}", wait.describe(scope))).unwrap_or_default();
     let message = match stop {
         Stop::Done => "its thread was cancelled before it finished".to_owned(),
         Stop::Stuck => format!("it is waiting{awaited}, and nothing is left that could wake it"),
         _ => format!("it was still waiting{awaited} after {seconds} simulated seconds ({setting})"),
     };
-    let inner =
-        innermost.filter(|(waiter, _)| waiter.identity() != thread.identity()).map(|(waiter, _)| waiter.traceback());
+    let inner = innermost.filter(|wait| !is_own(wait)).map(|wait| wait.thread.traceback());
     (message, inner.unwrap_or_default() + &thread.traceback())
 }

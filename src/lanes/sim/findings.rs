@@ -3,24 +3,39 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::floods::{self, Output};
-use super::host::{Status, Step};
+use super::errors::Errors;
+use super::floods::Output;
+use super::host::{Status, Step, step_of};
 use super::judge::Judge;
-use crate::engine::{Context, Entry, Happening, Instance, TEST_SERVICE_PREFIX};
+use crate::engine::{Entry, Happening, Instance};
 use crate::event::{Failure, Gap};
+use crate::lanes::uncaught::Assertions;
 
-pub const IN_THE_BACKGROUND: &str = "a background thread";
 pub const MAX_DROPS_SHOWN: usize = 10;
+
+/// Something that code listens for, and that the simulator never fires by itself.
+#[derive(Clone)]
+pub struct SilentEvent {
+    pub member: String,
+    /// Whether only a player's own hands would set it off.
+    pub needs_a_player: bool,
+    /// Whether one of the game's scripts listens of its own accord.
+    pub is_the_games: bool,
+}
 
 /// What the journal says of one step.
 #[derive(Default)]
 pub struct Findings {
     pub output: Output,
-    /// Errors in threads that it started.
+    /// Errors in threads that it started. Its dialect says whether they fail it.
     pub errors: Vec<Failure>,
+    /// Failed assertions in other threads, which fail it in every dialect.
+    pub assertions: Vec<Failure>,
     /// Errors in handlers of remotes, which fail it in every dialect.
     pub handler_errors: Vec<Failure>,
-    /// What fails nothing, such as an error in one of the game's own scripts.
+    /// Errors in the game's own scripts, which fail it even if it also met a gap.
+    pub game_errors: Vec<Failure>,
+    /// What fails nothing, such as an error in a script that `tolerate` names.
     pub warnings: Vec<Failure>,
     /// What remotes lost, as hints.
     pub dropped: Vec<String>,
@@ -33,46 +48,30 @@ pub struct Findings {
     missed_touches: IndexMap<Option<Instance>, Gap>,
     /// Whose touches it played.
     touched: FxHashSet<Instance>,
-    pub never_fires: Vec<String>,
+    pub never_fires: Vec<SilentEvent>,
     /// Those of them that it had fired itself.
     pub requested: FxHashSet<String>,
 }
 
-pub fn read(judge: &Judge, steps: &[Step]) -> Vec<Findings> {
+pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findings> {
     let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
-    // A game's script may raise the same error every frame.
-    let mut seen = FxHashSet::default();
-    // Errors that a RemoteFunction's callback has sent to its invoker, which may not catch them.
-    let mut answered = FxHashSet::default();
+    let mut errors = Errors::new(judge, steps, assertions);
     for (position, Entry { context, what }) in judge.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
         // The boot of an e2e spec's game counts as part of the first step.
         let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
-        let owner = (context.origin as usize).checked_sub(1).unwrap_or(during);
+        let owner = step_of(*context).unwrap_or(during);
+        if let Happening::Gap { member, traceback, .. } = what {
+            errors.note_gap(*context, member, traceback);
+        }
         match what {
             Happening::Printed { kind, text } => {
                 let printer = if steps[owner].is_shared { during } else { owner };
-                let is_warning = kind.is_warning();
-                findings[printer].output.push(is_warning, text);
-            }
-            Happening::Error { message, traceback } => {
-                // What fails after the last step that ran counts against that step.
-                let ran = steps[..=owner].iter().rposition(|step| step.status != Status::Skipped);
-                let found = &mut findings[ran.filter(|_| context.origin == 0).unwrap_or(owner)];
-                let (errors, place) = match context {
-                    _ if context.is_remote || answered.contains(message) => {
-                        (&mut found.handler_errors, "the handler of a remote")
-                    }
-                    Context { is_boot: true, origin: 0, .. } => (&mut found.warnings, "one of the game's scripts"),
-                    _ => (&mut found.errors, IN_THE_BACKGROUND),
-                };
-                if !context.is_boot || seen.insert((owner, message, traceback)) {
-                    floods::push_error(errors, message, |message| {
-                        let mut failure = judge.locate(message, traceback);
-                        failure.hints.extend(uncaught_hint(message, place));
-                        failure
-                    });
+                findings[printer].output.push(kind.is_warning(), text);
+                if let Some(message) = kind.is_warning().then(|| assertions.unhandled_in(text)).flatten() {
+                    errors.add(&mut findings, *context, during, &message, &message);
                 }
             }
+            Happening::Error { message, traceback } => errors.add(&mut findings, *context, during, message, traceback),
             // Only a step's first gap is told, and a loop may catch millions.
             Happening::Gap { is_lasting, .. }
                 if findings[owner].gap.is_some()
@@ -94,7 +93,11 @@ pub fn read(judge: &Judge, steps: &[Step]) -> Vec<Findings> {
                     findings[during].missed_touches.insert(*reached, gap);
                 }
             }
-            Happening::NeverFires { member } => findings[during].never_fires.push(member.clone()),
+            Happening::NeverFires { member, needs_a_player } => findings[during].never_fires.push(SilentEvent {
+                member: member.clone(),
+                needs_a_player: *needs_a_player,
+                is_the_games: context.is_boot && step_of(*context).is_none(),
+            }),
             Happening::Requested { member, instance } => {
                 findings[during].touched.extend(instance.filter(|_| member.ends_with(".Touched")));
                 findings[during].requested.insert(member.clone());
@@ -111,7 +114,7 @@ pub fn read(judge: &Judge, steps: &[Step]) -> Vec<Findings> {
             }
             Happening::Steered => findings[owner].has_steered = true,
             Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
-                _ = answered.insert(message)
+                errors.answered.insert(message);
             }
             Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
         }
@@ -121,12 +124,7 @@ pub fn read(judge: &Judge, steps: &[Step]) -> Vec<Findings> {
     findings
 }
 
-/// Nothing for what `TestService` reported, which was never raised.
-pub fn uncaught_hint(message: &str, place: &str) -> Option<String> {
-    (!message.starts_with(TEST_SERVICE_PREFIX)).then(|| format!("this was raised in {place}, with nothing to catch it"))
-}
-
-/// A gap in one attempt at a test stands, however the next one ends.
+/// A gap or an error in one attempt at a test stands, however the next one ends. A failed assertion does not.
 fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.status == Status::Retried) {
         let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
@@ -135,6 +133,7 @@ fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
             later.has_steered |= earlier.has_steered;
             later.errors.splice(..0, earlier.errors.drain(..));
             later.handler_errors.splice(..0, earlier.handler_errors.drain(..));
+            later.game_errors.splice(..0, earlier.game_errors.drain(..));
             later.output.lines.splice(..0, earlier.output.lines.drain(..));
         }
     }

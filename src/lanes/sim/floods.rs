@@ -35,12 +35,16 @@ pub fn locate_cut(message: &str, locate: impl FnOnce(&str) -> Failure) -> Failur
     failure
 }
 
-pub fn push_error(errors: &mut Vec<Failure>, message: &str, locate: impl FnOnce(&str) -> Failure) {
-    if errors.len() < MAX_ERRORS {
-        let mut failure = locate_cut(message, locate);
-        if errors.len() + 1 == MAX_ERRORS {
-            failure.hints.push(format!("errors past the first {MAX_ERRORS} are left out"));
-        }
+/// Each client runs the same scripts, so an error that the list has already is left out.
+pub fn push_error(errors: &mut Vec<Failure>, locate: impl FnOnce() -> Failure) {
+    if errors.len() == MAX_ERRORS {
+        return;
+    }
+    let mut failure = locate();
+    if errors.len() + 1 == MAX_ERRORS {
+        failure.hints.push(format!("errors past the first {MAX_ERRORS} are left out"));
+    }
+    if !errors.iter().any(|earlier| earlier.identity() == failure.identity()) {
         errors.push(failure);
     }
 }

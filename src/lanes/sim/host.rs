@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::{call, modules};
 use crate::config::{Pattern, Security, Settings};
 use crate::engine::{Context, Origin, RealmId, Scope};
-use crate::event::{DeclaredTest, Snapshots, TakenSnapshot, decode};
+use crate::event::{Comparison, DeclaredTest, Snapshots, TakenSnapshot, decode};
+use crate::lanes::uncaught::Assertions;
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
 
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
@@ -23,9 +24,31 @@ pub enum Status {
 pub struct RawFailure {
     pub message: String,
     pub traceback: String,
-    pub expected: Option<String>,
-    pub received: Option<String>,
+    pub comparison: Option<Comparison>,
     pub hint: Option<String>,
+}
+
+impl RawFailure {
+    /// From the `Failure` of `runtime/host.luau` at `index`.
+    fn read(lua: &Lua, index: i32) -> Self {
+        let text = |name| lua.field::<Vec<u8>>(index, name).map(decode);
+        let compared = text("expected").zip(text("received"));
+        Self {
+            message: text("message").unwrap_or_default(),
+            traceback: text("traceback").unwrap_or_default(),
+            comparison: compared.map(|(expected, received)| Comparison { expected, received }),
+            hint: text("hint"),
+        }
+    }
+}
+
+/// How far a step's own thread waited. Only code that waits can be missing an event.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Waited {
+    #[default]
+    Never,
+    AWhile,
+    ForEver,
 }
 
 /// A test, or something shared by tests, such as loading a file. Its threads' origin is its
@@ -41,6 +64,53 @@ pub struct Step {
     pub duration: Duration,
     pub status: Status,
     pub failures: Vec<RawFailure>,
+    /// The chunk and the line where a test's function begins.
+    pub written_at: Option<(String, u32)>,
+    pub waited: Waited,
+    pub has_ended: bool,
+    /// Whether a thread that it left behind failed it.
+    pub has_failed_late: bool,
+    /// The traceback of each thread that it started and that was still waiting when the file ended.
+    pub left_waiting: Vec<String>,
+}
+
+impl Step {
+    pub fn begin(scope: &Scope, member: usize, full_name: String, is_shared: bool) -> Self {
+        Self {
+            member,
+            full_name,
+            is_shared,
+            journal_start: scope.world.journal.borrow().len(),
+            started: Instant::now(),
+            duration: Duration::ZERO,
+            // A step that never finishes must not pass.
+            status: Status::Failed,
+            failures: Vec::new(),
+            written_at: None,
+            waited: Waited::Never,
+            has_ended: false,
+            has_failed_late: false,
+            left_waiting: Vec::new(),
+        }
+    }
+
+    /// Fails a step that has ended. An attempt that was tried again has no verdict to change.
+    pub fn fail_late(&mut self, failure: RawFailure) {
+        if self.status != Status::Retried {
+            (self.status, self.has_failed_late) = (Status::Failed, true);
+            self.failures.push(failure);
+        }
+    }
+}
+
+/// The position of the step that started a thread, if one did.
+pub fn step_of(context: Context) -> Option<usize> {
+    (context.origin as usize).checked_sub(1)
+}
+
+/// The last of `steps` that was not skipped.
+pub fn last_to_run(steps: &[Step]) -> Option<usize> {
+    steps.iter().rposition(|step| !matches!(step.status, Status::Skipped | Status::Blocked))
 }
 
 #[derive(Default)]
@@ -60,6 +130,7 @@ pub struct Recording {
     pub passed_over: BTreeSet<String>,
     /// Whether a script has called `process.exit`, after which none of its threads would run.
     pub has_exited: bool,
+    pub assertions: Assertions,
     is_plugin: bool,
 }
 
@@ -76,6 +147,16 @@ impl Recording {
         }
     }
 
+    /// Fails the step that started a thread, or else the last one that ran, if that step has ended.
+    pub fn fail_ended_step(&mut self, thread: Context, failure: RawFailure) -> bool {
+        let owner = step_of(thread).or_else(|| last_to_run(&self.steps));
+        let Some(step) = owner.and_then(|owner| self.steps.get_mut(owner)).filter(|step| step.has_ended) else {
+            return false;
+        };
+        step.fail_late(failure);
+        true
+    }
+
     /// For a thread of the step that is running.
     pub fn context(&self) -> Context {
         let is_preparing = self.steps.last().is_some_and(|step| step.is_shared);
@@ -89,9 +170,18 @@ impl Recording {
     }
 }
 
-const FUNCTIONS: [(&str, Native); 13] = [
+const FUNCTIONS: [(&str, Native); 15] = [
     ("begin", begin),
     ("finish", finish),
+    ("noteAssertion", |lua| {
+        let RawFailure { message, comparison, .. } = failure_arg(lua)?;
+        Scope::of(lua)?.world.states.get::<Recording>().borrow_mut().assertions.note(message, comparison);
+        lua.ret(())
+    }),
+    ("failEndedTest", |lua| {
+        let (recording, failure) = (Scope::of(lua)?.world.states.get::<Recording>(), failure_arg(lua)?);
+        lua.ret(recording.borrow_mut().fail_ended_step(Context::current(lua), failure))
+    }),
     ("call", call::call),
     ("callWithin", call::call_within),
     ("require", modules::require),
@@ -138,21 +228,16 @@ fn text_arg(lua: &Lua, index: i32) -> Result<String> {
     lua.arg::<&[u8]>(index).map(decode)
 }
 
+fn failure_arg(lua: &Lua) -> Result<RawFailure> {
+    lua.expect(1, Kind::Table).map(|()| RawFailure::read(lua, 1))
+}
+
 fn begin(lua: &Lua) -> Result<Ret> {
-    let world = Scope::of(lua)?.world;
-    let recording = world.states.get::<Recording>();
-    let step = Step {
-        member: position_arg(lua, recording.borrow().dialects.len())?,
-        full_name: text_arg(lua, 2)?,
-        is_shared: lua.arg(3)?,
-        journal_start: world.journal.borrow().len(),
-        started: Instant::now(),
-        duration: Duration::ZERO,
-        // A step that never finishes must not pass.
-        status: Status::Failed,
-        failures: Vec::new(),
-    };
-    world.watchdog().label(&step.full_name);
+    let scope = Scope::of(lua)?;
+    let recording = scope.world.states.get::<Recording>();
+    let member = position_arg(lua, recording.borrow().dialects.len())?;
+    let step = Step { written_at: lua.definition(4), ..Step::begin(&scope, member, text_arg(lua, 2)?, lua.arg(3)?) };
+    scope.world.watchdog().label(&step.full_name);
     recording.borrow_mut().steps.push(step);
     lua.ret(())
 }
@@ -161,7 +246,7 @@ fn finish(lua: &Lua) -> Result<Ret> {
     let recording = Scope::of(lua)?.world.states.get::<Recording>();
     let mut recording = recording.borrow_mut();
     let Some(step) = recording.steps.last_mut() else { return fail("no step has begun") };
-    step.duration = step.started.elapsed();
+    (step.duration, step.has_ended) = (step.started.elapsed(), true);
     step.status = match lua.arg(1)? {
         "passed" => Status::Passed,
         "skipped" => Status::Skipped,
@@ -171,14 +256,7 @@ fn finish(lua: &Lua) -> Result<Ret> {
     };
     if lua.kind(2) == Kind::Table {
         lua.for_each(2, |_, failure| {
-            let text = |name| lua.field::<Vec<u8>>(failure, name).map(decode);
-            step.failures.push(RawFailure {
-                message: text("message").unwrap_or_default(),
-                traceback: text("traceback").unwrap_or_default(),
-                expected: text("expected"),
-                received: text("received"),
-                hint: text("hint"),
-            });
+            step.failures.push(RawFailure::read(lua, failure));
             Ok(())
         })?;
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::host::RawFailure;
 use super::{Stage, floods};
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
-use crate::event::{Comparison, Failure, Gap};
+use crate::event::{Failure, Gap};
 use crate::lanes::locate::Locator;
 
 pub struct Judge<'a> {
@@ -38,9 +38,8 @@ impl<'a> Judge<'a> {
     }
 
     pub fn failure(&self, raw: &RawFailure) -> Failure {
-        let compared = raw.expected.clone().zip(raw.received.clone());
         let mut failure = floods::locate_cut(&raw.message, |message| self.locate(message, &raw.traceback));
-        failure.comparison = compared.map(|(expected, received)| Comparison { expected, received });
+        failure.comparison.clone_from(&raw.comparison);
         failure.hints.extend(raw.hint.clone());
         failure
     }

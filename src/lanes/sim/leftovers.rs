@@ -1,66 +1,93 @@
-//! Threads that outlive the test that started them, and can still fail it.
+//! The end of a file: threads that outlive the test that started them, and can still fail it.
+//!
+//! A later test that waits gives such a thread time to run. So that a verdict does not depend on whether there is a
+//! later test, the world runs on for a little after the last one. A thread that is still waiting then gets a warning.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use indexmap::IndexMap;
 
 use super::call;
-use super::host::{RawFailure, Recording, Status, Step};
-use super::verdicts::is_strict;
+use super::host::{RawFailure, Recording, Status, Step, step_of};
 use crate::config::Settings;
-use crate::engine::{Context, Happening, Origin, Scope};
+use crate::engine::{Context, Happening, Scope, Sleeper};
+use crate::plan::Form;
 use crate::stdlib::{self, SpecEffects};
-use crate::vm::Overrun;
+use crate::vm::{Overrun, Thread};
 
-/// How long timers go on after a file's last test, in virtual time.
+/// How long the world runs on after a file's last test, in virtual time.
 const GRACE_SECONDS: f64 = 5.0;
+/// How long a request or a command that is under way has to finish, in real time.
+const IO_GRACE: Duration = Duration::from_secs(1);
 
-/// Runs what the tests deferred, as Roblox would. Where a background error fails a test, also runs
-/// the timers that are nearly due, so that the verdict does not hang on whether a later test waits.
-pub fn run(scope: &Scope, settings: &Settings) {
+pub fn run(scope: &Scope, settings: &Settings, form: Form) {
     let recording = scope.world.states.get::<Recording>();
-    let strict_steps: Vec<_> = {
-        let Recording { steps, dialects, .. } = &*recording.borrow();
-        steps.iter().map(|step| is_strict(settings, dialects[step.member].as_deref())).collect()
-    };
-    // A step with no result of its own, so that what happens from here on is not put down to the last test.
-    recording.borrow_mut().steps.push(Step {
-        member: 0,
-        full_name: String::new(),
-        is_shared: true,
-        journal_start: scope.world.journal.borrow().len(),
-        started: Instant::now(),
-        duration: Duration::ZERO,
-        status: Status::Skipped,
-        failures: Vec::new(),
-    });
+    let has_run_a_test = recording.borrow().steps.iter().any(|step| !step.is_shared && step.status != Status::Skipped);
+    let runs_on = has_run_a_test && !recording.borrow().has_exited;
+    // A step with no result of its own, so that what is printed from here on is not put down to the last test.
+    let last_step = Step { status: Status::Skipped, ..Step::begin(scope, 0, String::new(), true) };
+    recording.borrow_mut().steps.push(last_step);
+
     scope.world.watchdog().limit(settings.test_timeout.0, || {
-        if !recording.borrow().has_exited {
-            run_nearly_due(scope, &strict_steps);
+        if runs_on {
+            run_on(scope, settings, form == Form::Script);
         }
         end_io(scope);
         if scope.world.watchdog().has_expired() && !fail_owner_of_stopped_thread(scope) {
             let Recording { steps, limits, .. } = &mut *recording.borrow_mut();
             let last = steps.iter_mut().rfind(|step| matches!(step.status, Status::Passed | Status::Failed));
-            // What a file has used up stays used up, which is no news of a step that has failed.
+            // A file that has used up its time or memory has already failed for that.
             let is_news =
                 |step: &&mut Step| step.status == Status::Passed || scope.world.watchdog().overrun() == Overrun::Call;
             if let Some(step) = last.filter(is_news) {
-                fail_step(step, &limits.overrun(scope), String::new());
+                step.fail_late(overrun_failure(&limits.overrun(scope), String::new()));
             }
         }
     });
+    if runs_on && form != Form::Main && !recording.borrow().has_exited {
+        note_threads_left(scope);
+    }
 }
 
-fn run_nearly_due(scope: &Scope, strict_steps: &[bool]) {
+/// A script test is waited for as Lune would wait for it, since any of its threads may call `process.exit`.
+fn run_on(scope: &Scope, settings: &Settings, is_script: bool) {
     let effects = scope.world.states.get::<SpecEffects>();
+    let has_exited = || effects.borrow().exit.is_some();
     scope.run_deferred();
-    // The timers would wait for it.
+    if !has_exited() {
+        scope.finish_io(if is_script { Duration::MAX } else { IO_GRACE.min(settings.test_timeout.0 / 2) });
+    }
+    // The clock would wait for what is still open.
     end_io(scope);
-    scope.await_messages(GRACE_SECONDS);
-    let is_awaited = |origin| effects.borrow().exit.is_none() && strict_steps.get(step_of(origin)) == Some(&true);
-    scope.run_timers_due_within(GRACE_SECONDS, is_awaited);
+    scope.run_until(GRACE_SECONDS, has_exited);
+    if is_script {
+        let is_over = || has_exited() || !scope.sleepers().iter().any(|it| is_from_a_step(&it.thread));
+        scope.run_until(settings.wait_timeout.0.as_secs_f64(), is_over);
+    }
+
     let exit = effects.borrow_mut().exit.take();
-    if let Some((message, exit)) = exit.and_then(|exit| Some((call::judge_exit(scope, &exit)?, exit))) {
-        scope.report_error(exit.context, message, exit.traceback);
+    if let Some(exit) = exit
+        && let Some(message) = call::judge_exit(scope, &exit)
+    {
+        let failure = RawFailure { message, traceback: exit.traceback, ..RawFailure::default() };
+        scope.world.states.get::<Recording>().borrow_mut().fail_ended_step(exit.context, failure);
+    }
+}
+
+fn is_from_a_step(thread: &Thread) -> bool {
+    let context = Context::of(thread);
+    step_of(context).is_some() && !context.is_boot
+}
+
+fn note_threads_left(scope: &Scope) {
+    let waiting = scope.waits().into_iter().map(|wait| Sleeper::from(wait.thread)).chain(scope.sleepers());
+    let by_thread: IndexMap<_, _> = waiting.map(|sleeper| (sleeper.thread.identity(), sleeper)).collect();
+    let recording = scope.world.states.get::<Recording>();
+    for Sleeper { thread, delayed_at } in by_thread.into_values() {
+        if let Some(step) = step_of(Context::of(&thread)).filter(|_| is_from_a_step(&thread)) {
+            let call = delayed_at.map(|(chunk, line)| format!("{chunk}:{line}\n")).unwrap_or_default();
+            recording.borrow_mut().steps[step].left_waiting.push(thread.traceback() + &call);
+        }
     }
 }
 
@@ -75,18 +102,13 @@ pub fn fail_owner_of_stopped_thread(scope: &Scope) -> bool {
     let Some((context, traceback)) = scope.world.watchdog().stopped_thread() else { return false };
     let recording = scope.world.states.get::<Recording>();
     let Recording { steps, limits, .. } = &mut *recording.borrow_mut();
-    let owner =
-        steps.split_last_mut().and_then(|(_, ended)| ended.get_mut(step_of(Context::from_bits(context).origin)));
-    owner.map(|step| fail_step(step, &limits.overrun(scope), traceback)).is_some()
-}
-
-/// Past the end of the steps, for a thread that none of them started.
-fn step_of(origin: Origin) -> usize {
-    (origin as usize).wrapping_sub(1)
-}
-
-fn fail_step(step: &mut Step, overrun: &str, traceback: String) {
-    let message = format!("a thread that it left running {overrun}");
+    let owner = step_of(Context::from_bits(context)).and_then(|owner| steps.get_mut(owner));
+    let Some(step) = owner.filter(|step| step.has_ended) else { return false };
     step.status = Status::Failed;
-    step.failures.push(RawFailure { message, traceback, ..RawFailure::default() });
+    step.fail_late(overrun_failure(&limits.overrun(scope), traceback));
+    true
+}
+
+fn overrun_failure(overrun: &str, traceback: String) -> RawFailure {
+    RawFailure { message: format!("a thread that it left running {overrun}"), traceback, ..RawFailure::default() }
 }

@@ -2,14 +2,18 @@
 
 mod call;
 mod e2e;
+mod errors;
 mod findings;
 mod floods;
+mod hangs;
+mod hints;
 mod host;
 mod in_place;
 mod job;
 mod judge;
 mod leftovers;
 mod modules;
+mod owner;
 pub mod play;
 pub mod repl;
 pub mod stand_in;
@@ -34,11 +38,9 @@ use crate::event::{Counters, FileResult};
 use crate::plan::{Form, Job, Member, Plan};
 use crate::stdlib::TestCode;
 use crate::vm::{self, Ref};
-pub use findings::{IN_THE_BACKGROUND, uncaught_hint};
 use host::Recording;
 pub use host::Status;
 pub use survey::{Surveyed, survey};
-pub use verdicts::{STRICT_DIALECTS, is_strict};
 
 const MEMORY_LIMIT: usize = Megabytes::DEFAULT.bytes();
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
@@ -219,7 +221,7 @@ fn run_in_world(
     let has_focus = scope.field(returned, "hasFocus").unwrap_or(false);
     let [strays, jest_strays] =
         ["strays", "jestStrays"].map(|name| scope.items::<usize>(scope.push_field(returned, name)).unwrap_or_default());
-    leftovers::run(scope, stage.settings);
+    leftovers::run(scope, stage.settings, job.members[0].form);
 
     recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
     let passed_over = std::mem::take(&mut recording.borrow_mut().passed_over);
@@ -229,7 +231,7 @@ fn run_in_world(
     let stayed = job.members.iter().filter(|member| judged.contains(&member.spec));
     let journal = scope.world.journal.borrow();
     let silent_events = journal.iter().filter_map(|entry| match &entry.what {
-        Happening::NeverFires { member } if !entry.context.is_boot => Some(member.clone()),
+        Happening::NeverFires { member, .. } if !entry.context.is_boot => Some(member.clone()),
         _ => None,
     });
     let world = World {

@@ -2,21 +2,22 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::call::Limits;
 use super::e2e::SETTLING_TIME;
 use super::judge::Judge;
-use super::{Simulator, Stage};
-use crate::engine::{Arrival, Context, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
+use super::{Simulator, Stage, hangs};
+use crate::engine::{Arrival, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
+use crate::lanes::uncaught;
 use crate::vm;
 
-/// A wait counts as endless after as long as Roblox gives `WaitForChild` before it warns.
-const ENDLESS_SECONDS: f64 = 5.0;
 /// The real-time limit applies to each stretch of this many virtual seconds.
 const STRETCH: f64 = 10.0;
 
@@ -32,6 +33,7 @@ struct Raw {
     kind: FindingKind,
     message: String,
     traceback: String,
+    is_for_the_map: bool,
 }
 
 impl Simulator {
@@ -41,7 +43,7 @@ impl Simulator {
             let mut found = Vec::new();
             if let Some(traceback) = run(scope, stage, request, &mut found)? {
                 let message = Limits::of(stage.settings).overrun(scope);
-                found.push((None, Raw { kind: FindingKind::Error, message, traceback }));
+                found.push((None, Raw { kind: FindingKind::Error, message, traceback, is_for_the_map: false }));
             }
             Ok(review(scope, stage, found))
         })
@@ -75,16 +77,9 @@ fn run(
         left -= STRETCH;
     }
 
-    // A thread that waits for a module is held up by whatever that module waits for.
-    let parked = scope.parked_for(ENDLESS_SECONDS.min(request.seconds)).into_iter().rev();
-    waits.extend(parked.filter(|(_, reason)| !reason.ends_with("to finish loading")).map(|(thread, reason)| {
-        let raw = Raw {
-            kind: FindingKind::Wait,
-            message: format!("still waiting for {reason}"),
-            traceback: thread.traceback(),
-        };
-        (Some(Context::of(&thread).realm), raw)
-    }));
+    for hangs::Waiting { kind, realm, message, traceback, is_for_the_map } in hangs::find(scope, request.seconds) {
+        waits.push((Some(realm), Raw { kind, message, traceback, is_for_the_map }));
+    }
 
     limited(&mut || {
         let is_closed = Rc::new(Cell::new(false));
@@ -114,16 +109,25 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
             }
             _ => continue,
         };
-        raws.push((Some(context.realm), Raw { kind, message: message.clone(), traceback: traceback.clone() }));
+        let raw = Raw { kind, message: message.clone(), traceback: traceback.clone(), is_for_the_map: false };
+        raws.push((Some(context.realm), raw));
     }
 
     // Each client runs the same scripts, so one finding stands for all that share a message and a line.
     let (mut findings, mut positions) = (IndexMap::new(), FxHashMap::default());
     for (realm, raw) in raws.into_iter().chain(others) {
         let position = *positions.entry(raw).or_insert_with_key(|raw| {
-            let failure = trace(&judge, raw)?;
-            let place = failure.location.as_ref().map(|at| (at.file.clone(), at.line));
-            let entry = findings.entry((raw.kind, failure.message.clone(), place));
+            // A limit that was passed is no script's to be excused for.
+            let failure = trace(&judge, raw, realm.is_some())?;
+            let place = failure.location.as_ref().map(|at| (PLAYER.replace(&at.file, "").into_owned(), at.line));
+            let entry = findings.entry((
+                raw.kind,
+                match raw.kind {
+                    FindingKind::Gap => failure.message.clone(),
+                    _ => NUMBERS.replace_all(&failure.message, "").into_owned(),
+                },
+                place,
+            ));
             let position = entry.index();
             entry.or_insert(Finding { kind: raw.kind, failure, realms: Vec::new(), count: 0 });
             Some(position)
@@ -138,11 +142,30 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
     Playthrough { findings: findings.into_values().collect(), output }
 }
 
-/// Nothing, for a gap that the settings tolerate.
-fn trace(judge: &Judge, Raw { kind, message, traceback }: &Raw) -> Option<Failure> {
-    if *kind != FindingKind::Gap {
-        return Some(judge.locate(message, traceback));
+/// What differs from one player to the next in a message: the numbers in a name, a `UserId` or an address.
+static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new("0x[0-9a-f]+|[0-9]+").expect("it is a valid pattern"));
+/// A script with no file goes by its full name, which may have its player's in it.
+static PLAYER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.Player[0-9]+\.").expect("it is a valid pattern"));
+
+/// Nothing, for what the settings tolerate.
+fn trace(judge: &Judge, Raw { kind, message, traceback, is_for_the_map }: &Raw, may_excuse: bool) -> Option<Failure> {
+    let (settings, innermost) = (judge.stage.settings, judge.locator.innermost(traceback));
+    if *kind == FindingKind::Gap {
+        let gap = Gap { member: message.clone(), location: innermost };
+        let is_tolerated = judge.is_tolerated(&gap);
+        return (!is_tolerated).then(|| Failure { message: gap.member, location: gap.location, ..Failure::default() });
     }
-    let gap = Gap { member: message.clone(), location: judge.locator.innermost(traceback) };
-    (!judge.is_tolerated(&gap)).then(|| Failure { message: gap.member, location: gap.location, ..Failure::default() })
+    let mut failure = judge.locate(message, traceback);
+    if may_excuse && uncaught::is_tolerated(settings, &failure, innermost.as_ref()) {
+        return None;
+    }
+    if *is_for_the_map && settings.base_place.is_none() && settings.place.is_none() {
+        failure
+            .hints
+            .push("if your map is built in Studio, save the place to a file and name it in `base-place`".into());
+    }
+    if *kind == FindingKind::Hang {
+        failure.hints.extend(uncaught::hint_to_tolerate(&failure));
+    }
+    Some(failure)
 }

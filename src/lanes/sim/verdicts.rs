@@ -7,19 +7,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use indexmap::IndexSet;
-
-use super::Stage;
 use super::findings::{self, MAX_DROPS_SHOWN};
 use super::host::{Recording, Status, Step};
 use super::judge::Judge;
-use crate::config::{BackgroundErrors, Settings};
+use super::{Stage, hints};
 use crate::engine::Scope;
-use crate::event::{Failure, FileResult, Gap, Route, TestResult, Verdict};
-use crate::plan::{Job, Kind};
+use crate::event::{FileResult, Gap, Route, TestResult, Verdict};
+use crate::lanes::uncaught::{self, LeftWaiting};
+use crate::plan::{Job, Kind, Selection};
 use crate::stdlib::SpecEffects;
 
-pub const STRICT_DIALECTS: [&str; 4] = ["table", "lutest", "lute", "script"];
 /// How far a file's time may lag behind the system's clock.
 const CLOCK_GRAIN: Duration = Duration::from_millis(20);
 
@@ -48,7 +45,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     for (member, snapshots) in recording.snapshots {
         files[member].snapshots = Some(snapshots);
     }
-    let findings = findings::read(&judge, &recording.steps);
+    let findings = findings::read(&judge, &recording.steps, &recording.assertions);
+    let mut left_waiting: Vec<_> = files.iter().map(|_| LeftWaiting::default()).collect();
     let blocks_tests = steps_that_block(&recording.steps);
 
     let mut lasting_gap = (specs[0].kind.is_e2e() && !scope.world.has_game())
@@ -57,6 +55,10 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     // Tests behind a hook or a file that steered depend on what it did.
     let mut is_steered = false;
     let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
+    // A filter by name has to load every spec, to learn the names of its tests.
+    let is_by_name = |member: &crate::plan::Member| matches!(member.selection, Selection::Named(_));
+    let has_name_filter = stage.settings.test_names.is_some() || job.members.iter().any(is_by_name);
+    let is_passed_over = has_name_filter && last_test.is_none();
     for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
         lasting_gap = lasting_gap.or(found.lasting_gap);
@@ -68,20 +70,34 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             shared_dropped.append(&mut found.dropped);
         }
 
-        let mut failures: Vec<_> = step.failures.iter().map(|failure| judge.failure(failure)).collect();
-        let has_background_error =
-            !found.errors.is_empty() && is_strict(stage.settings, dialect) || !found.handler_errors.is_empty();
-        if is_strict(stage.settings, dialect) { &mut failures } else { &mut file.warnings }.append(&mut found.errors);
-        failures.append(&mut found.handler_errors);
+        if is_passed_over && step.status != Status::Failed {
+            continue;
+        }
+
+        let is_strict = uncaught::is_strict(stage.settings, dialect);
+        let mut in_other_threads = found.assertions;
+        if is_strict { &mut in_other_threads } else { &mut file.warnings }.append(&mut found.errors);
+        in_other_threads.append(&mut found.handler_errors);
         file.warnings.append(&mut found.warnings);
-        let has_failed = step.status == Status::Failed || !failures.is_empty();
+        let is_game_broken = !found.game_errors.is_empty();
+        let has_background_error = is_game_broken || !in_other_threads.is_empty() || step.has_failed_late;
+        let has_failed = step.status == Status::Failed || !step.failures.is_empty() || has_background_error;
+        for traceback in step.left_waiting.iter().filter(|_| !has_failed) {
+            left_waiting[step.member].add(&judge.locator, &step.full_name, traceback);
+        }
+        let own_failures = step.failures.iter().map(|failure| judge.failure(failure));
+        let mut failures: Vec<_> = own_failures.chain(in_other_threads).collect();
+        if let Some(failure) = failures.first_mut().filter(|_| is_passed_over) {
+            failure.hints.push("this file may hold a test that the filter selects, so its failure counts".into());
+        }
 
         // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
         let has_untold_gap = found.gap.is_some()
             && step.status == Status::Passed
             && last_test.is_some_and(|last_test| last_test < position || lasting_gap.is_none());
         let gap = found.gap.or_else(|| lasting_gap.clone());
-        if step.is_shared && !has_untold_gap && (!has_failed || blocks_tests[position] && lasting_gap.is_some()) {
+        let is_told_later = !is_game_broken && blocks_tests[position] && lasting_gap.is_some();
+        if step.is_shared && !has_untold_gap && (!has_failed || is_told_later) {
             file.output.append(&mut found.output.lines);
             continue;
         }
@@ -94,6 +110,11 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             has_background_error,
         };
         let verdict = match (gap, step.status) {
+            // The step's own failures may follow from the gap. The game's errors do not.
+            (Some(_), _) if is_game_broken => {
+                failures.clear();
+                Verdict::Failed
+            }
             // After a gap, a skip may be only the spec's answer to the error that it caught.
             (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
             (Some(gap), _) if is_unit && !found.has_steered => {
@@ -106,14 +127,17 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             }
             (None, _) if has_failed => {
                 let silent = found.never_fires.iter().chain(&shared_never_fires);
-                name_silent_events(&mut failures, silent.filter(|member| !found.requested.contains(*member)));
+                let silent = silent.filter(|event| !found.requested.contains(&event.member));
                 if let Some(failure) = failures.first_mut() {
+                    failure.hints.extend(hints::for_silent_events(silent, step.waited));
                     failure.hints.extend(found.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
                 }
                 Verdict::Failed
             }
             (None, _) => Verdict::Passed,
         };
+        // They come first, as the likelier cause.
+        failures.splice(..0, found.game_errors);
         file.tests.push(TestResult {
             full_name: step.full_name,
             verdict,
@@ -122,6 +146,9 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             duration: step.duration,
             route,
         });
+    }
+    for (file, left_waiting) in files.iter_mut().zip(left_waiting) {
+        file.warnings.extend(left_waiting.warning(&judge.locator));
     }
     files
 }
@@ -137,20 +164,4 @@ fn steps_that_block(steps: &[Step]) -> Vec<bool> {
         }
     }
     blocks
-}
-
-/// Whether an error in a thread that a test started fails the test.
-pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
-    dialect.is_some_and(|dialect| STRICT_DIALECTS.contains(&dialect))
-        || settings.background_errors == BackgroundErrors::Fail
-}
-
-fn name_silent_events<'a>(failures: &mut [Failure], members: impl Iterator<Item = &'a String>) {
-    let members: IndexSet<&str> = members.map(String::as_str).collect();
-    if let Some(failure) = failures.first_mut().filter(|_| !members.is_empty()) {
-        let members = Vec::from_iter(members).join(", ");
-        failure.hints.push(format!(
-            "code here listens to {members}, which the simulator never fires by itself; this may pass in Roblox"
-        ));
-    }
 }

@@ -1,8 +1,8 @@
 //! Errors that nothing caught in an engine.
 //!
-//! One in a remote's handler fails a test, where any other is a warning, and Roblox does not say which
-//! is which. An error that the simulator also met counts as it did there. Any other fails the test,
-//! unless it cannot be a handler's or is tolerated.
+//! One in a remote's handler or in one of the game's scripts fails a test, where any other may be only a warning,
+//! and Roblox does not say which is which. An error that the simulator also met counts as it did there. Any other
+//! fails the test, unless it is known to come from a test's own thread, or is tolerated.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,6 +11,7 @@ use crate::config::Settings;
 use crate::engine::LOAD_FAILED;
 use crate::event::{Failure, TestResult, Verdict};
 use crate::lanes::real::Uncaught;
+use crate::lanes::uncaught::{hint_to_tolerate, is_tolerated};
 
 #[derive(Default)]
 pub struct Placed {
@@ -66,13 +67,10 @@ pub fn place(
         }
     }
     let (mut seen, mut placed) = (FxHashSet::default(), Placed::default());
-    for Uncaught { spec, full_name, mut failure, may_be_handlers } in uncaught {
+    for Uncaught { spec, full_name, mut failure, may_be_the_games } in uncaught {
         let owners = failed_by.get(&failure.message).map_or(&[][..], Vec::as_slice);
-        let location = failure.location.as_ref().map(|location| &location.file);
-        let is_warning = owners.is_empty()
-            && (!may_be_handlers
-                || warned.has(&failure)
-                || location.is_some_and(|file| settings.tolerate.matches(file)));
+        let is_warning =
+            owners.is_empty() && (!may_be_the_games || warned.has(&failure) || is_tolerated(settings, &failure, None));
         let key = |(spec, name): (usize, &String)| (spec, name.clone(), failure.message.clone(), is_warning);
         // It may have come after the end of the test that set it off.
         let running = (spec, &full_name);
@@ -84,11 +82,8 @@ pub fn place(
             file.warnings.push(failure);
             continue;
         } else if owners.is_empty() {
-            let way_out = location.map(|file| format!("if it is harmless, add tolerate = [{file:?}] to perilune.toml"));
-            failure
-                .hints
-                .push("Roblox does not say if a remote's handler raised it, for this test or an earlier one".into());
-            failure.hints.extend(way_out);
+            failure.hints.push("Roblox does not say what set it off, so that may have been an earlier test".into());
+            failure.hints.extend(hint_to_tolerate(&failure));
         }
         placed.has_failure = true;
         match file.tests.iter_mut().find(|test| test.full_name == *full_name) {

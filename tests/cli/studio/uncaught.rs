@@ -78,31 +78,42 @@ fn a_handler_that_breaks_only_there_fails_the_run_whenever_it_does() {
     together(&projects, |project| {
         let computer = Computer::new(project(), "");
         for _ in 0..2 {
-            escalating(&computer).exits(1).has("the handler broke").has("for this test or an earlier").lacks("cached");
+            escalating(&computer)
+                .exits(1)
+                .has("the handler broke")
+                .has("may have been an earlier test")
+                .lacks("cached");
         }
     });
 }
 
 #[test]
-fn an_error_that_is_known_to_be_no_handlers_is_a_warning() {
+fn an_error_that_only_studio_raises_fails_unless_it_is_a_tests_own_or_tolerated() {
     let (go, there) = ("workspace:GetAttributeChangedSignal('Go')", format!("assert(not {IN_STUDIO}, 'aside')"));
     let game = |body: &str| with_handlers("server", &format!("workspace:SetAttribute('Go', 1) {body}"));
     let with_other = |source: &str| game("").file("src/Other.server.luau", source).file("src/Other.meta.json", RUNS);
     let listens = format!("{go}:Connect(function()\n{there}\nend)");
-    let projects: [&(dyn Fn() -> Project + Sync); 4] = [
-        &|| with_other(&format!("{go}:Connect(function() error('aside') end)")),
-        &|| with_other(&format!("local function f()\n{there}\nend\n{go}:Wait()\nf()")),
-        &|| game(&format!("task.spawn(function() task.delay(0.1, function() {there} end) end)")),
-        &|| with_other(&listens).settings("tolerate = ['src/Other.server.luau']"),
-    ];
-    together(&projects, |project| _ = Computer::new(project(), "").launched(&[]).passes(2).has("WARN").has("aside"));
-    let run = Computer::new(with_other(&listens), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
-    run.has("tolerate = [\"src/Other.server.luau\"]");
+    let warning: [&(dyn Fn() -> Project + Sync); 2] =
+        [&|| game(&format!("task.spawn(function() task.delay(0.1, function() {there} end) end)")), &|| {
+            with_other(&listens).settings("tolerate = ['src/Other.server.luau']")
+        }];
+    together(&warning, |project| _ = Computer::new(project(), "").launched(&[]).passes(2).has("WARN").has("aside"));
+    together(&[listens.clone(), format!("{go}:Wait()\n{there}")], |source| {
+        let run = Computer::new(with_other(source), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
+        run.has("tolerate = [\"src/Other.server.luau\"]");
+    });
+}
+
+#[test]
+fn a_late_assertion_that_fails_only_in_studio_fails_its_test() {
+    let body = format!("task.delay(3, function() expect({IN_STUDIO}).toBe(false) end) task.delay(60, function() end)");
+    let run = Computer::new(with_handlers("server", &body), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
+    run.has("› fires").has("Expected: false").has("was still waiting when the file ended");
 }
 
 #[test]
 fn a_warning_in_the_simulator_excuses_no_handler_with_the_same_message() {
-    let project = with_handlers("client", "remotes.breaksThere:FireServer()");
+    let project = with_handlers("client", "remotes.breaksThere:FireServer()").settings("tolerate = ['src/Same.*']");
     let same = "task.spawn(function() error('the handler broke', 0) end)";
     Computer::new(with_script(project, "Same", "Server", same), "").launched(&[]).ends(1, "FAILED  1 passed, 1 failed");
 }
@@ -143,8 +154,9 @@ fn what_the_simulator_warns_of_is_a_warning_however_studio_words_it() {
             game.jest_spec("tests/e2e/server/BSpec.luau", "it('waits', function() task.wait(2) end)")
         },
     ];
+    let tolerate = "tolerate = ['client', 'src/Trap.*', 'src/Mods', 'src/Later.*']";
     together(&projects, |project| {
-        let computer = Computer::new(project().settings("fallback = false"), "");
+        let computer = Computer::new(project().settings(&format!("fallback = false\n{tolerate}")), "");
         computer.run(&["test", "--backend", "sim"]).exits(0).has("aside");
         escalating(&computer).exits(0).has("[studio-cli]").has("WARN").has("aside");
     });

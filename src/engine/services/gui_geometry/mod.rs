@@ -113,7 +113,7 @@ pub fn announce_changes(scope: &Scope) {
         }
         let new = measure(scope, instance, name);
         if new.is_none() && old.is_some() {
-            scope.record(Happening::NeverFires { member: scope.member_name(instance, name) });
+            scope.record(Happening::NeverFires { member: scope.member_name(instance, name), needs_a_player: false });
         }
         changed.extend((new.is_some() && new != *old).then_some((instance, name)));
         *old = new;

@@ -152,7 +152,7 @@ fn add(scope: &Scope, this: Instance, priority: f64, first_input: i32) -> Result
     let action =
         Rc::new(Action { name, handler, context, priority, stack_order, has_button, inputs, labels, in_progress });
     remove(scope, |old| old.name == action.name)?;
-    scope.record(Happening::NeverFires { member: BIND.into() });
+    scope.record(Happening::NeverFires { member: BIND.into(), needs_a_player: true });
     let position = actions.borrow().0.partition_point(|other| other.priority > priority);
     let covered = actions.borrow().0[position..].to_vec();
     actions.borrow_mut().0.insert(position, action.clone());

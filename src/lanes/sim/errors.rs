@@ -1,0 +1,95 @@
+//! Deciding whose an uncaught error is, and which of the rules of `lanes/uncaught.rs` it falls under.
+
+use rustc_hash::FxHashSet;
+
+use super::findings::Findings;
+use super::host::{Step, last_to_run, step_of};
+use super::judge::Judge;
+use super::{floods, owner};
+use crate::engine::{Context, GAP_MESSAGE, RealmId};
+use crate::event::{Failure, Gap};
+use crate::lanes::uncaught::{self, Assertions, RaisedIn};
+
+/// One run of one of the game's Scripts. What the modules of a realm start as they load counts as one more.
+type ScriptRun = (RealmId, u32);
+
+/// Takes a world's errors in the order that they happened.
+pub struct Errors<'a> {
+    judge: &'a Judge<'a>,
+    steps: &'a [Step],
+    assertions: &'a Assertions,
+    /// A script may raise the same error every frame. This holds a hash of each, with the step that was running.
+    seen: FxHashSet<(usize, u32, u64)>,
+    /// Errors that a RemoteFunction's callback has sent to its invoker, which may not catch them.
+    pub answered: FxHashSet<&'a str>,
+    /// The game's scripts that have met a gap.
+    gaps: FxHashSet<ScriptRun>,
+    first_gap: Option<&'a str>,
+}
+
+impl<'a> Errors<'a> {
+    pub fn new(judge: &'a Judge<'a>, steps: &'a [Step], assertions: &'a Assertions) -> Self {
+        let (seen, answered, gaps, first_gap) = Default::default();
+        Self { judge, steps, assertions, seen, answered, gaps, first_gap }
+    }
+
+    pub fn note_gap(&mut self, context: Context, member: &'a str, traceback: &str) {
+        let run = (context.realm, context.script);
+        let gap = || Gap { member: member.into(), location: self.judge.locator.innermost(traceback) };
+        if context.is_boot && !self.gaps.contains(&run) && !self.judge.is_tolerated(&gap()) {
+            self.gaps.insert(run);
+            self.first_gap.get_or_insert(member);
+        }
+    }
+
+    /// `during` is the step that was running.
+    pub fn add(&mut self, findings: &mut [Findings], context: Context, during: usize, message: &str, traceback: &str) {
+        let hash = xxhash_rust::xxh3::xxh3_64([message, traceback].concat().as_bytes());
+        if !self.seen.insert((during, context.origin, hash)) {
+            return;
+        }
+        let (judge, steps) = (self.judge, &self.steps[..=during]);
+        let started_by = step_of(context);
+        // What fails after the last step that ran counts against that step.
+        let owner = started_by.or_else(|| last_to_run(steps)).unwrap_or(during);
+        let located = |raised_in| {
+            let mut failure = floods::locate_cut(message, |message| judge.locate(message, traceback));
+            failure.comparison = self.assertions.comparison_in(message);
+            failure.hints.extend(uncaught::hint(message, raised_in));
+            failure
+        };
+        let is_handlers = context.is_remote || self.answered.contains(message);
+
+        if !is_handlers && self.assertions.includes(judge.stage.settings, message, traceback) {
+            // A thread that a hook started, or the game, may be running a function of any test.
+            let is_unclear = started_by.is_none_or(|step| steps[step].is_shared);
+            let writer = is_unclear.then(|| owner::of_assertion(&judge.locator, steps, traceback)).flatten();
+            floods::push_error(&mut findings[writer.unwrap_or(owner)].assertions, || located(RaisedIn::Background));
+        } else if is_handlers && (started_by.is_some() || !context.is_boot) {
+            floods::push_error(&mut findings[owner].handler_errors, || located(RaisedIn::RemoteHandler));
+        } else if context.is_boot {
+            let failure = located(if is_handlers { RaisedIn::RemoteHandler } else { RaisedIn::Game });
+            self.add_from_game(&mut findings[owner], context, failure, traceback);
+        } else {
+            floods::push_error(&mut findings[owner].errors, || located(RaisedIn::Background));
+        }
+    }
+
+    fn add_from_game(&self, found: &mut Findings, context: Context, mut failure: Failure, traceback: &str) {
+        let (settings, innermost) = (self.judge.stage.settings, self.judge.locator.innermost(traceback));
+        // The gap itself is in the journal, and has rules of its own.
+        let is_from_gap = failure.message.contains(GAP_MESSAGE)
+            || !failure.is_syntax_error && self.gaps.contains(&(context.realm, context.script));
+        if uncaught::is_tolerated(settings, &failure, innermost.as_ref()) || is_from_gap && context.origin == 0 {
+            floods::push_error(&mut found.warnings, || failure);
+        } else if is_from_gap {
+            floods::push_error(&mut found.errors, || failure);
+        } else {
+            if let Some(member) = self.first_gap.filter(|_| !failure.is_syntax_error) {
+                failure.hints.push(format!("before this, another script stopped at {member}, which needs the engine"));
+            }
+            failure.hints.extend(uncaught::hint_to_tolerate(&failure));
+            floods::push_error(&mut found.game_errors, || failure);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The hint that a failure may be the simulator's doing, because some code listens for an event that it never fires.
+//!
+//! Such a hint invites the reader to dismiss the failure, so it is given only where the event could have mattered.
+
+use indexmap::IndexSet;
+
+use super::findings::SilentEvent;
+use super::host::Waited;
+
+/// `events` are those that code began to listen for in the test, or before it in a hook or while its file loaded.
+pub fn for_silent_events<'a>(events: impl Iterator<Item = &'a SilentEvent>, waited: Waited) -> Option<String> {
+    let could_have_mattered = |event: &&SilentEvent| match event {
+        // Nobody is at the keyboard in a test in Roblox either.
+        SilentEvent { needs_a_player: true, .. } => false,
+        // A whole game listens for many things that have nothing to do with this test.
+        SilentEvent { is_the_games: true, .. } => waited == Waited::ForEver,
+        _ => waited != Waited::Never,
+    };
+    let members: IndexSet<_> = events.filter(could_have_mattered).map(|event| event.member.as_str()).collect();
+    let members = Vec::from_iter(members).join(", ");
+    (!members.is_empty()).then(|| {
+        format!("code here listens to {members}, which the simulator never fires by itself; this may pass in Roblox")
+    })
+}

@@ -1,0 +1,243 @@
+//! However a test fails, the failure reaches its verdict.
+
+use crate::support::Project;
+
+/// The least of a promise, which settles as its executor says.
+const PROMISE: &str = "return function(executor)
+    local outcome, listeners = nil, {}
+    local function settling(which) return function(value)
+        outcome = { which, value }
+        for _, listener in listeners do listener[which](value) end
+    end end
+    executor(settling(1), settling(2))
+    return { andThen = function(_, ...)
+        if outcome then select(outcome[1], ...)(outcome[2]) else table.insert(listeners, { ... }) end
+    end }
+end";
+
+#[derive(Clone, Copy)]
+enum Dialect {
+    Table,
+    TestEz,
+    Jest,
+    Lutest,
+    Lute,
+}
+use Dialect::*;
+const DIALECTS: [Dialect; 5] = [Table, TestEz, Jest, Lutest, Lute];
+
+impl Dialect {
+    /// In a body, `WRONG` stands for an assertion that fails.
+    fn spec(self, tests: &[(&str, &str)]) -> String {
+        let library = "local expect = require('@perilune').expect";
+        let (start, declare, end, wrong) = match self {
+            Table => (&*format!("{library} return {{"), "['NAME'] = function()\nBODY\nend,", "}", "expect(1).toBe(2)"),
+            TestEz => ("return function()", "it('NAME', function()\nBODY\nend)", "end", "expect(1).to.equal(2)"),
+            Jest => (
+                "local J = require(game.ReplicatedStorage.Dev.JestGlobals)",
+                "J.it('NAME', function()\nBODY\nend)",
+                "",
+                "J.expect(1).toBe(2)",
+            ),
+            Lutest => (
+                &*format!("{library} local lutest = require('@lutest')"),
+                "lutest.test('NAME', function()\nBODY\nend)",
+                "",
+                "expect(1).toBe(2)",
+            ),
+            Lute => {
+                ("local test = require('@std/test')", "test.case('NAME', function(is)\nBODY\nend)", "", "is.eq(1, 2)")
+            }
+        };
+        let declared = tests.iter().map(|(name, body)| declare.replace("NAME", name).replace("BODY", body) + "\n");
+        format!("{start}\n{}{end}", String::from_iter(declared)).replace("WRONG", wrong)
+    }
+
+    fn project(self, tests: &[(&str, &str)]) -> Project {
+        Project::with_jest().file("src/promise.luau", PROMISE).file("src/a.spec.luau", self.spec(tests))
+    }
+}
+
+/// The titles of the tests that failed.
+fn failed(project: &Project, args: &[&str]) -> Vec<String> {
+    project.test(&[args, &["--output-file", "out.json"]].concat());
+    let report = project.json("out.json");
+    let files = report["testResults"].as_array().unwrap();
+    let tests = files.iter().flat_map(|file| file["assertionResults"].as_array().unwrap());
+    let mut titles: Vec<_> = tests
+        .filter(|test| test["status"] == "failed")
+        .map(|test| test["title"].as_str().unwrap().to_owned())
+        .collect();
+    titles.sort();
+    titles
+}
+
+const ON_OTHER_THREADS: [(&str, &str); 11] = [
+    ("a spawn", "task.spawn(function() WRONG end)"),
+    ("b defer", "task.defer(function() WRONG end)"),
+    ("c delay", "task.delay(4, function() WRONG end)"),
+    ("d old delay", "delay(1, function() WRONG end)"),
+    ("e frame", "game:GetService('RunService').Heartbeat:Once(function() WRONG end)"),
+    ("f frames", "task.spawn(function() for _ = 1, 99 do game:GetService('RunService').Stepped:Wait() end WRONG end)"),
+    ("g handler", "local it = Instance.new('BindableEvent') it.Event:Connect(function() WRONG end) it:Fire()"),
+    ("h raised again", "task.spawn(function() error(tostring(select(2, pcall(function() WRONG end))) .. '!') end)"),
+    ("i coroutine", "task.spawn(function() coroutine.wrap(function() WRONG end)() end)"),
+    (
+        "j tween",
+        "local tween = game:GetService('TweenService'):Create(Instance.new('NumberValue'), TweenInfo.new(2), { Value = 1 })
+        tween.Completed:Connect(function() WRONG end) tween:Play()",
+    ),
+    ("k rejection", "local _, why = pcall(function() WRONG end) task.delay(0, warn, `Unhandled Promise rejection:\\n\\n{why}`)"),
+];
+
+#[test]
+fn an_assertion_on_another_thread_fails_its_test_alone_last_or_among_others() {
+    let names = ON_OTHER_THREADS.map(|(name, _)| name);
+    for dialect in DIALECTS {
+        assert_eq!(failed(&dialect.project(&ON_OTHER_THREADS), &[]), names);
+        let project = dialect.project(&[&ON_OTHER_THREADS[..], &[("z waits", "task.wait(4.5)")]].concat());
+        assert_eq!(failed(&project, &[]), names);
+        assert_eq!(failed(&project, &["-t", "e frame"]), ["e frame"]);
+    }
+    Jest.project(&[ON_OTHER_THREADS[2]]).test(&[]).fails_with("background thread").has("src/a.spec.luau:3");
+    TestEz.project(&[ON_OTHER_THREADS[0]]).test(&[]).fails_with("- 2").has("+ 1");
+}
+
+#[test]
+fn a_caught_assertion_fails_nothing_and_other_errors_keep_their_dialects_rule() {
+    let caught = ("caught", "task.spawn(function() warn(select(2, pcall(function() WRONG end))) end)");
+    for dialect in DIALECTS {
+        dialect.project(&[caught]).test(&[]).passes(1);
+    }
+    for dialect in [TestEz, Jest] {
+        dialect.project(&[caught, ("raises", "task.delay(1, assert, false, 'late')")]).test(&[]).passes(2).has("late");
+    }
+}
+
+#[test]
+fn a_failure_that_raises_nothing_finds_its_test_after_that_has_ended() {
+    let waits = ("z waits", "task.wait(2)");
+    let late_fail = ("late", "task.delay(1, function() fail('too late') end)");
+    TestEz.project(&[late_fail]).test(&[]).fails_with("too late");
+    assert_eq!(failed(&TestEz.project(&[late_fail, waits]), &[]), ["late"]);
+
+    let soft =
+        "expect.extend({ soft = function(self) self.dontThrow() return { pass = false, message = 'softly' } end })
+        it('soft', function() task.delay(1, function() expect(1).soft() end) end)
+        it('twice', function(_, done) done() task.delay(1, done) end)";
+    for more in ["", "it('z waits', function() task.wait(2) end)"] {
+        let project = Project::with_jest().jest_spec("src/a.spec.luau", &format!("{soft} {more}"));
+        assert_eq!(failed(&project, &[]), ["soft", "twice"]);
+    }
+}
+
+#[test]
+fn an_attempt_that_is_tried_again_is_allowed_its_assertions() {
+    let spec = "jest.retryTimes(1) local tries = 0
+        it('flaky', function() tries += 1 local try = tries task.defer(function() expect(try).toBe(2) end) expect(try).toBe(2) end)";
+    Project::with_jest().jest_spec("src/a.spec.luau", spec).test(&[]).passes(1);
+}
+
+#[test]
+fn an_assertion_that_the_game_calls_fails_the_test_in_which_it_is_written() {
+    let tests = [("a hands over", "_G.onRound = function()\nWRONG\nend"), ("b waits", "task.wait(3)")];
+    let game =
+        r#"{ "name": "game", "tree": { "$className": "DataModel", "ServerScriptService": { "$path": "server" } } }"#;
+    for dialect in [Table, TestEz] {
+        let project = Project::empty()
+            .file("default.project.json", game)
+            .file("server/Main.server.luau", "task.wait(2) _G.onRound()")
+            .file("tests/e2e/RoundSpec.luau", dialect.spec(&tests))
+            .settings("tolerate = ['server']");
+        assert_eq!(failed(&project, &[]), ["a hands over"]);
+        assert_eq!(failed(&project, &["-t", "hands over"]), ["a hands over"]);
+    }
+}
+
+#[test]
+fn a_returned_promise_decides_the_test() {
+    let returning =
+        |executor| format!("return require(script.Parent.promise)(function(resolve, reject) {executor} end)");
+    let [rejects, later, resolves, hangs] =
+        ["reject('no')", "task.delay(2, reject, 'no')", "task.delay(2, resolve)", ""].map(returning);
+    for dialect in DIALECTS {
+        let tests = [("a rejects", &*rejects), ("b later", &later), ("c resolves", &resolves), ("d hangs", &hangs)];
+        let project = dialect.project(&tests);
+        assert_eq!(failed(&project, &[]), ["a rejects", "b later", "d hangs"]);
+        project.test(&["-t", "hangs"]).fails_with("the promise that it returned has not settled");
+    }
+    let hook = format!("return function() beforeEach(function() {later} end) it('a', function() end) end");
+    TestEz.project(&[]).file("src/a.spec.luau", hook).test(&[]).fails_with("no");
+}
+
+#[test]
+fn a_script_test_fails_by_what_it_returns_or_by_a_later_exit() {
+    let run = |source: &str| {
+        let project = Project::empty().settings("rojo-project = false\nscript-tests = ['check.luau']");
+        let source = format!("local process = require('@lune/process')\n{source}");
+        project.file("promise.luau", PROMISE).file("check.luau", source).test(&[])
+    };
+    run("return false").fails_with("it returned false");
+    run("return 3").fails_with("it returned 3");
+    run("return require('./promise')(function(_, reject) reject('no good') end)").fails_with("no good");
+    run("task.delay(90, process.exit, 1)").fails_with("it exited with code 1");
+    let perilune = crate::support::PERILUNE;
+    run(&format!("task.spawn(function() process.exec({perilune:?}, {{ '--version' }}) process.exit(2) end)"))
+        .fails_with("it exited with code 2");
+    for passing in ["return 0", "return true", "return 'done'", "return {}", "task.delay(90, process.exit, 0)"] {
+        run(passing).passes(1).lacks("WARN");
+    }
+}
+
+#[test]
+fn a_thread_that_is_still_waiting_when_its_file_ends_gets_a_warning() {
+    const WARNING: &str = "was still waiting when the file ended";
+    for dialect in DIALECTS {
+        let late = ("late", "task.delay(6, function() WRONG end)");
+        dialect.project(&[late]).test(&[]).passes(1).has(WARNING).has("› late").has("src/a.spec.luau:3");
+    }
+    let others = [
+        ("signal", "task.spawn(function() Instance.new('BindableEvent').Event:Wait() end)"),
+        ("loop", "spawn(function() while wait(1) do end end)"),
+        ("child", "task.spawn(function() workspace:WaitForChild('Map', 60) end)"),
+        ("native", "task.delay(9, error)"),
+    ];
+    for dialect in [Table, Jest] {
+        dialect.project(&others).test(&[]).passes(4).has("So were 3 more");
+    }
+
+    let tidy = [("cancels", "task.cancel(task.delay(6, error))"), ("uses", "require(script.Parent.saver)()")];
+    let saver =
+        "task.spawn(function() while task.wait(60) do end end) return function() task.delay(60, function() end) end";
+    for dialect in [Table, Jest] {
+        dialect.project(&tidy).file("src/saver.luau", saver).test(&[]).passes(2).lacks("WARN");
+    }
+}
+
+#[test]
+fn a_matcher_refuses_values_that_it_cannot_compare_even_under_never() {
+    let misuses = [
+        (Table, "expect(Vector3.one).never.toBeCloseTo(Vector3.one)", "toBeCloseTo needs two numbers"),
+        (Table, "expect(1).never.toBeCloseTo(5, '1')", "needs a number as its epsilon"),
+        (Table, "expect(nil).never.toBeGreaterThan(1)", "toBeGreaterThan needs two numbers"),
+        (Table, "expect('1').never.toBeLessThan(2)", "toBeLessThan needs two numbers"),
+        (Table, "expect(nil).never.toContain(1)", "needs an array or a string"),
+        (Table, "expect({ sword = 1 }).never.toContain('sword')", "needs an array or a string"),
+        (Table, "expect({ 1, last = 2 }).never.toContain(2)", "needs an array or a string"),
+        (Table, "expect('text').never.toContain(nil)", "needs text to look for"),
+        (Table, "expect(1).never.toBeA(Instance)", "needs the name of a type"),
+        (Table, "expect(nil).never.toThrow()", "toThrow needs a function"),
+        (TestEz, "expect(nil).to.throw()", "throw works on a function"),
+        (TestEz, "expect('1').never.to.be.near(1)", "near works on numbers"),
+        (TestEz, "expect(workspace).never.to.be.a('Instance')", "which is never \"Instance\""),
+        (Jest, "J.expect(5).never.toContain(5)", "must be an array, a string, a Set or a Map"),
+        (Jest, "J.expect({ a = 5 }).never.toContainEqual(5)", "must be an array, a string, a Set or a Map"),
+        (Lute, "is.throws(nil)", "needs a function to call"),
+        (Lute, "is.never.throwsWith('no', {})", "needs a function to call"),
+    ];
+    for (dialect, body, reason) in misuses {
+        dialect.project(&[("misuses", body)]).test(&[]).fails_with(reason).has("src/a.spec.luau:3");
+    }
+    let fine = "expect(table.pack(1)).never.toContain(2) expect({}).never.toContain(2) expect('a1').toContain(1)";
+    Table.project(&[("fine", fine)]).test(&[]).passes(1);
+}
