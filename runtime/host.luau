@@ -46,7 +46,10 @@ export type Host = {
 	--- What a string in `from`'s `require` means. Nothing if it is wrong, or one of perilune's own libraries.
 	resolve: (from: Module, path: string) -> Module?,
 	--- A module's code as a function that has not run, with its own `script` and `require`.
-	loadChunk: (module: Module) -> () -> ...any,
+	loadChunk: (module: Module, isForGameCode: boolean?) -> () -> ...any,
+	--- Why `from` may not require a module, if it may not. These two are for a lane that has `@lune/*`.
+	refusal: ((from: Module?, module: Module) -> string?)?,
+	noteSetupFile: ((module: Module) -> ())?,
 	--- Says whether this thread is making state that outlives it, and gives what was said before.
 	setPreparing: (isPreparing: boolean) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),

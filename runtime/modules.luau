@@ -11,7 +11,7 @@ type Entry = { value: any, loader: thread?, order: number, waiters: { thread } }
 type Registry = { actual: { [Module]: Entry }, mocked: { [Module]: Entry } }
 
 export type Modules = {
-	--- Runs a module that need not return anything, such as a spec.
+	--- Runs a spec or a setup file, which need not return anything.
 	run: (module: Module) -> any,
 	requireActual: (module: any) -> any,
 	--- The module that a path means to the script whose globals are `environment`.
@@ -86,7 +86,11 @@ end
 --- `globals` stand in front of Roblox's own in every module.
 local function new(globals: { [string]: any }): Modules
 	local host = Host.get()
-	local behindEach = { __index = setmetatable(globals, { __index = ROBLOX_GLOBALS }) }
+	-- Locked, because game code could otherwise replace a global of the spec's.
+	local behindEach = {
+		__index = setmetatable(globals, { __index = ROBLOX_GLOBALS }),
+		__metatable = "The metatable is locked",
+	}
 	local factories: { [Module]: () -> any } = {}
 	local moduleOf: { [any]: Module } = setmetatable({}, { __mode = "k" }) :: any
 	-- A server and each of its clients load their own copies, and `_G` tells them apart.
@@ -96,6 +100,13 @@ local function new(globals: { [string]: any }): Modules
 	local function registry(): Registry
 		registries[_G] = registries[_G] or { actual = {}, mocked = {} }
 		return registries[_G]
+	end
+
+	local function admit(from: Module?, module: Module)
+		local refusal = host.refusal and host.refusal(from, module)
+		if refusal then
+			error(refusal, 3)
+		end
 	end
 
 	local execute: (Module) -> ...any
@@ -115,7 +126,8 @@ local function new(globals: { [string]: any }): Modules
 	function execute(module: Module): ...any
 		local chunk = host.loadChunk(module)
 		local own = getfenv(chunk)
-		local environment = { script = own.script }
+		-- Test code has versions of these two that game code must not get.
+		local environment = { script = own.script, getfenv = own.getfenv, setfenv = own.setfenv }
 		function environment.require(target: any): any
 			local found = if type(target) == "string" then host.resolve(module, target) else target
 			if found == nil or type(target) ~= "string" and not isModuleScript(target) then
@@ -123,6 +135,7 @@ local function new(globals: { [string]: any }): Modules
 			elseif factories[found] then
 				return once(registry().mocked, found, loadMock)
 			end
+			admit(module, found)
 			return once(registry().actual, found, loadActual)
 		end
 		moduleOf[environment] = module
@@ -132,6 +145,9 @@ local function new(globals: { [string]: any }): Modules
 
 	return {
 		run = function(module: Module): any
+			if host.noteSetupFile then
+				host.noteSetupFile(module)
+			end
 			return once(registry().actual, module, execute)
 		end,
 		requireActual = function(module: Module): any
@@ -140,7 +156,10 @@ local function new(globals: { [string]: any }): Modules
 		resolve = function(environment: any, target: any): Module
 			local from = moduleOf[environment]
 			local found = if type(target) == "string" then from and host.resolve(from, target) else nil
-			return found or if isModuleScript(target) then target else error(`{target} is not a ModuleScript`, 3)
+			local module = found
+				or if isModuleScript(target) then target else error(`{target} is not a ModuleScript`, 3)
+			admit(from, module)
+			return module
 		end,
 		mock = function(module: Module, factory: (() -> any)?)
 			factories[module] = factory :: any

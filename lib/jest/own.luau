@@ -27,8 +27,10 @@ local function newLoad(copy: Host.Module?, spec: Job.Spec): (Host.Module) -> ()
 	return function(module: Host.Module)
 		local suite = Loading.claim(dialect)
 		-- Jest loads specs with a function that Studio has only behind a flag.
-		local modules =
-			Modules.new({ debug = setmetatable({ loadmodule = Host.get().loadChunk }, { __index = debug }) })
+		local function loadmodule(wanted: Host.Module): () -> ...any
+			return Host.get().loadChunk(wanted, true)
+		end
+		local modules = Modules.new({ debug = setmetatable({ loadmodule = loadmodule }, { __index = debug }) })
 		local Jest = Replay.requireCopy("Jest", copy, modules.requireActual)
 
 		local root = (spec.jestConfig or module).Parent

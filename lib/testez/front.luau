@@ -73,6 +73,8 @@ end
 --- `attempt` runs each test and hook. `extraGlobals` join TestEZ's own in every spec.
 local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dialect.Suite
 	local root = Collector.addBlock(nil, { spec = 1, fullName = "" }, "")
+	-- Game code may have chosen the extra globals, so they are added with no more rights than it has.
+	local reach: any = if extraGlobals then getfenv(1) else { getfenv = getfenv, setfenv = setfenv }
 	local focuses = {}
 	local states: { [Node]: State } = {}
 	--- The first block of each name, by the block that holds it.
@@ -128,7 +130,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 
 	--- Calls `body` with globals that declare things in `block`.
 	local function expand(block: Node, site: Site, body: Callback)
-		local outer = getfenv(body)
+		local outer = reach.getfenv(body)
 		local globals: { [string]: any } = if extraGlobals then table.clone(extraGlobals) else {}
 		local testNames: { [string]: boolean } = {}
 
@@ -192,7 +194,7 @@ local function newSuite(attempt: Attempt, extraGlobals: { [string]: any }?): Dia
 		end
 		globals.expect, globals.script = expect, outer.script
 
-		setfenv(body, setmetatable(globals, { __index = outer }) :: any)
+		reach.setfenv(body, setmetatable(globals, { __index = outer }) :: any)
 		local raisedAt: string? = nil
 		local isDeclared, raised = xpcall(body, function(value: any): any
 			raisedAt = debug.traceback()

@@ -1,16 +1,23 @@
 //! Loading perilune's own Luau. A VM loads each module once, and keeps it for all its worlds.
 
 use std::cell::RefCell;
-use std::path::Path;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::lute;
 use crate::embedded::{ALIAS, MODULES, library_named, sibling_path};
 use crate::engine::{Libraries, ModuleId, Scope};
-use crate::stdlib::{self, Stdlib};
-use crate::vm::{self, Bytecode, Ref, Result, Ret, fail};
+use crate::stdlib::Stdlib;
+use crate::stdlib::access::{self, Refusable};
+use crate::vm::{self, Author, Bytecode, Ref, Result, Ret};
+
+/// What any script may require: `@perilune`, and the frameworks, since a game's module may have tests inside it.
+/// None of these may lead to the real machine, or to the runtime's host.
+const OPEN_TO_ALL: [&str; 6] =
+    ["lib/perilune", "lib/testez/package", "lib/jest/globals", "lib/jest/package", "lib/lutest", "lib/lute/test"];
+
+const TESTEZ_GLOBALS: &str = "describe describeFOCUS describeSKIP fdescribe xdescribe it itFOCUS itSKIP itFIXME fit xit \
+    beforeAll afterAll beforeEach afterEach FOCUS SKIP FIXME HACK_NO_XPCALL expect fail";
 
 #[derive(Default)]
 pub struct Embedded {
@@ -23,9 +30,13 @@ pub struct Embedded {
 }
 
 impl Libraries for Embedded {
-    fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
+    fn has(&self, path: &str) -> bool {
+        self.position_of(path).is_some() || Stdlib::claims(path)
+    }
+
+    fn push(&self, scope: &Scope, path: &str) -> Result<()> {
         match self.position_of(path) {
-            Some(position) => self.push_module(scope, position).map(|()| true),
+            Some(position) => self.push_module(scope, position),
             None => self.stdlib.push(scope, path),
         }
     }
@@ -34,12 +45,35 @@ impl Libraries for Embedded {
         lute::own_module(scope, caller, path)
     }
 
-    fn admit(&self, scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Result<()> {
-        stdlib::admit(scope, caller, path)
+    fn author(&self, scope: &Scope, module: &ModuleId, is_rewritten: bool) -> Author {
+        access::author(scope, module, is_rewritten)
     }
 
-    fn admit_file(&self, scope: &Scope, caller: &ModuleId, file: &Arc<Path>) -> std::result::Result<(), String> {
-        stdlib::admit_file(scope, caller, file)
+    /// Goes by the module that the path leads to, however it is spelled.
+    fn admit_library(&self, scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Refusable {
+        match self.position_of(path).map(|position| MODULES[position].name) {
+            Some(name) if OPEN_TO_ALL.contains(&name) => Ok(()),
+            Some(name) if !lute::is_in_library(name) => {
+                Err(format!("{path} is internal to perilune; require \"{ALIAS}\" instead"))
+            }
+            _ => access::admit_library(scope, caller, path),
+        }
+    }
+
+    fn admit_module(&self, scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId) -> Refusable {
+        access::admit_module(scope, caller, module)
+    }
+
+    fn is_framework_global(&self, name: &str) -> bool {
+        TESTEZ_GLOBALS.split_whitespace().any(|known| known == name)
+    }
+
+    fn expose_tests(&self, scope: &Scope, action: String) -> Refusable {
+        access::expose_tests(scope, action)
+    }
+
+    fn are_tests_exposed(&self, scope: &Scope) -> bool {
+        access::are_tests_exposed(scope)
     }
 }
 
@@ -59,7 +93,7 @@ impl Embedded {
             return Ok(());
         }
         let module = &MODULES[position];
-        let environment = scope.push_environment();
+        let environment = scope.push_environment(Author::Perilune);
         scope.push(&*self.require.borrow_mut().get_or_insert_with(|| {
             scope.push_function("require", require_sibling);
             scope.hold_top()
@@ -67,7 +101,8 @@ impl Embedded {
         scope.bind_number(position as f64);
         scope.store(environment, "require");
         scope.freeze(environment);
-        scope.load_chunk(&Bytecode::of_embedded(module), &format!("{ALIAS}/{}", module.name), environment);
+        let name = format!("{ALIAS}/{}", module.name);
+        scope.load_chunk(&Bytecode::of_embedded(module), &name, Author::Perilune, environment);
         scope.call(0, 1);
         scope.remove(environment);
         self.loaded.borrow_mut().insert(position, scope.hold(scope.top()));
@@ -78,9 +113,6 @@ impl Embedded {
 fn require_sibling(lua: &vm::Lua) -> Result<Ret> {
     let (scope, path) = (Scope::of(lua)?, lua.arg::<&str>(1)?);
     let caller = MODULES[lua.bound_number() as usize].name;
-    if scope.push_library(&sibling_path(caller, path))? {
-        Ok(Ret::Values(1))
-    } else {
-        fail(format!("no module {path}"))
-    }
+    scope.push_library(&sibling_path(caller, path))?;
+    Ok(Ret::Values(1))
 }

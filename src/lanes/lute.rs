@@ -20,6 +20,11 @@ fn paths() -> impl Iterator<Item = String> {
     MODULES.iter().filter_map(move |module| path_of(module.name))
 }
 
+/// Whether one of perilune's modules is a part of Lute's library that scripts can name.
+pub fn is_in_library(name: &str) -> bool {
+    FOLDERS.iter().any(|(_, folder)| name.starts_with(folder))
+}
+
 pub fn module_named(path: &str) -> Option<String> {
     name_of(path).filter(|wanted| MODULES.iter().any(|module| module.name == wanted))
 }

@@ -31,7 +31,7 @@ pub use frameworks::{LUTEST, read_module};
 pub use mount::{add_module, make_module};
 pub use project::ProjectFile;
 pub use script_file::{UNREADABLE, module_path, quote, read_script, with_line_feeds};
-pub use tree::{Node, NodeId, Place};
+pub use tree::{NodeId, Place};
 pub use unsaved::time_of_day;
 
 /// The voxels of a terrain that has none are saved as a header of this length.

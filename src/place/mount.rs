@@ -124,6 +124,14 @@ pub fn library(place: &mut Place) {
     }
 }
 
+impl Place {
+    /// Whether a node is one of the modules that [`add_forwarders`] wrote.
+    pub fn is_forwarder(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        node.is_added && node.class == "ModuleScript" && self.names(id).get(1) == Some(&LUNETEST_SPECS)
+    }
+}
+
 /// Fills `mirror` with modules that each return their twin under `original`.
 fn add_forwarders(place: &mut Place, original: NodeId, mirror: NodeId, path: &str) {
     for child in place.node(original).children.clone() {

@@ -1,106 +1,185 @@
-//! Who may use these libraries. Game code may not: it would pass here, and fail in Roblox.
-
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+//! Who may use these libraries. Game code may not: it would pass here and fail in Roblox, and it may be a
+//! stranger's.
+//!
+//! Each script's `require` knows which script it belongs to, so the question is always about that script, and
+//! never about the thread or the stack. `engine/globals/introspection.rs` keeps game code from taking another's
+//! `require`. What is left is for game code to require a helper and use what that returns, so a helper that
+//! game code requires becomes game code.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::test_code::{Role, TestCode};
 use crate::engine::{Happening, ModuleId, Scope};
-use crate::place::{Dependencies, NodeId};
-use crate::vm::{Result, fail};
+use crate::vm::Author;
 
-const GUARDED: [&str; 4] = ["@lune/", "@lute/", "@std/", "@perilune/lute/"];
-/// A test framework, which modules with tests inside them require.
-const UNGUARDED: &str = "@std/test";
-const TEST_FOLDERS: [&str; 5] = ["test", "tests", "spec", "specs", "__tests__"];
+/// An error is the reason for a refusal.
+pub type Refusable = Result<(), String>;
 
-/// The scripts in a place that are no part of the game.
+const MOVE_IT: &str = "if that code is a helper, move it to a `tests` folder";
+
 #[derive(Default)]
-pub struct TestCode {
-    pub root: PathBuf,
-    pub specs: Vec<NodeId>,
-    /// Files and folders.
-    pub paths: Vec<PathBuf>,
-    pub dependencies: Dependencies,
+struct Access {
+    scripts: FxHashMap<ModuleId, Standing>,
+    /// The first library that this world was given.
+    library: Option<String>,
+    /// What game code did to the globals of test code, after which this world is given no library.
+    exposure: Option<String>,
 }
 
-impl TestCode {
-    fn has_file(&self, file: &Path) -> bool {
-        let mut folders = file.strip_prefix(&self.root).ok().and_then(Path::parent).into_iter().flatten();
-        let is_for_tests =
-            |name: &str| TEST_FOLDERS.contains(&name) || name.ends_with(".spec") || name.ends_with(".test");
-        self.paths.iter().any(|path| file.starts_with(path))
-            || folders.any(|name| is_for_tests(&name.to_string_lossy().to_lowercase()))
-                && !self.dependencies.contains(file)
-    }
-}
-
-/// The files outside the place that have been required. One that game code reaches is game code too.
-#[derive(Default)]
-struct Unmounted(FxHashMap<Arc<Path>, File>);
-
-#[derive(Default)]
-struct File {
-    is_game_code: bool,
-    requires: FxHashSet<Arc<Path>>,
-    /// One of the guarded libraries that it has been given.
+struct Standing {
+    /// What its file makes it.
+    role: Role,
+    /// Whether game code has since required it, or it has loaded as game code.
+    has_joined_game: bool,
+    /// The helpers that it has required.
+    helpers: FxHashSet<ModuleId>,
+    /// One of the libraries that it has been given.
     library: Option<String>,
 }
 
-fn is_game_code(scope: &Scope, module: &ModuleId) -> bool {
-    match module {
-        ModuleId::File(file) => {
-            scope.world.states.get::<Unmounted>().borrow().0.get(file).is_some_and(|file| file.is_game_code)
-        }
-        ModuleId::Instance(script) => !scope.stored_script(*script).is_some_and(|(id, stored)| {
-            let test_code = scope.world.states.get::<TestCode>();
-            let test_code = test_code.borrow();
-            let is_in_tests = stored.file.as_ref().is_some_and(|file| test_code.has_file(file));
-            stored.is_added || test_code.specs.contains(&id) || is_in_tests
-        }),
+impl Standing {
+    fn is_game_code(&self) -> bool {
+        self.role == Role::Game || self.has_joined_game
     }
+}
+
+impl Access {
+    /// Nothing, for a script that is not on this side of the network and has not been seen.
+    fn standing(&mut self, scope: &Scope, module: &ModuleId) -> Option<&mut Standing> {
+        if !self.scripts.contains_key(module) {
+            let role = role_of(scope, module)?;
+            let standing = Standing { role, has_joined_game: false, helpers: FxHashSet::default(), library: None };
+            self.scripts.insert(module.clone(), standing);
+        }
+        self.scripts.get_mut(module)
+    }
+
+    /// Code with no script, such as that of `loadstring`, is the game's.
+    fn test_code(&mut self, scope: &Scope, module: Option<&ModuleId>) -> Option<&mut Standing> {
+        self.standing(scope, module?).filter(|standing| !standing.is_game_code())
+    }
+}
+
+fn role_of(scope: &Scope, module: &ModuleId) -> Option<Role> {
+    let node = match module {
+        ModuleId::Instance(script) if !scope.has_instance(*script) => return None,
+        ModuleId::Instance(script) => scope.stored_script(*script),
+        ModuleId::File(file) => match scope.place().at_path(file) {
+            None => return Some(Role::Helper),
+            mounted => mounted,
+        },
+    };
+    let Some((node, test_code)) = node.zip(scope.world.states.existing::<TestCode>()) else { return Some(Role::Game) };
+    let is_copy = matches!(module, ModuleId::Instance(script) if script.0 != node);
+    Some(match test_code.borrow().role_of(scope.place(), node) {
+        // Game code could put a copy among modules of its own, for the spec to hand things to.
+        Role::Spec if is_copy => Role::Helper,
+        role => role,
+    })
 }
 
 fn refusal(library: &str) -> String {
     format!("{library} does not exist in Roblox, so game code cannot require it; only specs and their helpers can")
 }
 
-/// Refuses game code, and keeps any other caller's tests in the simulator, the one place where they can run.
-pub fn admit(scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Result<()> {
-    if path.starts_with(UNGUARDED) || !GUARDED.iter().any(|prefix| path.starts_with(prefix)) {
-        return Ok(());
+/// Whose code a script is, as it loads.
+pub fn author(scope: &Scope, module: &ModuleId, is_rewritten: bool) -> Author {
+    if !scope.world.has_game() {
+        return Author::Tests;
     }
-    if caller.map_or(scope.world.has_game(), |caller| is_game_code(scope, caller)) {
-        return fail(refusal(path));
-    }
-    if let Some(ModuleId::File(file)) = caller.filter(|_| scope.world.has_game()) {
-        scope.world.states.get::<Unmounted>().borrow_mut().0.entry(file.clone()).or_default().library =
-            Some(path.into());
+    let access = scope.world.states.get::<Access>();
+    let mut access = access.borrow_mut();
+    let Some(standing) = access.standing(scope, module) else { return Author::Game };
+    // Anyone can take the `require` of game code, so from now on it must never admit a library.
+    standing.has_joined_game |= is_rewritten || standing.role == Role::Game;
+    if standing.has_joined_game { Author::Game } else { Author::Tests }
+}
+
+/// Refuses game code a library, and keeps any other caller's tests in the simulator, the one place where they can run.
+pub fn admit_library(scope: &Scope, caller: Option<&ModuleId>, library: &str) -> Refusable {
+    if scope.world.has_game() {
+        let access = scope.world.states.get::<Access>();
+        let mut access = access.borrow_mut();
+        let exposure = access.exposure.clone();
+        let caller = access.test_code(scope, caller).ok_or_else(|| refusal(library))?;
+        if let Some(action) = exposure {
+            return Err(format!(
+                "this file cannot have {library}, because game code has used getfenv or setfenv to {action}; {MOVE_IT}"
+            ));
+        }
+        caller.library = Some(library.into());
+        access.library.get_or_insert_with(|| library.into());
     }
     scope.record(Happening::Steered);
     Ok(())
 }
 
-/// Refuses game code a file that a spec has already loaded, if that led to one of the libraries.
-pub fn admit_file(scope: &Scope, caller: &ModuleId, file: &Arc<Path>) -> std::result::Result<(), String> {
+/// Refuses game code a helper that has led to one of the libraries, and sees to it that one that has not never will.
+pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId) -> Refusable {
     if !scope.world.has_game() {
         return Ok(());
     }
-    let (is_for_game, unmounted) = (is_game_code(scope, caller), scope.world.states.get::<Unmounted>());
-    let files = &mut unmounted.borrow_mut().0;
-    if let ModuleId::File(caller) = caller {
-        files.entry(caller.clone()).or_default().requires.insert(file.clone());
+    let access = scope.world.states.get::<Access>();
+    let mut access = access.borrow_mut();
+    if access.standing(scope, module).is_none_or(|standing| standing.role != Role::Helper) {
+        return Ok(());
     }
-    let mut reached: IndexSet<_> = is_for_game.then(|| file.clone()).into_iter().collect();
+    if let Some(caller) = access.test_code(scope, caller) {
+        caller.helpers.insert(module.clone());
+        return Ok(());
+    }
+
+    let mut reached = IndexSet::from([module.clone()]);
     let mut next = 0;
-    while let Some(path) = reached.get_index(next) {
-        if let Some(file) = files.get(path).filter(|file| !file.is_game_code) {
-            file.library.as_deref().map_or(Ok(()), |library| Err(refusal(library)))?;
-            reached.extend(file.requires.iter().cloned());
+    while let Some(helper) = reached.get_index(next) {
+        let standing = &access.scripts[helper];
+        if let Some(library) = &standing.library {
+            let name = scope.chunk_name(module);
+            return Err(format!("{}, and game code has required {name}, which uses it", refusal(library)));
         }
+        reached.extend(standing.helpers.iter().cloned());
         next += 1;
     }
-    reached.into_iter().for_each(|path| files.entry(path).or_default().is_game_code = true);
+    for helper in reached {
+        access.scripts.entry(helper).and_modify(|standing| standing.has_joined_game = true);
+    }
     Ok(())
+}
+
+/// Counts a module that a `jest.config` names as a setup file. That config may itself be game code, so this holds only
+/// for the project's own scripts, and a file that it names by a path is the game's.
+pub fn admit_setup_file(scope: &Scope, module: &ModuleId) -> Refusable {
+    let Some(test_code) = scope.world.states.existing::<TestCode>() else { return Ok(()) };
+    let test_code = test_code.borrow();
+    match module {
+        ModuleId::File(file) if test_code.setup_files.iter().any(|setup| **setup == **file) => {}
+        ModuleId::File(_) => return admit_module(scope, None, module),
+        ModuleId::Instance(script) => {
+            let is_own = scope.stored_script(*script).is_some_and(|node| test_code.is_own(scope.place(), node));
+            let access = scope.world.states.get::<Access>();
+            if let Some(standing) = access.borrow_mut().standing(scope, module)
+                && standing.role == Role::Game
+                && is_own
+            {
+                standing.role = Role::Helper;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A world has either libraries, or game code that can get at all the globals of its tests: whichever it asks for first.
+pub fn expose_tests(scope: &Scope, action: String) -> Refusable {
+    let access = scope.world.states.get::<Access>();
+    let mut access = access.borrow_mut();
+    if let Some(library) = &access.library {
+        return Err(format!("game code cannot {action} in a file that uses {library}; {MOVE_IT}"));
+    }
+    access.exposure.get_or_insert(action);
+    Ok(())
+}
+
+pub fn are_tests_exposed(scope: &Scope) -> bool {
+    scope.world.states.get::<Access>().borrow().exposure.is_some()
 }

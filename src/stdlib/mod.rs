@@ -3,7 +3,7 @@
 //! Each is made when it is first required, and kept for the life of the VM. What differs between
 //! worlds, such as open sockets, belongs to the world, and ends with it.
 
-mod access;
+pub mod access;
 mod binding;
 mod datetime;
 mod format;
@@ -20,15 +20,16 @@ mod roblox;
 mod serde;
 mod stdio;
 mod stream;
+mod test_code;
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-pub use access::{TestCode, admit, admit_file};
 pub use globals::install_globals;
 pub use host::{Channel, Exit, SpecEffects, start_script, write_out};
 pub use io::{Leftover, awaited_io, end_io};
+pub use test_code::TestCode;
 
 use crate::engine::Scope;
 use crate::vm::{Ref, Result, fail};
@@ -56,10 +57,14 @@ pub struct Stdlib {
 }
 
 impl Stdlib {
-    /// Pushes the library that `path` names, and says whether there is one.
-    pub fn push(&self, scope: &Scope, path: &str) -> Result<bool> {
+    /// Whether `path` can mean nothing but one of these libraries.
+    pub fn claims(path: &str) -> bool {
+        path.starts_with("@lune/") || LIBRARIES.iter().any(|(name, _)| *name == path)
+    }
+
+    pub fn push(&self, scope: &Scope, path: &str) -> Result<()> {
         let Some(&(name, build)) = LIBRARIES.iter().find(|(name, _)| *name == path) else {
-            return if path.starts_with("@lune/") { fail(no_such_library(path)) } else { Ok(false) };
+            return fail(no_such_library(path));
         };
         if !self.made.borrow().contains_key(name) {
             let top = scope.top();
@@ -71,7 +76,7 @@ impl Stdlib {
         if name == process::NAME {
             process::replace_with_own_copy(scope);
         }
-        Ok(true)
+        Ok(())
     }
 }
 

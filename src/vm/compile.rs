@@ -6,6 +6,7 @@ use bytes::Bytes;
 use mlua_sys as ffi;
 
 use super::compiler::{Levels, SyntaxError, to_bytecode};
+use super::functions::Author;
 use super::stack::{Kind, Lua};
 use crate::embedded::Module;
 
@@ -19,10 +20,15 @@ impl Bytecode {
         Self(Bytes::from_static(module.bytecode))
     }
 
-    /// For a script that loads bytecode of its own, and could as well run any program. Gives nothing
-    /// for source, whose second byte is never as low as the version of types that bytecode has there.
-    pub fn from_script(bytes: &[u8]) -> Option<Self> {
-        matches!(bytes, [1..=u8::MAX, 1..b'\t', ..]).then(|| Self(Bytes::copy_from_slice(bytes)))
+    /// The second byte of source is never as low as the version of types that bytecode has there.
+    pub fn is_at_start_of(bytes: &[u8]) -> bool {
+        matches!(bytes, [1..=u8::MAX, 1..b'\t', ..])
+    }
+
+    /// Damaged bytes can crash the process. So the caller must know that the compiler made these, or else
+    /// have them from a script that owns the process, and could as well run any program.
+    pub fn unchecked(bytes: &[u8]) -> Self {
+        Self(Bytes::copy_from_slice(bytes))
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -61,15 +67,16 @@ pub fn compile_at(source: &[u8], levels: Levels) -> Result<Bytecode, SyntaxError
 
 impl Lua {
     /// Pushes a chunk as a function, whose globals are the table in slot `environment`.
-    pub fn load(&self, bytecode: &Bytecode, name: &str, environment: i32) {
+    pub fn load(&self, bytecode: &Bytecode, name: &str, author: Author, environment: i32) {
         assert_eq!(self.kind(environment), Kind::Table);
-        let name = CString::new(format!("={}", name.replace('\0', ""))).unwrap_or_default();
+        let name = CString::new(format!("{}{}", author.mark(), name.replace('\0', ""))).unwrap_or_default();
         // SAFETY: the environment is a table. The bytecode came from Luau's compiler, or else from a script that
-        // vouches for it: see `Bytecode::from_script`.
+        // vouches for it: see `Bytecode::unchecked`.
         // Loading never unwinds: a failure, which is a lack of memory, leaves its message on top.
         unsafe {
             // Luau resolves a chunk's globals in those of the loading thread, so swap them in.
-            let own_globals = self.push_globals();
+            ffi::lua_pushvalue(self.state, ffi::LUA_GLOBALSINDEX);
+            let own_globals = self.top();
             self.push_copy(environment);
             ffi::lua_replace(self.state, ffi::LUA_GLOBALSINDEX);
             let status = ffi::luau_load(self.state, name.as_ptr(), bytecode.0.as_ptr().cast(), bytecode.0.len(), 0);

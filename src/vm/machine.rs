@@ -20,6 +20,8 @@ const ROOM_FOR_AN_ERROR: usize = 1 << 20;
 /// the last of them to go closes the VM.
 pub(super) struct Machine {
     pub main: *mut ffi::lua_State,
+    /// The registry's key for the globals that the VM began with.
+    pub globals: c_int,
     /// With its type, since every native call asks for it, and asking the value is a call too.
     pub host: RefCell<Option<(TypeId, Rc<dyn Any>)>>,
     pub userdata_types: [Cell<Option<TypeId>>; ffi::LUA_UTAG_LIMIT as usize],
@@ -64,17 +66,18 @@ impl Vm {
     pub fn new(memory_limit: usize) -> Self {
         let budget = Rc::new(Budget { used: Cell::new(0), limit: Cell::new(memory_limit) });
         // SAFETY: `allocate` follows the `lua_Alloc` contract, and its budget outlives the VM.
-        let main = unsafe {
+        let (main, globals) = unsafe {
             let main = ffi::lua_newstate(allocate, Rc::as_ptr(&budget).cast_mut().cast());
             assert!(!main.is_null(), "the memory limit leaves no room for a Luau VM");
             (*ffi::lua_callbacks(main)).userthread = Some(inherit_context);
             ffi::lua_gc(main, ffi::LUA_GCSETSTEPSIZE, COLLECTOR_STEP_KILOBYTES);
             ffi::luaL_openlibs(main);
-            main
+            (main, ffi::lua_ref(main, ffi::LUA_GLOBALSINDEX))
         };
         let (host, last_trace, natives, native_names) = Default::default();
         let userdata_types = std::array::from_fn(|_| Cell::new(None));
-        Self { machine: Rc::new(Machine { main, host, userdata_types, last_trace, natives, native_names, budget }) }
+        let machine = Machine { main, globals, host, userdata_types, last_trace, natives, native_names, budget };
+        Self { machine: Rc::new(machine) }
     }
 
     /// Moves the limit to `bytes` past what is in use.

@@ -151,6 +151,12 @@ impl Lua {
         unsafe { ffi::lua_topointer(self.state, self.slot(index)) as usize }
     }
 
+    /// What `rawequal` says.
+    pub fn are_same(&self, left: i32, right: i32) -> bool {
+        // SAFETY: see above.
+        unsafe { ffi::lua_rawequal(self.state, self.slot(left), self.slot(right)) != 0 }
+    }
+
     #[inline]
     pub fn push(&self, value: impl ToLua) {
         value.push_onto(self);

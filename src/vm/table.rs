@@ -1,10 +1,10 @@
-//! Tables, metatables and environments. Access is raw: no metamethod runs.
+//! Tables, metatables and environments. Access is raw, so no metamethod runs, but in `push_indexed` and `assign`.
 
 use mlua_sys as ffi;
 
 use super::convert::{FromLua, Nil, ToLua};
 use super::native::Result;
-use super::stack::{Kind, Lua};
+use super::stack::{Kind, Lua, Ref};
 
 // SAFETY, for each block below: `table` and `filled` check the slots and types that Luau assumes.
 impl Lua {
@@ -27,10 +27,18 @@ impl Lua {
         self.top()
     }
 
-    /// Pushes the running thread's globals and returns their slot.
+    /// An empty table that does not keep its keys alive.
+    pub fn new_weak_table(&self) -> Ref {
+        let (table, metatable) = (self.push_table(0, 0), self.push_table(0, 1));
+        self.set_field(metatable, "__mode", "k");
+        self.set_metatable(table);
+        self.hold_top()
+    }
+
+    /// Pushes the VM's globals and returns their slot. A script can replace those of its thread, but not these.
     pub fn push_globals(&self) -> i32 {
-        // SAFETY: a running thread always has globals.
-        unsafe { ffi::lua_pushvalue(self.state, ffi::LUA_GLOBALSINDEX) };
+        // SAFETY: the key came from `lua_ref`, and is never given back.
+        unsafe { ffi::lua_rawgeti_(self.state, ffi::LUA_REGISTRYINDEX, self.machine.globals) };
         self.top()
     }
 
@@ -59,6 +67,30 @@ impl Lua {
         // SAFETY: see above.
         unsafe { ffi::lua_rawget(self.state, self.table(table)) };
         self.top()
+    }
+
+    /// As [`Self::push_field`], for the key in a slot.
+    pub fn push_raw(&self, table: i32, key: i32) -> i32 {
+        self.push_copy(key);
+        // SAFETY: see above.
+        unsafe { ffi::lua_rawget(self.state, self.table(table)) };
+        self.top()
+    }
+
+    /// As [`Self::push_raw`], but as a script would read it. An error in a metamethod unwinds.
+    pub fn push_indexed(&self, table: i32, key: i32) -> i32 {
+        self.push_copy(key);
+        // SAFETY: see above.
+        unsafe { ffi::lua_gettable(self.state, self.table(table)) };
+        self.top()
+    }
+
+    /// `table[key] = value` as a script would do it, for values in slots. An error in a metamethod unwinds.
+    pub fn assign(&self, table: i32, key: i32, value: i32) {
+        self.push_copy(key);
+        self.push_copy(value);
+        // SAFETY: see above.
+        unsafe { ffi::lua_settable(self.state, self.table(table)) }
     }
 
     pub fn field<T: for<'a> FromLua<'a>>(&self, table: i32, key: &str) -> Option<T> {

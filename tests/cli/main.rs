@@ -21,6 +21,7 @@ mod formats;
 mod fuzz;
 mod gaps;
 mod init;
+mod isolation;
 mod jest;
 mod leftovers;
 mod limits;

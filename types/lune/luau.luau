@@ -18,7 +18,7 @@ export type LoadOptions = {
 type Library = {
 	--- Gives bytecode.
 	compile: (source: string, options: CompileOptions?) -> string,
-	--- Takes source or bytecode. Luau does not check bytecode, so load only your own.
+	--- Takes source or bytecode. A spec can load only bytecode that it compiled, and in a script none is checked.
 	load: (code: string, nameOrOptions: (string | LoadOptions)?) -> (...any) -> ...any,
 }
 

@@ -18,7 +18,7 @@ local function serializeMock(
 end
 
 return table.freeze({
-	{ test = Mocks.isMock, serialize = serializeMock },
+	table.freeze({ test = Mocks.isMock, serialize = serializeMock }),
 	Asymmetric.plugin,
 	require("./elements"),
 	require("./instances"),

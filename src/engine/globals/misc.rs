@@ -7,7 +7,7 @@ use crate::engine::journal::MessageType;
 use crate::engine::reflection::Access;
 use crate::engine::services::log_service;
 use crate::engine::world::Scope;
-use crate::vm::{self, Error, Lua, Nil, Result, Ret, fail};
+use crate::vm::{self, Author, Error, Lua, Nil, Result, Ret, fail};
 
 /// These only label Studio's profilers.
 const PROFILER_HINTS: [&str; 4] = ["profilebegin", "profileend", "setmemorycategory", "resetmemorycategory"];
@@ -82,7 +82,7 @@ fn load_string(lua: &Lua) -> Result<Ret> {
     let name = vm::shown_chunk_name(lua.opt(2)?.unwrap_or(&*first_words));
     match vm::compile(lua.arg(1)?) {
         Ok(bytecode) => {
-            scope.load_chunk(&bytecode, &name, scope.push_environment());
+            scope.load_chunk(&bytecode, &name, Author::Game, scope.push_environment(Author::Game));
             Ok(Ret::Values(1))
         }
         Err(error) => lua.ret((Nil, format!("{name}:{}: {}", error.line, error.message))),
@@ -101,7 +101,7 @@ fn graphemes(lua: &Lua) -> Result<Ret> {
     let bounds: Vec<_> = within.flat_map(|(start, grapheme)| [start + 1, start + grapheme.len()]).collect();
 
     let iterate = vm::compile(ITERATE_PAIRS.as_bytes()).map_err(|error| Error::Message(error.message))?;
-    lua.load(&iterate, "graphemes", lua.push_globals());
+    lua.load(&iterate, "graphemes", Author::Game, lua.push_globals());
     lua.push(bounds);
     lua.call(1, 1);
     Ok(Ret::Values(1))

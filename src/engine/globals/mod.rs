@@ -1,11 +1,14 @@
 //! Roblox's globals, on top of Luau's own.
 //!
-//! One frozen table of them serves every world of a VM. Each script gets a small table of its own
-//! in front of it, and the few globals that differ between realms are looked up when they are used.
+//! One frozen table of them serves the game code of every world of a VM, and a copy serves test code. Each
+//! script gets a small table of its own in front of that, and the few globals that differ between realms are
+//! looked up when they are used.
 
+mod introspection;
 mod misc;
 mod task;
 mod time;
+mod views;
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -17,10 +20,13 @@ use super::modules::counters;
 use super::tree::Instance;
 use super::world::Scope;
 use super::{instance, modules};
-use crate::vm::{Bytecode, Lua, Nil, Ref, Result, Ret};
+use crate::vm::{Author, Bytecode, Lua, Nil, Ref, Result, Ret};
 
 pub struct Environments {
-    metatable: Ref,
+    /// The metatables that put the shared globals behind a script's own.
+    for_game: Ref,
+    for_tests: Ref,
+    views: views::Metamethods,
     /// The globals that all the modules of a standalone script share.
     pub standalone: Option<Ref>,
     pub require: Ref,
@@ -34,15 +40,15 @@ pub struct Environments {
 struct SharedTables([OnceCell<Ref>; 2]);
 
 impl Environments {
-    pub fn push_new(&self, lua: &Lua) -> i32 {
+    pub fn push_new(&self, lua: &Lua, author: Author) -> i32 {
         let environment = lua.push_table(0, 2);
-        lua.push(&self.metatable);
+        lua.push(if author == Author::Game { &self.for_game } else { &self.for_tests });
         lua.set_metatable(environment);
         lua.set_stable_environment(environment, true);
         environment
     }
 
-    pub fn load(&self, lua: &Lua, bytecode: &Bytecode, name: &str, environment: i32) {
+    pub fn load(&self, lua: &Lua, bytecode: &Bytecode, name: &str, author: Author, environment: i32) {
         struct Loading<'a>(&'a Cell<bool>);
         impl Drop for Loading<'_> {
             fn drop(&mut self) {
@@ -51,7 +57,7 @@ impl Environments {
         }
         self.is_loading.set(true);
         let _until_loaded = Loading(&self.is_loading);
-        lua.load(bytecode, name, environment);
+        lua.load(bytecode, name, author, environment);
     }
 }
 
@@ -75,6 +81,12 @@ pub fn install(lua: &Lua, standalone: Option<Ref>) -> Environments {
     task::install(lua, globals);
     time::install(lua, globals);
     misc::install(lua, globals);
+    let originals = introspection::Originals::of(lua, globals);
+    originals.replace_in(lua, globals, Author::Game);
+    // A standalone script has no game code to keep out, and no other world to protect.
+    if standalone.is_none() {
+        introspection::guard_debug_info(lua, globals);
+    }
     set_library(lua, "Instance", instance::CONSTRUCTORS, |_| {});
     lua.push_function("require", modules::require);
     let require = lua.hold_top();
@@ -89,12 +101,23 @@ pub fn install(lua: &Lua, standalone: Option<Ref>) -> Environments {
     lua.freeze(fallback);
     lua.set_metatable(globals);
     lua.freeze_globals();
+    // The first `getfenv(0)` would clear this for every later world.
+    lua.set_stable_environment(globals, false);
 
-    let metatable = lua.push_table(0, 1);
-    lua.push_copy(globals);
-    lua.store(metatable, "__index");
-    lua.freeze(metatable);
-    Environments { metatable: lua.hold_top(), standalone, require, rawset, is_loading }
+    let test_globals = lua.push_shallow_copy(globals);
+    originals.replace_in(lua, test_globals, Author::Tests);
+    lua.push_metatable_of(globals);
+    lua.set_metatable(test_globals);
+    lua.freeze(test_globals);
+
+    let [for_game, for_tests] = [globals, test_globals].map(|behind| {
+        let metatable = lua.push_table(0, 1);
+        lua.push_copy(behind);
+        lua.store(metatable, "__index");
+        lua.freeze(metatable);
+        lua.hold_top()
+    });
+    Environments { for_game, for_tests, views: views::Metamethods::new(lua), standalone, require, rawset, is_loading }
 }
 
 fn realm_global(lua: &Lua, is_loading: bool) -> Result<Ret> {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{ModuleId, Script, scripts};
 use crate::engine::tree::Instance;
 use crate::engine::world::Scope;
-use crate::place::{Node, NodeId};
+use crate::place::{NodeId, Place};
+use crate::vm::{Author, Bytecode};
 
 /// Every script that a world has loaded. Each one's `require` is bound to its position here.
 #[derive(Default)]
@@ -54,10 +55,18 @@ impl Scope<'_> {
         files
     }
 
+    pub fn place(&self) -> &Place {
+        &self.world.template.place
+    }
+
+    /// Whether an instance exists on this side of the network.
+    pub fn has_instance(&self, instance: Instance) -> bool {
+        self.tree().get(instance).is_some()
+    }
+
     /// The node of the place that a script is, or is a copy of.
-    pub fn stored_script(&self, script: Instance) -> Option<(NodeId, &Node)> {
-        let id = self.tree().get(script)?.origin?;
-        Some((id, self.world.template.place.node(id)))
+    pub fn stored_script(&self, script: Instance) -> Option<NodeId> {
+        self.tree().get(script)?.origin
     }
 
     pub fn chunk_name(&self, module: &ModuleId) -> String {
@@ -70,40 +79,50 @@ impl Scope<'_> {
     }
 
     /// Pushes a script as a function with globals of its own, or gives its syntax error.
-    pub fn push_script(&self, module: &ModuleId) -> std::result::Result<(), String> {
+    pub fn push_script(&self, module: &ModuleId) -> Result<(), String> {
+        let is_rewritten = matches!(module, ModuleId::Instance(script) if scripts::is_rewritten(self, *script));
+        self.push_script_by(module, self.world.shared.libraries.author(self, module, is_rewritten), true)
+    }
+
+    /// As [`Self::push_script`], but whichever script it is, it gets only what a `loadstring` of its source would.
+    pub fn push_script_as_game_code(&self, module: &ModuleId) -> Result<(), String> {
+        self.push_script_by(module, Author::Game, false)
+    }
+
+    fn push_script_by(&self, module: &ModuleId, author: Author, has_own_require: bool) -> Result<(), String> {
         let (name, script) = (self.chunk_name(module), scripts::of(self, module));
         let chunks = self.world.states.get::<Chunks>();
         chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
         let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
         let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
 
-        let environment = self.push_script_globals();
-        if !self.world.is_standalone() {
-            if let ModuleId::Instance(instance) = module {
-                self.set_field(environment, "script", *instance);
-            }
+        let environment = self.push_script_globals(author);
+        if let ModuleId::Instance(instance) = module {
+            self.set_field(environment, "script", *instance);
+        }
+        if has_own_require && !self.world.is_standalone() {
             self.push(&self.world.shared.environments.require);
             self.bind_number((position + 1) as f64);
             self.store(environment, "require");
         }
-        self.load_chunk(bytecode, &name, environment);
+        self.load_chunk(bytecode, &name, author, environment);
         self.remove(environment);
         Ok(())
     }
 
     /// Pushes a chunk as a function, whose globals are in slot `environment`.
-    pub fn load_chunk(&self, bytecode: &crate::vm::Bytecode, name: &str, environment: i32) {
-        self.world.shared.environments.load(self, bytecode, name, environment);
+    pub fn load_chunk(&self, bytecode: &Bytecode, name: &str, author: Author, environment: i32) {
+        self.world.shared.environments.load(self, bytecode, name, author, environment);
     }
 
     /// Pushes a table for a chunk's own globals, behind which stand Roblox's.
-    pub fn push_environment(&self) -> i32 {
-        self.world.shared.environments.push_new(self)
+    pub fn push_environment(&self, author: Author) -> i32 {
+        self.world.shared.environments.push_new(self, author)
     }
 
     /// Pushes the globals for a chunk of the user's, which in a standalone script are always the same table.
-    pub fn push_script_globals(&self) -> i32 {
-        let Some(shared) = &self.world.shared.environments.standalone else { return self.push_environment() };
+    pub fn push_script_globals(&self, author: Author) -> i32 {
+        let Some(shared) = &self.world.shared.environments.standalone else { return self.push_environment(author) };
         self.push(shared);
         self.top()
     }

@@ -2,6 +2,7 @@
 
 mod chunks;
 pub mod counters;
+mod libraries;
 mod resolve;
 mod scripts;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use libraries::{Libraries, NoLibraries};
 pub use scripts::{Script, Scripts};
 
 use super::context::Context;
@@ -25,35 +27,6 @@ use crate::vm::{Error, Kind, Lua, Ref, Result, Resumed, Ret, Thread, fail};
 pub const LOAD_FAILED: &str = "Requested module experienced an error while loading";
 /// How many modules may be loading inside one another, which bounds the native stack.
 const MAX_NESTING: usize = 190;
-
-/// The modules that come with the program that drives the engine, such as `@perilune`.
-pub trait Libraries {
-    /// Pushes the module that `path` names, and says whether there is one.
-    fn push(&self, scope: &Scope, path: &str) -> Result<bool>;
-
-    /// The project's own module for a path, if that comes before the one that [`Self::push`] would find.
-    fn replacement(&self, _scope: &Scope, _caller: Option<&ModuleId>, _path: &str) -> Result<Option<ModuleId>> {
-        Ok(None)
-    }
-
-    /// Refuses a script the module that [`Self::push`] found, if it may not have it.
-    fn admit(&self, _scope: &Scope, _caller: Option<&ModuleId>, _path: &str) -> Result<()> {
-        Ok(())
-    }
-
-    /// Refuses a script a file that is not in the place, if it may not have it.
-    fn admit_file(&self, _scope: &Scope, _caller: &ModuleId, _file: &Arc<Path>) -> std::result::Result<(), String> {
-        Ok(())
-    }
-}
-
-pub struct NoLibraries;
-
-impl Libraries for NoLibraries {
-    fn push(&self, _: &Scope, _: &str) -> Result<bool> {
-        Ok(false)
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum ModuleId {
@@ -92,17 +65,19 @@ struct Modules {
 pub fn require(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     scope.check_phase("call", "require", || false)?;
+    let (libraries, caller) = (&scope.world.shared.libraries, chunks::caller_of_require(&scope));
     let target = match lua.kind(1) {
         Kind::String => {
-            let (path, caller) = (lua.arg(1)?, chunks::caller_of_require(&scope));
-            if let Some(own) = scope.world.shared.libraries.replacement(&scope, caller.as_ref(), path)? {
-                return scope.require(own);
+            let path = lua.arg(1)?;
+            match libraries.replacement(&scope, caller.as_ref(), path)? {
+                Some(own) => own,
+                None if libraries.has(path) => {
+                    libraries.admit_library(&scope, caller.as_ref(), path).or_else(fail)?;
+                    return libraries.push(&scope, path).map(|()| Ret::Values(1));
+                }
+                None => resolve::resolve(&scope, caller.as_ref(), path)
+                    .map_err(|reason| Error::Message(format!("error requiring \"{path}\": {reason}")))?,
             }
-            if scope.push_library(path)? {
-                return scope.world.shared.libraries.admit(&scope, caller.as_ref(), path).map(|()| Ret::Values(1));
-            }
-            resolve::resolve(&scope, caller.as_ref(), path)
-                .map_err(|reason| Error::Message(format!("error requiring \"{path}\": {reason}")))?
         }
         Kind::Number => return Err(scope.gap("require(assetId)")),
         _ => match lua.read(1).map(|instance| scope.present(instance)).transpose()? {
@@ -110,12 +85,18 @@ pub fn require(lua: &Lua) -> Result<Ret> {
             _ => return fail("Attempted to call require with invalid argument(s)."),
         },
     };
+    libraries.admit_module(&scope, caller.as_ref(), &target).or_else(fail)?;
     scope.require(target)
 }
 
 impl Scope<'_> {
-    /// Pushes one of the driver's own modules, and says whether `path` names one.
-    pub fn push_library(&self, path: &str) -> Result<bool> {
+    /// Whether `path` names one of the driver's own modules.
+    pub fn has_library(&self, path: &str) -> bool {
+        self.world.shared.libraries.has(path)
+    }
+
+    /// Pushes one of the driver's own modules, whoever may require it.
+    pub fn push_library(&self, path: &str) -> Result<()> {
         self.world.shared.libraries.push(self, path)
     }
 

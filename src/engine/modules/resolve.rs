@@ -21,14 +21,6 @@ const MODULE_DATA_EXTENSIONS: [&str; 5] = ["json", "jsonc", "toml", "yml", "yaml
 type Resolved = Result<ModuleId, String>;
 
 pub fn resolve(scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Resolved {
-    let module = find(scope, caller, path)?;
-    if let (Some(caller), ModuleId::File(file)) = (caller, &module) {
-        scope.world.shared.libraries.admit_file(scope, caller, file)?;
-    }
-    Ok(module)
-}
-
-fn find(scope: &Scope, caller: Option<&ModuleId>, path: &str) -> Resolved {
     let place = &scope.world.template.place;
     let (script, file) = match caller {
         Some(ModuleId::Instance(script)) => {

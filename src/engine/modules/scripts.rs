@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::ModuleId;
 use super::counters::{CountedScripts, Counting};
 use crate::config::{normalize, relative};
+use crate::engine::tree::Instance;
 use crate::engine::value::Text;
 use crate::engine::world::Scope;
 use crate::place::{NodeId, Place, read_module};
@@ -78,6 +79,11 @@ impl Scripts {
     }
 }
 
+/// Whether a script has been given a `Source` since the place was loaded.
+pub(super) fn is_rewritten(scope: &Scope, script: Instance) -> bool {
+    scope.tree().node(script).properties.iter().any(|(property, _)| property.name == "Source")
+}
+
 pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
     let template = &scope.world.template;
     let instance = match module {
@@ -101,9 +107,8 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
     };
     let tree = scope.tree();
     let node = tree.node(instance);
-    let assigned = node.properties.iter().find(|(property, _)| property.name == "Source");
-    match (assigned, node.origin) {
-        (None, Some(origin)) => {
+    match node.origin {
+        Some(origin) if !is_rewritten(scope, instance) => {
             let stored = template.place.node(origin);
             let compile = || {
                 Script::compile(

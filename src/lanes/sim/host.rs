@@ -186,6 +186,8 @@ const FUNCTIONS: [(&str, Native); 15] = [
     ("callWithin", call::call_within),
     ("require", modules::require),
     ("resolve", modules::resolve),
+    ("refusal", modules::refusal),
+    ("noteSetupFile", modules::note_setup_file),
     ("loadChunk", modules::load_chunk),
     ("setPreparing", modules::set_preparing),
     ("keepSnapshots", keep_snapshots),

@@ -35,7 +35,8 @@ use crate::config::{Megabytes, Settings, SignalBehavior};
 use crate::embedded::ENTRY;
 use crate::engine::{self, Engine, Happening, Scope, Template};
 use crate::event::{Counters, FileResult};
-use crate::plan::{Form, Job, Member, Plan};
+use crate::place::is_data;
+use crate::plan::{Form, Job, Member, Plan, Spec};
 use crate::stdlib::TestCode;
 use crate::vm::{self, Ref};
 use host::Recording;
@@ -183,19 +184,18 @@ impl Simulator {
     }
 }
 
-fn test_code(Stage { settings, plan, .. }: &Stage, job: &Job) -> TestCode {
-    // A module with tests inside it is still the game's.
-    let specs = job.members.iter().map(|member| &plan.specs[member.spec]).filter(|spec| spec.form != Form::Inline);
-    TestCode {
+/// Tells a world which scripts are test code, beside the specs of these members.
+fn install_test_code(scope: &Scope, Stage { settings, plan, .. }: &Stage, members: &[Member]) {
+    // A module with tests inside it is still the game's, and so is a script inside a place, a model or a project file.
+    let is_test_code = |spec: &&Spec| spec.form != Form::Inline && spec.file.as_deref().is_some_and(|it| !is_data(it));
+    let specs = members.iter().map(|member| &plan.specs[member.spec]).filter(is_test_code);
+    scope.world.states.get::<TestCode>().replace(TestCode {
         root: settings.root.clone(),
         specs: specs.filter_map(|spec| spec.node).collect(),
+        folders: vec![settings.unit_folder.clone(), settings.e2e_folder.clone()],
+        setup_files: settings.setup_files.clone(),
         dependencies: plan.dependencies.clone(),
-        paths: [&settings.unit_folder, &settings.e2e_folder]
-            .into_iter()
-            .chain(&settings.setup_files)
-            .cloned()
-            .collect(),
-    }
+    });
 }
 
 /// Also gives the members that turned out to need a world of their own.
@@ -209,7 +209,7 @@ fn run_in_world(
     let recording = scope.world.states.get::<Recording>();
     recording.replace(Recording::new(stage.settings, job.members.len()));
 
-    scope.world.states.get::<TestCode>().replace(test_code(stage, job));
+    install_test_code(scope, stage, &job.members);
 
     let kind = stage.plan.specs[job.members[0].spec].kind;
     let boot_failure = if stage.plays { e2e::start(scope, stage.settings, kind)? } else { None };

@@ -40,6 +40,7 @@ impl Simulator {
     pub fn play(&self, stage: &Stage, request: Request) -> Result<Playthrough, String> {
         self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
         self.engine.with_world(stage.options("play"), |scope| {
+            super::install_test_code(scope, stage, &[]);
             let mut found = Vec::new();
             if let Some(traceback) = run(scope, stage, request, &mut found)? {
                 let message = Limits::of(stage.settings).overrun(scope);

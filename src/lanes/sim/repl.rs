@@ -12,7 +12,7 @@ use crate::engine::{Engine, Entry, Happening, ModuleId, Scope};
 use crate::event::Failure;
 use crate::lanes::embedded::Embedded;
 use crate::stdlib;
-use crate::vm::{self, Bytecode, Error, Ref, Result, SyntaxError};
+use crate::vm::{self, Author, Bytecode, Error, Ref, Result, SyntaxError};
 
 /// The source of the module from which entries get a `require` that starts from its folder.
 pub const ANCHOR: &str = "return require";
@@ -86,13 +86,14 @@ pub fn run(
     engine.with_world(stage.options(CHUNK), |scope| {
         scope.world.observer.replace(Some(Rc::new(observe)));
         scope.world.states.get::<Recording>().replace(Recording::new(stage.settings, 0));
+        super::install_test_code(scope, stage, &[]);
         stdlib::start_script(scope, Vec::new(), |_, code| code);
         let globals = push_globals(scope, anchor)?;
         let evaluate = evaluator(scope, globals)?;
         for bytecode in entries {
             stage.cancellation.withdraw();
             scope.push(&evaluate);
-            scope.load_chunk(&bytecode, CHUNK, globals);
+            scope.load_chunk(&bytecode, CHUNK, Author::Tests, globals);
             scope.call(1, 3);
             let (error, traceback) = (globals + 2, scope.read::<String>(globals + 3).unwrap_or_default());
             if !scope.is_truthy(globals + 1) {
@@ -107,7 +108,7 @@ pub fn run(
 }
 
 fn push_globals(scope: &Scope, anchor: &Path) -> Result<i32> {
-    let globals = scope.push_script_globals();
+    let globals = scope.push_script_globals(Author::Tests);
     // A function must see what later entries assign.
     scope.set_stable_environment(globals, false);
     if scope.world.is_standalone() {

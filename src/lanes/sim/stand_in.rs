@@ -12,7 +12,7 @@ use super::{MEMORY_LIMIT, steering};
 use crate::deep_stack::on_deep_stack;
 use crate::engine::{Context, Dormant, Ending, Engine, NoLibraries, Options, Scope, Template};
 use crate::place;
-use crate::vm::{self, Error, Ret};
+use crate::vm::{self, Author, Error, Ret};
 
 const REAL_LIMIT: Duration = Duration::from_secs(120);
 const VIRTUAL_SECONDS: f64 = 3600.0;
@@ -70,8 +70,8 @@ pub fn run(
 fn push_chunk(scope: &Scope, source: &[u8], name: &str) -> vm::Result<()> {
     let bytecode =
         vm::compile(source).map_err(|error| Error::Message(format!("{name}:{}: {}", error.line, error.message)))?;
-    let environment = scope.push_environment();
-    scope.load_chunk(&bytecode, name, environment);
+    let environment = scope.push_environment(Author::Game);
+    scope.load_chunk(&bytecode, name, Author::Game, environment);
     scope.remove(environment);
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::event::Failure;
 use crate::lanes::embedded::Embedded;
 use crate::plan::Plan;
 use crate::stdlib;
-use crate::vm::Status;
+use crate::vm::{Author, Status};
 
 const STUCK: &str = "the script is waiting, and nothing is left that could wake it";
 
@@ -58,7 +58,7 @@ pub fn run(Request { root, file, source, args }: Request, show: fn(&Failure)) ->
     engine.with_world(options, |scope| {
         scope.world.observer.replace(Some(Rc::new(observe)));
         stdlib::start_script(scope, args, |_, code| code);
-        stdlib::install_globals(scope, scope.push_script_globals());
+        stdlib::install_globals(scope, scope.push_script_globals(Author::Tests));
         run_to_end(scope, &ModuleId::File(file.into()));
         Ok(has_failed.get().into())
     })

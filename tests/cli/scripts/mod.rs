@@ -1,5 +1,7 @@
 //! `perilune run`, and the libraries that scripts and specs use.
 
+mod bytecode;
+mod game_code;
 mod host;
 mod libraries;
 mod specs;
