@@ -170,7 +170,7 @@ impl Recording {
     }
 }
 
-const FUNCTIONS: [(&str, Native); 15] = [
+const FUNCTIONS: &[(&str, Native)] = &[
     ("begin", begin),
     ("finish", finish),
     ("noteAssertion", |lua| {
@@ -214,7 +214,7 @@ const FUNCTIONS: [(&str, Native); 15] = [
 
 pub fn create(lua: &Lua) -> Ref {
     let host = lua.push_table(0, FUNCTIONS.len());
-    FUNCTIONS.into_iter().for_each(|(name, body)| lua.set_function(host, name, body));
+    FUNCTIONS.iter().for_each(|&(name, body)| lua.set_function(host, name, body));
     super::steering::push(lua);
     lua.store(host, "simulator");
     lua.freeze(host);
