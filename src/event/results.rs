@@ -20,6 +20,8 @@ pub struct FileResult {
     pub todo: BTreeSet<String>,
     /// The files of the scripts that its world loaded. The specs of one world share the list.
     pub loaded: Arc<[PathBuf]>,
+    /// The other paths that its world read, listed or asked about, whether or not they exist.
+    pub looked_at: Arc<[PathBuf]>,
 }
 
 impl FileResult {

@@ -1,32 +1,25 @@
-//! Which specs a change could reach, judged from the sources alone, and erring towards running.
+//! Which specs some changes could reach, judged from the sources alone.
 //!
-//! A script is taken to need every script whose name it mentions, however it goes on to use it. One
-//! that requires something that it does not name, or boots the game, needs them all.
+//! A spec is left out only if it can be shown that the changes leave it alone. That is so for these kinds
+//! of change, and any other affects every spec:
+//!
+//! - an edit to a script, which reaches those that may load it (`reach`);
+//! - a spec, a snapshot file or a folder that comes or goes, which reaches those that may see it in the tree;
+//! - a document or an image outside the place, which reaches only those that may read files.
 
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::requires::{has_unnamed_require, words};
-use super::{Plan, Spec, form, siblings};
-use crate::config::{Security, Settings};
+use super::changes::{Change, ChangeKind};
+use super::reach::{self, Script, Seeds, real};
+use super::{Form, Plan, Spec, siblings, spec};
+use crate::config::{Settings, foreign};
 use crate::engine::{Instance, ModuleId};
-use crate::place::{NodeId, Place, has_extension, module_path, read_script};
+use crate::place::{has_extension, is_script, module_path};
 
 /// Only a test that reads files can depend on one of these kinds.
 const INERT: [&str; 6] = ["md", "png", "jpg", "jpeg", "gif", "svg"];
-
-struct Script<'a> {
-    node: Option<NodeId>,
-    file: Option<&'a Path>,
-    source: String,
-    /// The TypeScript that it was compiled from, whose imports of types may change the output.
-    authored: String,
-    /// Its file and the one that was compiled to it, with no links in their paths.
-    real_files: Vec<PathBuf>,
-    /// In the tree, and as the end of a path on disk.
-    names: Vec<String>,
-}
 
 pub enum Affected {
     /// No code has changed, and no spec needs to run.
@@ -37,186 +30,203 @@ pub enum Affected {
     Everything(PathBuf),
 }
 
-/// Whether this code may see a script, or any other file, without requiring it.
-pub fn reads_files(security: Security, source: &str) -> bool {
-    let is_used =
-        |(offset, _): (usize, &str)| ["@lune", "@std", "@lute"].iter().any(|it| source[..offset].ends_with(it));
-    ["/fs", "/process"].iter().any(|library| source.match_indices(library).any(is_used))
-        || security == Security::Plugin && source.contains(".Source")
+/// Whether an edit to this Luau file matters only to code that loads or reads it. Others are settings, or
+/// lie in one of the `mounts` without being a script in the place, as a sync rule can arrange.
+pub fn is_ordinary_script(settings: &Settings, plan: &Plan, mounts: &[PathBuf], file: &Path) -> bool {
+    let is_settings = file.file_stem().is_some_and(|stem| stem == "jest.config" || stem == ".config")
+        || foreign::settings_files(&settings.root).any(|it| it == file);
+    let is_mounted = || mounts.iter().any(|mount| file.starts_with(mount));
+    is_script(file) && !is_settings && (plan.template.place.at_path(file).is_some() || !is_mounted())
 }
 
-pub fn affected(settings: &Settings, plan: &Plan, changed: &[PathBuf]) -> Affected {
-    let is_output = |path: &PathBuf| {
-        settings.report.files().any(|(_, report)| report == path)
-            || path.starts_with(&settings.coverage.directory) && settings.coverage.directory != settings.root
-    };
-    let mut changed: Vec<_> = changed.iter().filter(|path| !is_output(path)).cloned().collect();
-    let mounts: Vec<_> = plan.mounts(settings).iter().map(|mount| real(mount)).collect();
-    let scripts = scripts(plan);
-    let in_use = mounts.iter().chain(scripts.iter().flat_map(|script| &script.real_files));
-    siblings::drop_unrelated(&settings.root, in_use, &mut changed);
-    if changed.is_empty() {
+pub fn affected(settings: &Settings, plan: &Plan, changes: &[Change]) -> Affected {
+    let (mounts, scripts) = (plan.mounts(settings), reach::scripts(plan));
+    let mut search = Search::new(settings, plan, &mounts, &scripts, changes);
+    let mut changes: Vec<_> = changes.iter().filter(|change| !search.is_output(&change.path)).collect();
+    let in_use = search.real_mounts.iter().chain(scripts.iter().flat_map(|script| &script.real_files));
+    let mut paths = changes.iter().map(|change| change.path.clone()).collect();
+    siblings::drop_unrelated(&settings.root, in_use, &mut paths);
+    let paths = FxHashSet::from_iter(paths);
+    changes.retain(|change| paths.contains(&change.path));
+    if changes.is_empty() {
         return Affected::Nothing;
     }
-    let mut by_file: FxHashMap<&Path, Vec<usize>> = FxHashMap::default();
-    for (position, script) in scripts.iter().enumerate() {
-        script.real_files.iter().for_each(|file| by_file.entry(file).or_default().push(position));
+    match changes.into_iter().find(|change| !search.trace(change)) {
+        Some(untraceable) => Affected::Everything(untraceable.path.clone()),
+        None => search.finish(),
     }
-    // A sync rule can make an instance of any file that is mounted.
-    let is_inert = |path: &Path| has_extension(path, &INERT) && !mounts.iter().any(|mount| path.starts_with(mount));
-    let snapshots: Vec<_> = plan.specs.iter().map(Spec::snapshot_file).collect();
-    let (mut seeds, snapshot_files) = (Vec::new(), FxHashSet::from_iter(snapshots.iter().flatten()));
-    for path in changed.iter().filter(|path| !is_inert(path)) {
-        match by_file.get(&*real(path)) {
-            _ if snapshot_files.contains(path) => {}
-            Some(positions) if !is_inlined(path) => seeds.extend(positions),
-            _ => return Affected::Everything(path.clone()),
+}
+
+struct Search<'a> {
+    settings: &'a Settings,
+    plan: &'a Plan,
+    mounts: &'a [PathBuf],
+    real_mounts: Vec<PathBuf>,
+    scripts: &'a [Script<'a>],
+    /// The positions of the scripts that come from each real path.
+    by_file: FxHashMap<&'a Path, Vec<usize>>,
+    spec_files: FxHashMap<&'a Path, &'a Spec>,
+    snapshot_files: FxHashMap<PathBuf, Vec<usize>>,
+    added: FxHashSet<PathBuf>,
+    seeds: Seeds,
+    /// The specs that are affected whatever they load.
+    specs: Vec<bool>,
+}
+
+impl<'a> Search<'a> {
+    fn new(
+        settings: &'a Settings,
+        plan: &'a Plan,
+        mounts: &'a [PathBuf],
+        scripts: &'a [Script<'a>],
+        changes: &[Change],
+    ) -> Self {
+        let (mut by_file, mut snapshot_files) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (position, script) in scripts.iter().enumerate() {
+            script.real_files.iter().for_each(|file| by_file.entry(&**file).or_default().push(position));
+        }
+        for (position, spec) in plan.specs.iter().enumerate() {
+            if let Some(file) = spec.snapshot_file() {
+                snapshot_files.entry(file).or_default().push(position);
+            }
+        }
+        Self {
+            settings,
+            plan,
+            mounts,
+            real_mounts: mounts.iter().map(|mount| real(mount)).collect(),
+            scripts,
+            by_file,
+            spec_files: plan.specs.iter().filter_map(|spec| Some((spec.file.as_deref()?, spec))).collect(),
+            snapshot_files,
+            added: changes.iter().filter(|it| it.kind == ChangeKind::Added).map(|it| real(&it.path)).collect(),
+            seeds: Seeds::default(),
+            // What a custom runner reads cannot be known.
+            specs: plan.specs.iter().map(|spec| matches!(spec.form, Form::Custom { .. })).collect(),
         }
     }
-    seeds.extend((0..scripts.len()).filter(|&position| reads_files(settings.security, &scripts[position].source)));
-    // What a custom runner reads cannot be known.
-    let is_custom = |spec: &Spec| matches!(spec.form, form::Form::Custom { .. });
-    if seeds.is_empty() && !plan.specs.iter().any(is_custom) && changed.iter().all(|path| is_inert(path)) {
-        return Affected::Nothing;
+
+    fn is_mounted(&self, path: &Path) -> bool {
+        self.mounts.iter().chain(&self.real_mounts).any(|mount| path.starts_with(mount))
     }
 
-    let (has_changed_code, changed) = (!seeds.is_empty(), FxHashSet::from_iter(changed));
-    let reached = spread(&plan.template.place, &scripts, seeds);
-    let reached = scripts.iter().zip(reached).filter_map(|(script, is_reached)| is_reached.then_some(script));
-    let (nodes, files): (FxHashSet<_>, FxHashSet<_>) = reached.map(|script| (script.node, script.file)).unzip();
-    let has_file = |file: &Path| files.contains(&Some(file));
-    if let Some(setup) = settings.setup_files.iter().find(|file| has_file(file)) {
-        return Affected::Everything(setup.clone());
+    /// Whether runs write this file themselves.
+    fn is_output(&self, path: &Path) -> bool {
+        let Settings { report, coverage, root, .. } = self.settings;
+        let is_coverage = path.starts_with(&coverage.directory) && coverage.directory != *root;
+        report.files().any(|(_, file)| file == path) || is_coverage && !is_script(path) && !self.is_mounted(path)
     }
-    let is_affected = |(spec, snapshot): (&Spec, &Option<PathBuf>)| {
-        is_custom(spec)
-            || spec.kind.is_e2e() && has_changed_code
-            || spec.node.is_some() && nodes.contains(&spec.node)
-            || spec.file.as_deref().is_some_and(has_file)
-            || snapshot.as_ref().is_some_and(|snapshot| changed.contains(snapshot))
-            || spec.jest_config.as_ref().is_some_and(|config| match config {
-                ModuleId::Instance(Instance(node)) => nodes.contains(&Some(*node)),
-                ModuleId::File(file) => has_file(file),
-            })
-    };
-    Affected::Specs(plan.specs.iter().zip(&snapshots).map(is_affected).collect())
+
+    /// Notes what the change reaches first, and says whether that can be known.
+    fn trace(&mut self, change: &Change) -> bool {
+        let path = &change.path;
+        let positions = self.by_file.get(&*real(path)).cloned().unwrap_or_default();
+        if self.settings.files.contains(path) {
+            false
+        } else if change.kind == ChangeKind::Folder {
+            self.seeds.instances.push(name_of(path));
+            true
+        } else if let Some(owners) = self.snapshot_files.get(path) {
+            owners.iter().for_each(|&spec| self.specs[spec] = true);
+            self.seeds.scripts.extend(positions);
+            self.seeds.instances.extend((change.kind != ChangeKind::Edited).then(|| name_of(&module_path(path))));
+            true
+        } else if change.kind == ChangeKind::Removed && spec::is_spec(self.settings, path) {
+            self.trace_removed_spec(change)
+        } else if positions.is_empty() {
+            // A sync rule can make an instance of any file that is mounted, and a build can make code of any file.
+            has_extension(path, &INERT) && !self.is_mounted(path) && self.settings.build.is_none()
+        } else {
+            !is_inlined(path) && positions.into_iter().all(|position| self.trace_script(change, position))
+        }
+    }
+
+    fn trace_script(&mut self, change: &Change, position: usize) -> bool {
+        let script = &self.scripts[position];
+        let Some(file) = script.file else { return false };
+        self.seeds.scripts.push(position);
+        let may_be_built_from = self.settings.build.is_some() && script.node.is_none();
+        if may_be_built_from || !is_ordinary_script(self.settings, self.plan, self.mounts, file) {
+            return false;
+        }
+        // A module with tests inside it is a part of the game.
+        let Some(spec) = self.spec_files.get(file).copied().filter(|spec| spec.form != Form::Inline) else {
+            return change.kind == ChangeKind::Edited;
+        };
+        if change.kind == ChangeKind::Added {
+            self.seeds.instances.extend_from_slice(&script.names);
+            return self.has_older_neighbour(file);
+        }
+        // A TestEZ spec shares a job with those that it wraps. One that has just changed its dialect no longer does.
+        if spec.form != Form::Module {
+            let place = &self.plan.template.place;
+            let parent = spec.node.and_then(|node| place.node(node).parent).map(|it| place.node(it).name.clone());
+            for name in &script.names {
+                let folder = || parent.clone().unwrap_or_else(|| name_of(file.parent().unwrap_or(file)));
+                self.affect_specs_under(&if name == "init.spec" { folder() } else { name.clone() });
+            }
+        }
+        !change.had_focus
+    }
+
+    fn trace_removed_spec(&mut self, change: &Change) -> bool {
+        let name = name_of(&module_path(&change.path));
+        self.affect_specs_under(&name);
+        let is_traceable = name != "init.spec" && !change.had_focus && self.has_older_neighbour(&change.path);
+        self.seeds.instances.push(name);
+        is_traceable
+    }
+
+    /// The TestEZ specs that the hooks of a spec of this name may have wrapped.
+    fn affect_specs_under(&mut self, wrapper: &str) {
+        let block = wrapper.strip_suffix(".spec").unwrap_or(wrapper);
+        for member in self.plan.jobs.iter().flat_map(|job| &job.members) {
+            self.specs[member.spec] |= member.nesting.iter().any(|name| name == block);
+        }
+    }
+
+    /// Whether the file's folder was there before the changes and still is, going by another script in it.
+    fn has_older_neighbour(&self, file: &Path) -> bool {
+        let folder = module_path(file).parent().map(Path::to_owned).unwrap_or_default();
+        let is_older = |script: &&Script| !script.real_files.iter().any(|it| self.added.contains(it));
+        self.scripts.iter().filter(is_older).any(|script| script.file.is_some_and(|it| it.starts_with(&folder)))
+    }
+
+    fn finish(self) -> Affected {
+        let Self { settings, plan, mut specs, .. } = self;
+        let reached = reach::spread(&plan.template.place, settings.security, self.scripts, self.seeds);
+        if reached.is_empty() && !specs.contains(&true) {
+            return Affected::Nothing;
+        }
+        let (nodes, files): (FxHashSet<_>, FxHashSet<_>) = reached.iter().map(|it| (it.node, it.file)).unzip();
+        let has_file = |file: &Path| files.contains(&Some(file));
+        if let Some(setup) = settings.setup_files.iter().find(|file| has_file(file)) {
+            return Affected::Everything(setup.clone());
+        }
+        for (is_affected, spec) in specs.iter_mut().zip(plan.specs.iter()) {
+            // An e2e spec boots the game, which may load any script.
+            *is_affected |= spec.kind.is_e2e() && !reached.is_empty()
+                || spec.node.is_some() && nodes.contains(&spec.node)
+                || spec.file.as_deref().is_some_and(has_file)
+                || spec.jest_config.as_ref().is_some_and(|config| match config {
+                    ModuleId::Instance(Instance(node)) => nodes.contains(&Some(*node)),
+                    ModuleId::File(file) => has_file(file),
+                });
+        }
+        // A focus in TestEZ decides whether the tests of every other spec run.
+        let mut members = plan.jobs.iter().flat_map(|job| &job.members);
+        match members.find(|member| member.may_focus && specs[member.spec]) {
+            Some(member) => Affected::Everything(plan.specs[member.spec].shown_path.clone().into()),
+            None => Affected::Specs(specs),
+        }
+    }
 }
 
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// TypeScript copies a `const enum` into the files that use it, and drops their imports.
 fn is_inlined(path: &Path) -> bool {
-    std::fs::read_to_string(path).is_ok_and(|text| text.contains("const enum"))
-}
-
-fn scripts(plan: &Plan) -> Vec<Script<'_>> {
-    let place = &*plan.template.place;
-    let mounted = place.subtree(Place::ROOT).filter(|&id| place.node(id).source().is_some());
-    let mounted = mounted.map(|id| (Some(id), place.node(id).file.as_deref()));
-    let loose = plan.scripts.iter().chain(plan.specs.iter().flat_map(|spec| &spec.file));
-    let loose: FxHashSet<_> = loose.filter(|file| place.at_path(file).is_none()).collect();
-    let scripts = mounted.chain(loose.into_iter().map(|file| (None, Some(file.as_path()))));
-    let script = |(node, file)| {
-        let on_disk = Option::map(file, module_path).and_then(|path| Some(format!("/{}", path.file_name()?.to_str()?)));
-        let names = Option::map(node, |node| place.node(node).name.clone()).into_iter().chain(on_disk);
-        let source = form::without_comments(&form::source(Some(place), node, file));
-        // A compiler knows a linked package's output by its real path, and our own by the one that we gave it.
-        let real_file = file.map(real);
-        let source_of = |output: &Path| Some(plan.sources.authored(output)).filter(|it| *it != output).map(real);
-        let authored = file.into_iter().chain(real_file.as_deref()).find_map(source_of);
-        Script {
-            node,
-            file,
-            source: if file.is_some() { source } else { without_escapes(&source) },
-            authored: authored.as_deref().map(read_script).unwrap_or_default(),
-            real_files: real_file.into_iter().chain(authored).collect(),
-            names: names.collect(),
-        }
-    };
-    scripts.map(script).collect()
-}
-
-/// Code that perilune writes spells all but letters and digits as `\NNN`.
-fn without_escapes(source: &str) -> String {
-    let mut pieces = source.split('\\');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let escaped = piece.split_at_checked(3).and_then(|(digits, rest)| Some((digits.parse().ok()?, rest)));
-        let (byte, rest) = escaped.unwrap_or((b'\\', piece));
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-fn last_word(name: &str) -> &str {
-    words(name).next_back().unwrap_or_default()
-}
-
-/// What a script is known by, to those that need it.
-#[derive(PartialEq, Eq, Hash)]
-enum Handle<'a> {
-    Name(&'a str),
-    Node(NodeId),
-    /// That of which it is the `init` file.
-    Folder(&'a Path),
-}
-
-impl Script<'_> {
-    fn handles(&self) -> impl Iterator<Item = Handle<'_>> {
-        let folder = self.file.and_then(|file| file.parent().filter(|folder| *folder == module_path(file)));
-        self.names
-            .iter()
-            .map(|name| Handle::Name(name))
-            .chain(self.node.map(Handle::Node))
-            .chain(folder.map(Handle::Folder))
-    }
-
-    /// All that is above it, if it may reach that unnamed, as `script.Parent` and `"./"` do.
-    fn climbed(&self, place: &Place) -> Vec<Handle<'_>> {
-        let signs = ["Parent)", "Parent ", "Parent\n", "Parent\r", "Parent,", "./\"", "./'", ".\"", ".'", "init"];
-        if !signs.iter().any(|sign| self.source.contains(sign) || self.authored.contains(sign)) {
-            return Vec::new();
-        }
-        let in_tree = std::iter::successors(self.node, |&node| place.node(node).parent).map(Handle::Node);
-        in_tree.chain(self.file.into_iter().flat_map(Path::ancestors).map(Handle::Folder)).collect()
-    }
-}
-
-/// Marks the `pending` scripts, and all that need them.
-fn spread(place: &Place, scripts: &[Script], mut pending: Vec<usize>) -> Vec<bool> {
-    let mut by_last_word: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
-    for name in scripts.iter().flat_map(|script| &script.names) {
-        by_last_word.entry(last_word(name)).or_default().insert(name);
-    }
-    let (mut needing, has_changes) = (FxHashMap::<Handle, Vec<usize>>::default(), !pending.is_empty());
-    for (position, script) in scripts.iter().enumerate() {
-        let used: FxHashSet<_> = words(&script.source).chain(words(&script.authored)).chain([""]).collect();
-        let candidates = used.iter().filter_map(|word| by_last_word.get(word)).flatten().copied();
-        let mentioned = candidates
-            .filter(|name| used.contains(name) || script.source.contains(name) || script.authored.contains(name));
-        for handle in mentioned.map(Handle::Name).chain(script.climbed(place)) {
-            needing.entry(handle).or_default().push(position);
-        }
-        if has_changes && needs_everything(script, &|word| by_last_word.contains_key(word)) {
-            pending.push(position);
-        }
-    }
-    let mut reached = vec![false; scripts.len()];
-    while let Some(position) = pending.pop() {
-        if !std::mem::replace(&mut reached[position], true) {
-            pending.extend(scripts[position].handles().filter_map(|handle| needing.remove(&handle)).flatten());
-        }
-    }
-    reached
-}
-
-fn needs_everything(script: &Script, is_module: &dyn Fn(&str) -> bool) -> bool {
-    // roblox-ts loads through this, and each caller names what it wants.
-    if script.names.iter().any(|name| name == "RuntimeLib") {
-        return false;
-    }
-    words(&script.source).any(|word| word == "boot") || has_unnamed_require(&script.source, is_module)
+    !is_script(path) && std::fs::read_to_string(path).is_ok_and(|text| text.contains("const enum"))
 }

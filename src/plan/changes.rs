@@ -1,12 +1,34 @@
-//! Asking git which files differ from a ref.
+//! Changes to files, and asking git which there have been since a ref.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustc_hash::FxHashSet;
+
+use super::Plan;
+use super::jobs::has_focus_word;
 use crate::config::{Problem, normalize};
+use crate::place::Place;
+
+#[derive(Clone)]
+pub struct Change {
+    pub path: PathBuf,
+    pub kind: ChangeKind,
+    /// Whether the file had one of TestEZ's words for a focus, before it changed.
+    pub had_focus: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ChangeKind {
+    Edited,
+    Added,
+    Removed,
+    /// A folder was added or removed. Each file in it is a change of its own.
+    Folder,
+}
 
 /// What has been committed since this branch left `reference`, and what has not been committed yet.
-pub fn changed_since(root: &Path, reference: &str) -> Result<Vec<PathBuf>, Problem> {
+pub fn changed_since(root: &Path, plan: &Plan, reference: &str) -> Result<Vec<Change>, Problem> {
     let top = git(root, &["rev-parse", "--show-cdup"])
         .map_err(|cause| Problem::new(format!("--affected-since: {cause}"), "it needs git, and a repository"))?;
     let top = normalize(root, top.trim_end());
@@ -16,13 +38,58 @@ pub fn changed_since(root: &Path, reference: &str) -> Result<Vec<PathBuf>, Probl
     })?;
     // A shallow clone may lack the common ancestor. The ref itself then stands for it.
     let base = git(&top, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
-    let changed = ["diff", "--name-only", "--no-renames", "--no-relative", "-z", base.trim(), "--"];
-    let mut paths = Vec::new();
-    for args in [&changed[..], &["ls-files", "--others", "--exclude-standard", "-z"]] {
-        let names = git(&top, args).map_err(|cause| Problem::new(cause, "check that `git status` works here"))?;
-        paths.extend(names.split_terminator('\0').map(|name| normalize(&top, name)));
+    let base = base.trim();
+    let list = |args: &[&str]| -> Result<Vec<String>, Problem> {
+        let text = git(&top, args).map_err(|cause| Problem::new(cause, "check that `git status` works here"))?;
+        Ok(text.split_terminator('\0').map(str::to_owned).collect())
+    };
+    let change = |name: &str, kind| Change { path: normalize(&top, name), kind, had_focus: false };
+
+    let mut changes = Vec::new();
+    let diff = ["diff", "--name-status", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", base, "--"];
+    let may_have_focus = files_with_focus_text(&top, base);
+    for [status, name] in list(&diff)?.as_chunks().0 {
+        let kind = match status.as_str() {
+            "A" => ChangeKind::Added,
+            "D" => ChangeKind::Removed,
+            _ => ChangeKind::Edited,
+        };
+        let object = format!("{base}:{name}");
+        let had_focus = may_have_focus.contains(&object)
+            && git(&top, &["cat-file", "blob", &object]).map_or(true, |text| has_focus_word(&text));
+        changes.push(Change { had_focus, ..change(name, kind) });
     }
-    Ok(paths)
+    let untracked = list(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+    changes.extend(untracked.iter().map(|name| change(name, ChangeKind::Added)));
+
+    // Git keeps no empty folder, but Rojo makes a Folder of one.
+    let folders = list(&["ls-files", "--others", "--exclude-standard", "--directory", "-z"])?;
+    let folders = folders.iter().filter(|name| name.ends_with('/')).map(|name| change(name, ChangeKind::Folder));
+    changes.extend(folders.filter(|folder| plan.template.place.at_path(&folder.path).is_some()));
+
+    // Git cannot say whether a script that it ignores has changed, such as one that a tool generates.
+    let known = list(&["ls-files", "-z"])?.into_iter().chain(untracked);
+    let known: FxHashSet<_> = known.map(|name| normalize(&top, name)).collect();
+    let ignored = own_scripts(plan).filter(|file| !file.ancestors().any(|path| known.contains(path)));
+    changes.extend(ignored.map(|file| Change { path: file.clone(), kind: ChangeKind::Edited, had_focus: false }));
+    Ok(changes)
+}
+
+/// Each as `COMMIT:PATH`. This only narrows the search, since the text may be in a comment or a longer word.
+fn files_with_focus_text(top: &Path, commit: &str) -> FxHashSet<String> {
+    let search = ["grep", "--no-color", "-l", "-z", "-F", "-e", "FOCUS", "-e", "fit", "-e", "fdescribe", commit, "--"];
+    // It fails if it finds nothing.
+    let found = git(top, &[&search[..], &["*.luau", "*.lua", "*.ts", "*.tsx"]].concat()).unwrap_or_default();
+    found.split_terminator('\0').map(str::to_owned).collect()
+}
+
+/// A package changes with its manifest, and compiled output with its source, so neither is among these.
+fn own_scripts(plan: &Plan) -> impl Iterator<Item = &PathBuf> {
+    let place = &*plan.template.place;
+    let mounted = place.subtree(Place::ROOT).filter_map(|id| place.node(id).file.as_ref());
+    mounted
+        .chain(&plan.scripts)
+        .filter(|file| !plan.dependencies.contains(file) && plan.sources.authored(file) == *file)
 }
 
 fn git(folder: &Path, args: &[&str]) -> Result<String, String> {

@@ -125,7 +125,7 @@ fn names(spec: &Spec, place: Option<&Place>) -> Vec<String> {
     }
 }
 
-fn has_focus_word(source: &str) -> bool {
+pub(super) fn has_focus_word(source: &str) -> bool {
     let is_word_at = |offset: usize, word: &str| {
         let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
         is_edge(source.as_bytes()[..offset].last()) && is_edge(source.as_bytes().get(offset + word.len()))

@@ -8,6 +8,7 @@ mod form;
 mod jest;
 mod jobs;
 mod make;
+mod reach;
 mod requires;
 mod script;
 mod siblings;
@@ -16,6 +17,7 @@ mod spec;
 mod survey;
 mod type_tests;
 mod typescript;
+mod uses;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,8 +26,8 @@ use crate::config::Settings;
 use crate::engine::Template;
 use crate::place::{Dependencies, ProjectFile};
 
-pub use affected::{Affected, affected, reads_files};
-pub use changes::changed_since;
+pub use affected::{Affected, affected, is_ordinary_script};
+pub use changes::{Change, ChangeKind, changed_since};
 pub use filter::{Filter, Selection};
 pub use form::Form;
 pub use jobs::{Job, Member};
@@ -35,6 +37,7 @@ pub use snapshot_file::SNAPSHOT_FOLDER;
 pub use spec::{Kind, Spec};
 pub use type_tests::TypeTests;
 pub use typescript::Sources;
+pub use uses::reads_files;
 
 pub struct Plan {
     /// The Rojo project that was loaded.

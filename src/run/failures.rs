@@ -25,10 +25,6 @@ impl Failures {
         _ = settings.write_state(FILE_NAME, &serde_json::json!(self.0).to_string());
     }
 
-    pub fn files(&self) -> usize {
-        self.0.len()
-    }
-
     pub fn contains(&self, path: &str) -> bool {
         self.0.contains_key(path)
     }

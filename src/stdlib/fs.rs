@@ -36,6 +36,7 @@ pub fn push(scope: &Scope) -> Result<()> {
             }),
             ("copy", |lua| {
                 let (to, overwrites) = destination(lua)?;
+                note_fixtures_in(&Scope::of(lua)?, &path_arg(lua, 1)?);
                 slowly(lua, "copy", move |from| refuse_to_replace(&to, overwrites).and_then(|()| copy(from, &to)))
             }),
         ],
@@ -43,7 +44,10 @@ pub fn push(scope: &Scope) -> Result<()> {
 }
 
 pub fn path_arg(lua: &Lua, index: i32) -> Result<PathBuf> {
-    Ok(host::locate(&Scope::of(lua)?, lua.arg::<OsText>(index)?.0.into()))
+    let scope = Scope::of(lua)?;
+    let path = host::locate(&scope, lua.arg::<OsText>(index)?.0.into());
+    note_fixture(&scope, &path);
+    Ok(path)
 }
 
 fn attempt<T>(verb: &str, path: &Path, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
@@ -73,17 +77,23 @@ fn inspect(path: &Path) -> io::Result<Option<Metadata>> {
 }
 
 /// Lets `--watch` know of a spec's fixture.
-pub fn note_read(scope: &Scope, path: &Path) {
+pub fn note_fixture(scope: &Scope, path: &Path) {
     if host::script(scope).is_none() {
-        scope.world.states.get::<SpecEffects>().borrow_mut().files_read.insert(normalize(Path::new(""), path));
+        scope.world.states.get::<SpecEffects>().borrow_mut().looked_at.insert(normalize(Path::new(""), path));
+    }
+}
+
+fn note_fixtures_in(scope: &Scope, folder: &Path) {
+    if host::script(scope).is_none() {
+        let walk = ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).build();
+        walk.flatten().for_each(|entry| note_fixture(scope, entry.path()));
     }
 }
 
 fn read_file(lua: &Lua) -> Result<Ret> {
-    let (scope, path) = (Scope::of(lua)?, path_arg(lua, 1)?);
+    let path = path_arg(lua, 1)?;
     // A pipe or a device may take any time.
     let is_slow = fs::metadata(&path).is_ok_and(|it| !it.is_file() || it.len() > QUICK_SIZE);
-    note_read(&scope, &path);
     let read = |path: &Path| fs::read(path).map(Bytes);
     if is_slow { slowly(lua, "read", read) } else { quickly(lua, "read", read) }
 }

@@ -26,7 +26,8 @@ struct Host(Option<Rc<Script>>);
 #[derive(Default)]
 pub struct SpecEffects {
     pub exit: Option<Exit>,
-    pub files_read: BTreeSet<PathBuf>,
+    /// Each path that it gave to a library, so that `--watch` can follow it.
+    pub looked_at: BTreeSet<PathBuf>,
 }
 
 /// A call to `process.exit`, which no `pcall` can undo.

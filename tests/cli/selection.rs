@@ -213,6 +213,42 @@ fn affected_since_follows_requires_and_errs_towards_running() {
 }
 
 #[test]
+fn an_edit_runs_only_the_specs_that_can_reach_it() {
+    let ways = [
+        "local Storage: ReplicatedStorage = game:GetService('ReplicatedStorage') local Shared = Storage.Shared :: any
+        require(Shared:WaitForChild('Bank', 5) :: ModuleScript)",
+        "require(script.Parent['Bank']) print('Coins are not in a path', `{1}`)",
+        "require './Bank' -- require(Coins)",
+        "require(script.Parent.Bank) for _ in script.Parent:GetChildren() do end",
+    ];
+    let mut project = Project::with_test("require('./Coins')").file("src/Coins.luau", "return 1");
+    for (position, way) in ways.into_iter().enumerate() {
+        project = project.file(format!("src/{position}.spec.luau"), spec(&format!("{way}\n")));
+    }
+    let project = project.file("src/Bank.luau", "return 1").committed().file("src/Coins.luau", "return 2");
+    project.test(&["--affected-since", "HEAD"]).passes(1).has("1 of 5 spec files");
+}
+
+#[test]
+fn what_git_cannot_see_counts_as_changed() {
+    let project = Project::with_test("require('./Made')").file("src/b.spec.luau", spec(""));
+    let project = project.file(".gitignore", "Made.luau").committed().file("src/Made.luau", "error('generated')");
+    project.test(&["--affected-since", "HEAD"]).fails_with("generated");
+
+    let project = Project::empty().file("a.spec.luau", spec("require('./.hidden/Util')"));
+    let project = project.file(".hidden/Util.luau", "return require('../Coins')").file("Util.luau", "return 1");
+    let project = project.file("Coins.luau", "return 1").committed().file("Coins.luau", "error('changed')");
+    project.test(&["--affected-since", "HEAD"]).fails_with("changed");
+}
+
+#[test]
+fn the_coverage_folder_hides_no_change_to_the_game() {
+    let project = Project::with_test("require('./Coins')").file("src/Coins.luau", "return 1").committed();
+    let project = project.file("src/Coins.luau", "error('changed')");
+    project.test(&["--affected-since", "HEAD", "--coverage-directory", "src"]).fails_with("changed");
+}
+
+#[test]
 fn listed_tests_may_need_the_engine_and_new_ones_may_not() {
     let project = Project::with_test("require(1)");
     project.test(&[]).exits(4);

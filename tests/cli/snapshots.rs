@@ -126,7 +126,7 @@ fn an_error_in_the_background_costs_no_snapshot() {
     project.test(&[]).passes(1).has("2 written");
     let before = project.read(FILE);
     let project = project.file("src/pick.luau", "return function() error('boom') end");
-    project.test(&["-u"]).has("2 kept, because of an error in the background");
+    project.test(&["-u"]).has("2 kept, because a thread failed or did not finish");
     assert_eq!(project.read(FILE), before);
 }
 

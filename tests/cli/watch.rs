@@ -1,6 +1,6 @@
 //! Watch mode. Its keys need a pseudo-terminal, so they are pressed only on Unix.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
@@ -11,13 +11,13 @@ use crate::support::Project;
 /// Only so that a fault ends the test.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-struct Watching {
+pub struct Watching {
     child: Child,
     lines: Receiver<String>,
 }
 
 impl Watching {
-    fn start(project: &Project) -> Self {
+    pub fn start(project: &Project) -> Self {
         Self::start_in(project, "")
     }
 
@@ -41,6 +41,7 @@ impl Watching {
     /// Also gives a way to press keys.
     #[cfg(unix)]
     fn in_terminal(project: &Project) -> (Self, impl Fn(&str) + use<>) {
+        use std::fs::File;
         use std::io::Write;
 
         use rustix::pty::{self, OpenptFlags};
@@ -57,18 +58,23 @@ impl Watching {
 
     /// The first round to print `text`. A change in several steps may bring other rounds before it.
     #[track_caller]
-    fn round(&self, text: &str) -> String {
+    pub fn round(&self, text: &str) -> String {
+        self.round_where(text, |round| round.contains(text))
+    }
+
+    #[track_caller]
+    pub fn round_where(&self, wanted: &str, is_it: impl Fn(&str) -> bool) -> String {
         let (mut all, mut round) = (String::new(), String::new());
         while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
             if line != "watching" && !line.starts_with("watching: a all") {
                 round += &(line + "\n");
-            } else if round.contains(text) {
+            } else if is_it(&round) {
                 return round;
             } else {
                 all += &std::mem::take(&mut round);
             }
         }
-        panic!("expected {text:?} in:\n{all}{round}");
+        panic!("expected {wanted:?} in:\n{all}{round}");
     }
 }
 
@@ -103,7 +109,7 @@ fn a_save_reruns_what_loaded_it_with_failures_first() {
     save(&project, "src/Gems.luau", "return 2");
     watching.round("FAILED  0 passed, 1 failed");
     fs::write(project.path("src/Coins.luau"), "return 1 -- edited").unwrap();
-    assert!(watching.round("PASS  1 passed").contains("still failing, and not run this time: 1"));
+    watching.round("FAILED  1 passed, 1 failed");
     press("a");
     let all = watching.round("FAILED  1 passed, 1 failed");
     assert!(all.find("› gems") < all.find("› coins"), "{all}");
@@ -238,9 +244,79 @@ fn a_runner_s_file_is_watched_whatever_its_kind() {
 fn a_fixture_that_a_spec_read_is_watched() {
     let project =
         Project::with_test("print('<' .. require('@lune/fs').readFile('words.txt') .. '>')").file("words.txt", "old");
-    File::options().write(true).open(project.path("words.txt")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     let watching = Watching::start(&project);
     watching.round("<old>");
     save(&project, "words.txt", "new");
     watching.round("<new>");
+}
+
+#[test]
+fn fixtures_are_followed_outside_the_project_and_through_copies_and_programs() {
+    let bodies = [
+        "local fs = require('@lune/fs') fs.copy('../data', 'copy', true) print(fs.readFile('copy/words'))",
+        "local fs = require('@std/fs') print(fs.readFileToString('../data/words'))",
+        #[cfg(unix)]
+        "print(require('@lune/process').exec('cat ../data/words', nil, { shell = true }).stdout)",
+    ];
+    for body in bodies {
+        let project = Project::empty().file("data/words", "<old>").file("src/.keep", "");
+        let project = project.file("game/a.spec.luau", format!("return {{ test = function() {body} end }}"));
+        let watching = Watching::start_in(&project, "game");
+        watching.round("<old>");
+        save(&project, "data/words", "<new>");
+        watching.round("<new>");
+    }
+}
+
+#[test]
+fn a_spec_that_rewrites_its_own_fixture_does_not_run_for_ever() {
+    let body = "local fs = require('@lune/fs') fs.writeFile('count', fs.readFile('count') .. 'x')";
+    let project = Project::with_test(body).file("count", "").file("src/Coins.luau", "return 1");
+    let watching = Watching::start(&project);
+    watching.round("PASS");
+    save(&project, "src/Coins.luau", "return 2");
+    watching.round("changed: count");
+    assert_eq!(project.read("count"), "xxx");
+}
+
+#[test]
+fn a_file_that_a_sync_rule_mounts_is_watched() {
+    let project = Project::with_test("print(script.Parent.words.Value)").file("src/words.phrase", "<old>");
+    let rules = r#"{ "syncRules": [{ "pattern": "*.phrase", "use": "text" }], "#;
+    let text = project.read("default.project.json").replacen('{', rules, 1);
+    let project = project.file("default.project.json", text);
+    let watching = Watching::start(&project);
+    watching.round("<old>");
+    save(&project, "src/words.phrase", "<new>");
+    watching.round("<new>");
+}
+
+#[test]
+fn copies_of_two_scripts_of_one_name_are_both_followed() {
+    let body = "for _, name in { 'A', 'B' } do assert(require(script.Parent[name].Item:Clone()) == 1, name) end";
+    let project = Project::with_test(body).file("src/A/Item.luau", "return 1").file("src/B/Item.luau", "return 1");
+    let watching = Watching::start(&project);
+    watching.round("PASS");
+    save(&project, "src/A/Item.luau", "return 2");
+    watching.round("FAILED");
+}
+
+#[test]
+fn every_round_is_held_to_the_threshold() {
+    let project = game().settings("[coverage]\nenabled = true\nthresholds = { lines = 100 }");
+    let watching = Watching::start(&project);
+    watching.round("PASS  2 passed");
+    save(&project, "src/Coins.luau", "if not game then\nprint()\nend\nreturn 1");
+    assert!(watching.round("FAILED  2 passed").contains("below the threshold"));
+}
+
+#[test]
+fn a_round_that_cannot_start_leaves_no_old_report() {
+    let project = game().settings("[report]\njunit = 'j.xml'");
+    let watching = Watching::start(&project);
+    watching.round("PASS  2 passed");
+    assert!(project.path("j.xml").exists());
+    save(&project, "perilune.toml", "[");
+    watching.round("error:");
+    assert!(!project.path("j.xml").exists());
 }

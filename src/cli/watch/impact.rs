@@ -1,67 +1,86 @@
-//! Which specs a save calls for, going by what each loaded when it last ran.
+//! Which specs a save calls for.
+//!
+//! A spec is passed over only while its last result stands: it did not fail, and nothing that it could have
+//! seen has changed. For an edit to a script, that goes by what the spec's world really loaded. For any
+//! other change, it goes by the sources, as `--affected-since` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::inputs::{Inputs, differences, settings_files};
+use super::inputs::{Input, Inputs, differences, settings_files};
 use crate::config::Settings;
-use crate::event::FileResult;
-use crate::place::{is_script, is_typescript};
-use crate::plan::{Plan, Spec};
+use crate::event::{FileResult, Verdict};
+use crate::place::is_typescript;
+use crate::plan::{self, Affected, Change, ChangeKind, Job, Plan, Selection};
 
-/// For each spec whose last result still stands, the files that its world loaded.
+/// For each spec whose last result still stands, the files of the scripts that its world loaded.
 #[derive(Default)]
-pub struct Standing {
-    loaded: BTreeMap<String, Arc<[PathBuf]>>,
-    specs: BTreeSet<PathBuf>,
-}
+pub struct Standing(BTreeMap<String, Arc<[PathBuf]>>);
 
 impl Standing {
-    pub fn record(&mut self, file: &FileResult) {
-        // A world that crashed says nothing of what it loaded.
-        if !file.loaded.is_empty() {
-            self.loaded.insert(file.path.clone(), file.loaded.clone());
+    /// `may_be_focused` if some spec of the round may have had a focus, which skips the tests of the others.
+    pub fn record(&mut self, file: &FileResult, may_be_focused: bool) {
+        let has_skipped = file.tests.is_empty() || file.tests.iter().any(|test| test.verdict == Verdict::Skipped);
+        // A crashed world, a real engine and a custom runner say nothing of what they loaded.
+        let is_known = !file.loaded.is_empty() && file.looked_at.is_empty();
+        if is_known && !file.has_failed() && !(may_be_focused && has_skipped) {
+            self.0.insert(file.path.clone(), file.loaded.clone());
+        } else {
+            self.0.remove(&file.path);
         }
     }
 
-    pub fn contains(&self, spec: &Spec) -> bool {
-        self.loaded.contains_key(&spec.shown_path)
-    }
-
-    pub fn loaded(&self) -> impl Iterator<Item = &PathBuf> {
-        let mut seen = BTreeSet::new();
-        self.loaded.values().filter(move |list| seen.insert(list.as_ptr())).flat_map(|list| &**list)
+    /// Whether some selected spec of the job has no result that stands.
+    pub fn calls_for(&self, plan: &Plan, job: &Job) -> bool {
+        let mut selected = job.members.iter().filter(|member| member.selection != Selection::Nothing);
+        selected.any(|member| !self.0.contains_key(&plan.specs[member.spec].shown_path))
     }
 
     pub fn clear(&mut self) {
-        self.loaded.clear();
+        self.0.clear();
     }
 
     /// Forgets the results that the changes from `before` to `after` could have altered.
-    pub fn outdate(&mut self, settings: &Settings, plan: &Plan, before: &Inputs, after: &Inputs) {
-        let specs: BTreeSet<_> = plan.specs.iter().flat_map(|spec| spec.file.clone()).collect();
+    pub fn outdate(&mut self, settings: &Settings, plan: &Plan, mounts: &[PathBuf], before: &Inputs, after: &Inputs) {
         let changed: BTreeSet<_> = differences(before, after).into_iter().collect();
-        let mut snapshots = BTreeSet::new();
-        for (spec, snapshot) in plan.specs.iter().filter_map(|spec| Some((spec, spec.snapshot_file()?))) {
-            if changed.contains(&snapshot) {
-                self.loaded.remove(&spec.shown_path);
-                snapshots.insert(snapshot);
+        let reads_files = |file: &PathBuf| matches!(after.get(file), Some(Input::File { reads_files: true, .. }));
+        let is_outdated = |file: &PathBuf| changed.contains(file) || reads_files(file);
+        // The specs of one world share a list.
+        let mut judged = BTreeMap::new();
+        self.0.retain(|_, list| !*judged.entry(list.as_ptr()).or_insert_with(|| list.iter().any(is_outdated)));
+        if settings_files(settings).any(|file| changed.contains(&file)) {
+            self.clear();
+        }
+        if self.0.is_empty() {
+            return;
+        }
+
+        let change = |path: &PathBuf| {
+            let kind = match (before.get(path), after.get(path)) {
+                (Some(Input::File { .. }), Some(Input::File { .. })) => ChangeKind::Edited,
+                (_, Some(Input::File { .. })) => ChangeKind::Added,
+                (Some(Input::File { .. }), _) => ChangeKind::Removed,
+                _ => ChangeKind::Folder,
+            };
+            // No result stands that a focus had skipped.
+            Change { path: path.clone(), kind, had_focus: false }
+        };
+        // TypeScript matters only through its output, which is a change of its own.
+        let mut others: Vec<_> = changed.into_iter().filter(|path| !is_typescript(path)).map(change).collect();
+        others
+            .retain(|it| it.kind != ChangeKind::Edited || !plan::is_ordinary_script(settings, plan, mounts, &it.path));
+        if others.is_empty() {
+            return;
+        }
+        match plan::affected(settings, plan, &others) {
+            Affected::Nothing => {}
+            Affected::Everything(_) => self.clear(),
+            Affected::Specs(affected) => {
+                for (spec, _) in plan.specs.iter().zip(affected).filter(|(_, is_affected)| *is_affected) {
+                    self.0.remove(&spec.shown_path);
+                }
             }
         }
-        // Anything but these alters the tree or the settings, which any spec may see without loading it.
-        let is_traceable = |file: &&PathBuf| {
-            let is_edit = before.contains_key(*file) && after.contains_key(*file);
-            let is_spec = specs.contains(*file) || self.specs.contains(*file);
-            is_script(file) && (is_edit || is_spec) || is_typescript(file) || snapshots.contains(*file)
-        };
-        let are_traceable =
-            changed.iter().all(is_traceable) && !settings_files(settings).any(|file| changed.contains(&file));
-        let is_outdated = |file: &PathBuf| changed.contains(file) || after.get(file).is_some_and(|it| it.reads_files);
-        let mut judged = BTreeMap::new();
-        self.loaded.retain(|_, list| {
-            are_traceable && !*judged.entry(list.as_ptr()).or_insert_with(|| list.iter().any(is_outdated))
-        });
-        self.specs = specs;
     }
 }

@@ -9,11 +9,13 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::needs_engine;
 use crate::config::{Globs, Security, Settings, foreign};
+use crate::coverage::report_files;
 use crate::place::{ProjectFile, is_data, is_script, is_typescript};
 use crate::plan::reads_files;
 
-const MANIFESTS: [&str; 10] = [
+const MANIFESTS: [&str; 11] = [
     "perilune.toml",
+    "lutest.toml",
     needs_engine::FILE_NAME,
     "wally.toml",
     "pesde.toml",
@@ -26,10 +28,14 @@ const MANIFESTS: [&str; 10] = [
 ];
 
 #[derive(Clone, PartialEq)]
-pub struct Input {
-    hash: blake3::Hash,
-    /// Whether it is a script that may see other files without loading them.
-    pub reads_files: bool,
+pub enum Input {
+    File {
+        hash: blake3::Hash,
+        /// Whether it is a script that may see other files without loading them.
+        reads_files: bool,
+    },
+    /// Rojo makes an instance of a folder that it mounts, even of an empty one.
+    Folder,
 }
 
 pub type Inputs = BTreeMap<PathBuf, Input>;
@@ -43,13 +49,17 @@ pub struct Scope {
     reports: Vec<PathBuf>,
     /// The files of custom runners, which may be of any kind.
     claimed: Vec<Globs>,
+    /// Whether the project has sync rules, which can make an instance of any file that it mounts.
+    pub mounts_any_file: bool,
     /// Each link that has been met, and where it leads.
     links: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// The files from which the settings are read, or would be if they existed.
 pub fn settings_files(settings: &Settings) -> impl Iterator<Item = PathBuf> {
-    foreign::settings_files(&settings.root).chain(settings.files.clone())
+    // An alias may be defined in any folder above a script.
+    let aliases = settings.root.ancestors().map(|folder| folder.join(".luaurc"));
+    foreign::settings_files(&settings.root).chain(settings.files.clone()).chain(aliases)
 }
 
 impl Scope {
@@ -58,8 +68,14 @@ impl Scope {
             root: settings.root.clone(),
             security: settings.security,
             mounts: BTreeSet::new(),
-            reports: settings.report.files().map(|(_, file)| file.clone()).collect(),
+            reports: settings
+                .report
+                .files()
+                .map(|(_, file)| file.clone())
+                .chain(report_files(&settings.coverage))
+                .collect(),
             claimed: settings.runners.iter().map(|runner| runner.files.clone()).collect(),
+            mounts_any_file: false,
             links: BTreeMap::new(),
         }
     }
@@ -98,11 +114,12 @@ impl Scope {
     fn includes(&self, file: &Path) -> bool {
         let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_claimed = file.strip_prefix(&self.root).is_ok_and(|file| self.claimed.iter().any(|it| it.matches(file)));
-        let is_content = is_claimed
-            || is_script(file)
-            || is_typescript(file)
-            || is_data(file) && self.mounts_above(file).next().is_some();
-        let is_input = MANIFESTS.contains(&name) || ProjectFile::is_named(file) || is_content && !name.starts_with('.');
+        let is_mounted = self.mounts_above(file).next().is_some();
+        let is_content = is_claimed || is_script(file) || is_typescript(file) || is_mounted && self.mounts_any_file;
+        let is_input = MANIFESTS.contains(&name)
+            || ProjectFile::is_named(file)
+            || is_mounted && (is_script(file) || is_data(file))
+            || is_content && !name.starts_with('.');
         self.mounts.contains(file)
             || is_input && file.parent().is_some_and(|it| self.enters(it)) && !self.reports.iter().any(|it| it == file)
     }
@@ -148,17 +165,20 @@ impl Scope {
             self.links.insert(path.to_owned(), real.clone());
         }
         if is_folder && !above.contains(&real) {
+            if self.mounts_above(path).next().is_some() {
+                inputs.insert(path.to_owned(), Input::Folder);
+            }
             above.push(real);
             crate::config::paths_in(path).for_each(|inner| self.read(inputs, &inner, above));
             above.pop();
         } else if let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() {
             let reads_files = is_script(path) && reads_files(self.security, &String::from_utf8_lossy(&bytes));
-            inputs.insert(path.to_owned(), Input { hash: blake3::hash(&bytes), reads_files });
+            inputs.insert(path.to_owned(), Input::File { hash: blake3::hash(&bytes), reads_files });
         }
     }
 }
 
-/// The files that were edited, added or removed.
+/// The files and folders that were edited, added or removed.
 pub fn differences<'a>(before: &'a Inputs, after: &'a Inputs) -> Vec<&'a PathBuf> {
     let removed = before.keys().filter(|file| !after.contains_key(*file));
     after.iter().filter(|(file, input)| before.get(*file) != Some(input)).map(|(file, _)| file).chain(removed).collect()

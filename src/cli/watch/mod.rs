@@ -1,13 +1,14 @@
 //! `perilune test --watch`: a round of tests after each save, and after each key.
 
+mod fixtures;
 mod impact;
 mod inputs;
 mod keys;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -18,11 +19,13 @@ use super::refuse;
 use super::selection::{Selected, SelectionFlags, keep_failures, needs_every_spec};
 use super::test::{Round, Test};
 use crate::cancellation::Cancellation;
-use crate::config::{Backend, Pattern, Problem, find_root};
+use crate::config::{Backend, Pattern, Problem, Settings, find_root, relative};
 use crate::event::Event;
-use crate::plan::{Job, Plan, Spec};
+use crate::place::ProjectFile;
+use crate::plan::{Job, Plan, Selection};
 use crate::report::plain_line;
 use crate::run::{Failures, build, choose_lane};
+use fixtures::Fixtures;
 use impact::Standing;
 use inputs::{Inputs, Scope, differences, settings_files};
 use keys::Command;
@@ -31,6 +34,8 @@ use keys::Command;
 const QUIET: Duration = Duration::from_millis(15);
 /// A stream of events, such as from a log, holds a round back no longer than this.
 const MAX_DELAY: Duration = Duration::from_secs(1);
+/// How often the files that specs read are checked.
+const FIXTURE_CHECKS: Duration = Duration::from_millis(100);
 
 enum Message {
     Touched(Vec<PathBuf>),
@@ -40,6 +45,7 @@ enum Message {
 struct Session<'a> {
     test: &'a Test,
     current: &'a Path,
+    root: PathBuf,
     selection: SelectionFlags,
     watcher: RecommendedWatcher,
     /// What is watched beside the root.
@@ -49,6 +55,11 @@ struct Session<'a> {
     files: Inputs,
     tested: Inputs,
     standing: Standing,
+    /// For each spec, the paths that it looked at when it last ran.
+    looked_at: BTreeMap<String, Arc<[PathBuf]>>,
+    fixtures: Fixtures,
+    /// Whether the last round was only for a fixture that changed during the round before it.
+    was_follow_up: bool,
     /// That of the round that is running.
     cancellation: Arc<Mutex<Cancellation>>,
 }
@@ -65,6 +76,7 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
     let mut session = Session {
         test,
         current,
+        root: settings.root.clone(),
         selection: test.selection.clone(),
         watcher: watcher.map_err(unwatchable)?,
         outliers: BTreeSet::new(),
@@ -72,6 +84,9 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
         files: Inputs::new(),
         tested: Inputs::new(),
         standing: Standing::default(),
+        looked_at: BTreeMap::new(),
+        fixtures: Fixtures::default(),
+        was_follow_up: false,
         cancellation: Arc::default(),
     };
     session.watcher.watch(&settings.root, RecursiveMode::Recursive).map_err(unwatchable)?;
@@ -87,6 +102,11 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
         if let Err(problem) = session.round(command) {
             test.remove_old_reports(current);
             refuse(&problem);
+        }
+        if let Some(fixture) = session.changed_during_round() {
+            session.say_changed(&fixture);
+            command = None;
+            continue;
         }
         say(&if has_keys { format!("watching: {}", keys::LEGEND) } else { "watching".into() });
         command = session.wait(&messages);
@@ -111,33 +131,65 @@ fn pattern(text: &str) -> Result<Option<Pattern>, Problem> {
 }
 
 impl Session<'_> {
-    /// Until a key is pressed, or else some input has changed.
+    fn say_changed(&self, path: &Path) {
+        say(&format!("changed: {}", relative(&self.root, path)));
+    }
+
+    /// A fixture that changed while the specs ran. Either the user saved it or a spec wrote it, and a spec
+    /// would write it in every round. So it calls for one more round, and never for two in a row.
+    fn changed_during_round(&mut self) -> Option<PathBuf> {
+        let changed = self.fixtures.refresh().filter(|_| !self.was_follow_up);
+        self.was_follow_up = changed.is_some();
+        changed
+    }
+
+    /// Until a key is pressed, or else some input or fixture has changed.
     fn wait(&mut self, messages: &Receiver<Message>) -> Option<Command> {
         let before = self.files.clone();
-        while self.files == before {
-            let (first, mut touched) = (messages.recv().unwrap_or(Message::Key(Command::Quit)), Vec::new());
-            let (deadline, mut command) = (Instant::now() + MAX_DELAY, None);
-            let rest = std::iter::from_fn(|| (Instant::now() < deadline).then(|| messages.recv_timeout(QUIET).ok())?);
-            for message in [first].into_iter().chain(rest) {
-                match message {
-                    Message::Touched(paths) => touched.extend(paths.iter().flat_map(|path| self.scope.aliases(path))),
-                    Message::Key(key) => {
-                        command = Some(key);
-                        break;
+        loop {
+            let command = match messages.recv_timeout(FIXTURE_CHECKS) {
+                Ok(first) => self.take_in(first, messages),
+                Err(RecvTimeoutError::Timeout) => {
+                    if let Some(fixture) = self.fixtures.refresh() {
+                        self.say_changed(&fixture);
+                        return None;
                     }
+                    continue;
                 }
-            }
-            touched.sort();
-            touched.dedup_by(|inner, outer| inner.starts_with(outer));
-            touched.iter().for_each(|path| self.scope.refresh(&mut self.files, path));
-            // A folder that was made anew has lost its watch.
-            self.outliers.retain(|path| touched.binary_search(path).is_err());
-            self.widen([]);
+                Err(RecvTimeoutError::Disconnected) => Some(Command::Quit),
+            };
+            let fixture = self.fixtures.refresh();
             if command.is_some() {
                 return command;
             }
+            if let Some(changed) = differences(&before, &self.files).first().copied().or(fixture.as_ref()) {
+                self.say_changed(changed);
+                return None;
+            }
         }
-        None
+    }
+
+    /// Brings the inputs up to date for a burst of messages. A key ends the burst.
+    fn take_in(&mut self, first: Message, messages: &Receiver<Message>) -> Option<Command> {
+        let mut touched = Vec::new();
+        let (deadline, mut command) = (Instant::now() + MAX_DELAY, None);
+        let rest = std::iter::from_fn(|| (Instant::now() < deadline).then(|| messages.recv_timeout(QUIET).ok())?);
+        for message in [first].into_iter().chain(rest) {
+            match message {
+                Message::Touched(paths) => touched.extend(paths.iter().flat_map(|path| self.scope.aliases(path))),
+                Message::Key(key) => {
+                    command = Some(key);
+                    break;
+                }
+            }
+        }
+        touched.sort();
+        touched.dedup_by(|inner, outer| inner.starts_with(outer));
+        touched.iter().for_each(|path| self.scope.refresh(&mut self.files, path));
+        // A folder that was made anew has lost its watch.
+        self.outliers.retain(|path| touched.binary_search(path).is_err());
+        self.widen([]);
+        command
     }
 
     /// With no command, it is for a save.
@@ -174,27 +226,27 @@ impl Session<'_> {
             self.scope.refresh(&mut self.files, &settings.root);
         }
         let (mut plan, selected) = planned?;
-        if let Some(first) = differences(&self.tested, &self.files).first().filter(|_| command.is_none()) {
-            say(&format!("changed: {}", settings.show(first)));
-        }
-        // A custom runner's files may be of any kind.
-        let claimed = plan.specs.iter().filter(|spec| spec.file.is_none()).filter_map(|spec| spec.authored.clone());
-        self.widen(plan.mounts(&settings).into_iter().chain(claimed));
-        self.standing.outdate(&settings, &plan, &self.tested, &self.files);
+        let mounts = plan.mounts(&settings);
+        self.follow(&settings, &plan, &mounts);
+        self.standing.outdate(&settings, &plan, &mounts, &self.tested, &self.files);
         self.tested.clone_from(&self.files);
 
         let asked_for = plan.spec_count();
-        let failures = Failures::load(&settings, &plan);
-        let any = |job: &Job, specs: &[Spec], test: &dyn Fn(&Spec) -> bool| {
-            job.members.iter().any(|member| test(&specs[member.spec]))
-        };
+        let may_focus = |job: &Job| job.members.iter().any(|member| member.may_focus);
+        let may_be_focused = plan.jobs.iter().any(may_focus);
         match command {
             None if needs_every_spec(&settings) => {}
-            None => plan.jobs.retain(|job| any(job, &plan.specs, &|spec| !self.standing.contains(spec))),
+            None => {
+                // A focus must skip the same tests as it would in a whole run.
+                let is_any_due = plan.jobs.iter().any(|job| self.standing.calls_for(&plan, job));
+                let is_due = |job: &&Job| self.standing.calls_for(&plan, job) || is_any_due && may_focus(job);
+                plan.jobs = plan.jobs.iter().filter(is_due).cloned().collect();
+            }
             Some(Command::Failures) => keep_failures(&settings, &mut plan),
             Some(_) => {}
         }
-        plan.jobs.sort_by_key(|job| !any(job, &plan.specs, &|spec| failures.contains(&spec.shown_path)));
+        let failures = Failures::load(&settings, &plan);
+        plan.jobs.sort_by_key(|job| !job.members.iter().any(|it| failures.contains(&plan.specs[it.spec].shown_path)));
         let is_part = plan.spec_count() < asked_for;
         if is_part {
             // Coverage of a few specs would pass for that of all.
@@ -203,34 +255,53 @@ impl Session<'_> {
         }
         if is_part && plan.jobs.is_empty() && plan.type_tests.is_empty() {
             say("no spec loaded what changed");
-        } else {
-            let selected = Selected { is_part: is_part || selected.is_part, ..selected };
-            let round =
-                Round { lane: lane.as_deref(), selected, started, limited_since: started, cancellation: &cancellation };
-            self.test.execute(&settings, &plan, round, &mut |event| {
-                if let Event::File(file) = event {
-                    self.standing.record(file);
-                }
-            })?;
+            return Ok(());
         }
-        self.close_round(&plan, failures);
-        Ok(())
+        // A spec that is loaded only for its hooks gets no result of its own.
+        let members = plan.jobs.iter().flat_map(|job| &job.members);
+        let chosen = members.filter(|member| member.selection != Selection::Nothing);
+        let chosen: BTreeSet<_> = chosen.map(|member| &plan.specs[member.spec].shown_path).collect();
+        let selected = Selected { is_part: is_part || selected.is_part, ..selected };
+        let round =
+            Round { lane: lane.as_deref(), selected, started, limited_since: started, cancellation: &cancellation };
+        let mut strays = BTreeSet::new();
+        let executed = self.test.execute(&settings, &plan, round, &mut |event| {
+            if let Event::File(file) = event
+                && chosen.contains(&file.path)
+            {
+                self.standing.record(file, may_be_focused);
+                self.looked_at.insert(file.path.clone(), file.looked_at.clone());
+                strays.extend(file.loaded.iter().filter(|file| !self.files.contains_key(*file)).cloned());
+            }
+        });
+        self.close_round(&plan, strays);
+        executed.map(drop)
     }
 
-    fn close_round(&mut self, plan: &Plan, failures: Failures) {
-        let ran: Vec<_> = plan.jobs.iter().flat_map(|job| &job.members).map(|it| &plan.specs[it.spec]).collect();
-        // A string require may lead anywhere.
-        let strays: Vec<_> = self.standing.loaded().filter(|file| !self.files.contains_key(*file)).cloned().collect();
+    /// Takes in the files that the plan was made from.
+    fn follow(&mut self, settings: &Settings, plan: &Plan, mounts: &[PathBuf]) {
+        let project = plan.project.as_ref().and_then(|file| ProjectFile::read(settings, file).ok());
+        let has_sync_rules = project.is_some_and(|project| project.has_sync_rules);
+        if has_sync_rules != std::mem::replace(&mut self.scope.mounts_any_file, has_sync_rules) {
+            mounts.iter().for_each(|mount| self.scope.refresh(&mut self.files, mount));
+        }
+        // A custom runner's files may be of any kind.
+        let claimed = plan.specs.iter().filter(|spec| spec.file.is_none()).filter_map(|spec| spec.authored.clone());
+        self.widen(mounts.iter().cloned().chain(claimed));
+    }
+
+    /// `strays` are scripts that were loaded from where nothing is watched, since a string require may lead anywhere.
+    fn close_round(&mut self, plan: &Plan, strays: BTreeSet<PathBuf>) {
         self.widen(strays.clone());
         self.tested.extend(strays.into_iter().filter_map(|file| self.files.get(&file).cloned().map(|it| (file, it))));
-        // The snapshots that this round wrote call for no other.
-        for snapshot in ran.iter().filter_map(|spec| spec.snapshot_file()) {
-            [&mut self.files, &mut self.tested].into_iter().for_each(|inputs| self.scope.refresh(inputs, &snapshot));
-        }
-        let others = failures.files() - ran.iter().filter(|spec| failures.contains(&spec.shown_path)).count();
-        if others > 0 {
-            say(&format!("still failing, and not run this time: {others} of the spec files"));
-        }
+        // The snapshots that this round wrote set off no round, but the next one counts them as changes.
+        let ran = plan.jobs.iter().flat_map(|job| &job.members).map(|member| &plan.specs[member.spec]);
+        let folders: BTreeSet<_> = ran.filter_map(|spec| Some(spec.snapshot_file()?.parent()?.to_owned())).collect();
+        folders.iter().for_each(|folder| self.scope.refresh(&mut self.files, folder));
+
+        let specs: BTreeSet<_> = plan.specs.iter().map(|spec| &spec.shown_path).collect();
+        self.looked_at.retain(|spec, paths| specs.contains(spec) && !paths.is_empty());
+        self.fixtures.follow(self.looked_at.values().flat_map(|paths| paths.iter().cloned()).collect());
     }
 
     fn widen(&mut self, mounts: impl IntoIterator<Item = PathBuf>) {

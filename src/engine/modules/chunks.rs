@@ -16,6 +16,8 @@ use crate::vm::{Author, Bytecode};
 struct Chunks {
     ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
     by_name: FxHashMap<String, Arc<Script>>,
+    /// Those whose name another script then took.
+    displaced: Vec<Arc<Script>>,
 }
 
 pub(super) fn caller_of_require(scope: &Scope) -> Option<ModuleId> {
@@ -41,15 +43,10 @@ impl Scope<'_> {
 
     /// The files of the scripts that this world has loaded.
     pub fn loaded_files(&self) -> Vec<std::path::PathBuf> {
-        let file = |module: &ModuleId| match module {
-            ModuleId::File(path) => Some(path.to_path_buf()),
-            ModuleId::Instance(instance) => self.world.template.place.nodes().get(instance.0 as usize)?.file.clone(),
-        };
         let chunks = self.world.states.get::<Chunks>();
         let chunks = chunks.borrow();
-        // Two scripts may share a name, and a copy of one has no file under its own id.
-        let named = chunks.by_name.values().filter_map(|script| script.file.clone());
-        let mut files: Vec<_> = named.chain(chunks.ids.iter().filter_map(file)).collect();
+        let scripts = chunks.by_name.values().chain(&chunks.displaced);
+        let mut files: Vec<_> = scripts.filter_map(|script| script.file.clone()).collect();
         files.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
         files.dedup_by(|left, right| left.as_os_str() == right.as_os_str());
         files
@@ -92,7 +89,11 @@ impl Scope<'_> {
     fn push_script_by(&self, module: &ModuleId, author: Author, has_own_require: bool) -> Result<(), String> {
         let (name, script) = (self.chunk_name(module), scripts::of(self, module));
         let chunks = self.world.states.get::<Chunks>();
-        chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
+        let displaced = chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
+        chunks
+            .borrow_mut()
+            .displaced
+            .extend(displaced.filter(|other| other.file.is_some() && other.file != script.file));
         let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
         let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
 

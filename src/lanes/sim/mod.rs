@@ -27,7 +27,6 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
@@ -51,7 +50,6 @@ pub struct Stage<'a> {
     pub settings: &'a Settings,
     pub plan: &'a Plan,
     epoch: f64,
-    started: SystemTime,
     /// Whether an e2e spec starts in a Play session.
     plays: bool,
     pub cancellation: Cancellation,
@@ -65,7 +63,6 @@ impl<'a> Stage<'a> {
             settings,
             plan,
             epoch: settings.start_time.unwrap_or(noon_today) as f64,
-            started: SystemTime::now(),
             plays: true,
             cancellation: cancellation.clone(),
         }
@@ -79,8 +76,8 @@ impl<'a> Stage<'a> {
     /// A copy that borrows nothing, for threads that may outlive the run.
     pub fn detached(&self) -> DetachedStage {
         let (settings, plan) = (self.settings.clone(), self.plan.for_workers());
-        let Self { epoch, started, plays, .. } = *self;
-        DetachedStage { settings, plan, epoch, started, plays, cancellation: self.cancellation.clone() }
+        let Self { epoch, plays, .. } = *self;
+        DetachedStage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
     }
 
     /// Each `name` draws its own numbers, whichever other worlds run.
@@ -99,15 +96,14 @@ pub struct DetachedStage {
     settings: Settings,
     plan: Plan,
     epoch: f64,
-    started: SystemTime,
     plays: bool,
     cancellation: Cancellation,
 }
 
 impl DetachedStage {
     pub fn stage(&self) -> Stage<'_> {
-        let Self { ref settings, ref plan, epoch, started, plays, .. } = *self;
-        Stage { settings, plan, epoch, started, plays, cancellation: self.cancellation.clone() }
+        let Self { ref settings, ref plan, epoch, plays, .. } = *self;
+        Stage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
     }
 }
 

@@ -3,9 +3,7 @@
 //! This happens once the whole job is over, because a thread that a test started can still fail
 //! it, or need the engine, while a later test runs.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::findings::{self, MAX_DROPS_SHOWN};
 use super::host::{Recording, Status, Step};
@@ -17,9 +15,6 @@ use crate::lanes::uncaught::{self, LeftWaiting};
 use crate::plan::{Job, Kind, Selection};
 use crate::stdlib::SpecEffects;
 
-/// How far a file's time may lag behind the system's clock.
-const CLOCK_GRAIN: Duration = Duration::from_millis(20);
-
 /// A result for each of the job's members.
 pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
     let script_named = |chunk: &str| scope.script_named(chunk);
@@ -29,15 +24,9 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
     let mut files: Vec<_> =
         specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
-    let mut loaded = scope.loaded_files();
-    // A file that the run wrote itself would set off the next run, under `--watch`.
-    let is_older = |file: &PathBuf| {
-        file.metadata()
-            .is_ok_and(|it| it.is_file() && it.modified().is_ok_and(|time| time + CLOCK_GRAIN < stage.started))
-    };
-    loaded.extend(scope.world.states.get::<SpecEffects>().take().files_read.into_iter().filter(is_older));
-    let loaded = Arc::from(loaded);
-    files.iter_mut().for_each(|file| file.loaded.clone_from(&loaded));
+    let loaded = Arc::from(scope.loaded_files());
+    let looked_at = Arc::from_iter(scope.world.states.get::<SpecEffects>().take().looked_at);
+    files.iter_mut().for_each(|file| (file.loaded, file.looked_at) = (Arc::clone(&loaded), Arc::clone(&looked_at)));
     files[0].tests.reserve(recording.steps.len());
     for (member, full_name) in recording.todo {
         files[member].todo.insert(full_name);

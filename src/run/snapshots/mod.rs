@@ -47,7 +47,7 @@ impl fmt::Display for Tally {
             (self.updated, "updated"),
             (self.removed, "removed"),
             (self.obsolete, "obsolete (-u removes them)"),
-            (self.kept, "kept, because of an error in the background"),
+            (self.kept, "kept, because a thread failed or did not finish"),
         ];
         let parts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}"));
         write!(formatter, "{}", parts.collect::<Vec<_>>().join(", "))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::Scope;
 use crate::stdlib::binding::explain;
-use crate::stdlib::fs::{copy_file, note_read, path_arg};
+use crate::stdlib::fs::{copy_file, path_arg};
 use crate::vm::{Kind, Lua, Native, Result, Ret, fail};
 
 pub const FUNCTIONS: [(&str, Native); 14] = [
@@ -82,9 +82,6 @@ fn open(lua: &Lua) -> Result<Ret> {
         "a" => options.read(has_both).append(true).create(true),
         _ => return fail(format!("'{mode}' is not a mode: use r, w, x or a, with or without +")),
     };
-    if mode == "r" {
-        note_read(&Scope::of(lua)?, &path_arg(lua, 1)?);
-    }
     let file = (lua.arg(1)?, on_path(lua, "open", |path| options.open(path))?);
     let open = Scope::of(lua)?.world.states.get::<Open>();
     let Open { count, files } = &mut *open.borrow_mut();

@@ -13,6 +13,7 @@ use super::group::Group;
 use crate::engine::Scope;
 use crate::os::in_shell;
 use crate::stdlib::binding::{Options, OsText, explain};
+use crate::stdlib::fs::note_fixture;
 use crate::stdlib::host;
 use crate::stdlib::io::{Io, Mailbox, Opened};
 use crate::vm::{Kind, Lua, Result, fail};
@@ -39,6 +40,7 @@ impl Launched {
             Group::lead(&mut command);
         }
         set_surroundings(scope, &mut command, options)?;
+        note_named_files(scope, command.as_std());
         // A script's children may outlive it, as under Lune.
         command.stdin(input).stdout(output).stderr(error).kill_on_drop(is_spec);
         let io = Io::of(scope)?;
@@ -67,6 +69,15 @@ impl Launched {
         #[cfg(not(unix))]
         let code = status.code();
         Ok(code.unwrap_or(1))
+    }
+}
+
+/// What a program reads cannot be seen, but its command line often names it.
+fn note_named_files(scope: &Scope, command: &std::process::Command) {
+    let Some(folder) = command.get_current_dir() else { return };
+    for text in command.get_args().chain([command.get_program()]).filter_map(|it| it.to_str()) {
+        let paths = text.split_whitespace().chain([text]).map(|word| folder.join(word));
+        paths.filter(|path| path.exists()).for_each(|path| note_fixture(scope, &path));
     }
 }
 

@@ -7,6 +7,7 @@ mod models;
 mod mutator;
 mod parsers;
 mod programs;
+mod selecting;
 
 pub use files::damage;
 pub use mutator::Mutator;
