@@ -28,17 +28,24 @@ local openBlocks: { [Dialect.Suite]: Node } = setmetatable({}, { __mode = "k" })
 
 local LOADER_CHUNK = debug.info(Modules.new, "s")
 
---- Each module loads in a thread of its own, or else above a frame of our own loader. So the spec is
---- found on the stack only when it is the one loading.
+--- Each module loads in a thread of its own, or else above a frame of our own loader. So a spec is
+--- found on the stack only when the declaration is its own. If it has finished loading, that is an error.
 local function isSpecLoading(): boolean
-	local loading = Loading.get()
+	local loading, isLate = Loading.get(), false
 	local level, chunk = 1, debug.info(1, "s")
-	while loading and chunk and chunk ~= LOADER_CHUNK do
-		if chunk == loading.chunk then
+	while chunk and chunk ~= LOADER_CHUNK do
+		if loading and chunk == loading.chunk then
 			return true
+		elseif Loading.isSpec(chunk) then
+			-- A file's top level takes `...`. It runs once more if a client requires the module.
+			local _, takesAnything = debug.info(level, "a")
+			isLate = not takesAnything
 		end
 		level += 1
 		chunk = debug.info(level, "s")
+	end
+	if isLate then
+		error("tests must be declared while their file loads, and not inside a test or a later thread", 3)
 	end
 	return false
 end

@@ -27,6 +27,8 @@ export type Node = {
 	failures: { Host.Failure }?,
 	--- Whether it made assertions of its own while it did so.
 	hasAssertions: boolean?,
+	--- Set once its tests have run, after which a new one never would.
+	isFinished: boolean?,
 }
 
 local SEPARATOR = " › "
@@ -41,10 +43,17 @@ function Collector.within(site: Site, name: string): Site
 	return { spec = site.spec, fullName = site.fullName .. SEPARATOR .. name }
 end
 
+local function addChild(parent: Node, child: Node)
+	if parent.isFinished then
+		error(`"{child.name}" was declared too late to run: the tests of its block have finished`, 0)
+	end
+	table.insert(parent.children, child)
+end
+
 function Collector.addBlock(parent: Node?, site: Site, name: string, modifier: Modifier?): Node
 	local block: Node = { name = name, site = site, parent = parent, modifier = modifier, children = {}, hooks = {} }
 	if parent then
-		table.insert(parent.children, block)
+		addChild(parent, block)
 	end
 	return block
 end
@@ -59,7 +68,7 @@ function Collector.addTest(parent: Node, site: Site, name: string, callback: Cal
 		children = NO_CHILDREN,
 		hooks = NO_HOOKS,
 	}
-	table.insert(parent.children, test)
+	addChild(parent, test)
 	return test
 end
 

@@ -136,6 +136,7 @@ local function runBlock(suite: Suite, options: Options, block: Node, outer: Surr
 			end
 		end
 	end
+	block.isFinished = true
 	for _, test in postponed do
 		retry(suite, options, test, around, retries :: Dialect.Retries)
 	end

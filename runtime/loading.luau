@@ -15,11 +15,25 @@ export type Loading = {
 }
 
 local current: Loading? = nil
+--- The chunk of each spec that has begun to load in this world.
+local chunks: { [string]: boolean } = {}
 
 local Loading = {}
 
 function Loading.set(loading: Loading?)
 	current = loading
+	if loading then
+		chunks[loading.chunk] = true
+	end
+end
+
+--- Each world starts with nothing.
+function Loading.forget()
+	current, chunks = nil, {}
+end
+
+function Loading.isSpec(chunk: string): boolean
+	return chunks[chunk] == true
 end
 
 function Loading.get(): Loading?

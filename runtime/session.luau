@@ -67,6 +67,47 @@ local function hasContent(node: Node): boolean
 	return Collector.isTest(node) or node.failures ~= nil or node.hasAssertions == true
 end
 
+--- Whether a table has a function, at any depth, that is not the body of a test in `suite`.
+local function holdsOtherFunction(exported: { [any]: any }, suite: Suite, seen: { [any]: boolean }): boolean
+	seen[exported] = true
+	for _, value in next, exported do
+		if type(value) == "function" then
+			if not Collector.any(suite.root, function(node: Node)
+				return node.callback == value
+			end) then
+				return true
+			end
+		elseif type(value) == "table" and not seen[value] and holdsOtherFunction(value, suite, seen) then
+			return true
+		end
+	end
+	return false
+end
+
+--- A spec that declared tests as it loaded may also have returned some, which would never run.
+local function refuseSecondDialect(loader: Loader, loading: Loading.Loading, exported: any): Host.Failure?
+	local first, suite, second = loading.dialect, loading.suite, recognise(loader.dialects, exported)
+	if not first or not suite or not second then
+		return nil
+	end
+	local hasTests = false
+	if type(exported) == "table" then
+		hasTests = holdsOtherFunction(exported, suite, {})
+	else
+		-- Only a call can tell a TestEZ function from an empty one.
+		local trial = second.newSuite(loading.site)
+		local failure, block = Failure.attempt(trial.add :: any, loading.site, {}, exported)
+		hasTests = failure ~= nil or trial.complete ~= nil or Collector.any(block, hasContent)
+	end
+	if not hasTests then
+		return nil
+	end
+	return {
+		message = `this spec file declares {first.name} tests, so the {second.name} tests that it returns do not run`,
+		hint = "give each dialect a file of its own; if what it returns holds no tests, return nil",
+	}
+end
+
 --- Loads each spec into one suite. The first that has a dialect decides which.
 local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dialect?, Suite?)
 	local leader: Dialect?, suite: Suite? = nil, nil
@@ -96,6 +137,8 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 			local block = shared.root
 			if shared.add then
 				failure, block = Failure.attempt(shared.add, site, spec.nesting, exported)
+			elseif spec.form ~= "inline" then
+				failure = refuseSecondDialect(loader, loading, exported)
 			end
 			local mayBeEmpty = spec.isWrapper and dialect.nests or shared.complete
 			return failure or if mayBeEmpty or Collector.any(block, hasContent) then nil else NO_TESTS
@@ -121,7 +164,7 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 	local outcome: Job.Outcome = { hasFocus = false, strays = {}, jestStrays = {} }
 	local firstSite = { spec = 1, fullName = job.specs[1].name }
 	Failure.forget()
-	Loading.set(nil)
+	Loading.forget()
 
 	for _, file in job.setupFiles do
 		if

@@ -123,16 +123,20 @@ impl SelectionFlags {
         let mut plan = plan::make(settings, filter)?;
         if !self.test_path_pattern.is_empty() {
             plan.keep_specs(|spec| self.matches_path(&spec.shown_path));
+            // The others' passes would hide a mistyped one. In a workspace, it may be for another package.
+            for (pattern, number) in self.test_path_pattern.iter().zip(1..) {
+                let is_unused = !plan.specs.iter().any(|spec| pattern.matches_path(&spec.shown_path));
+                if is_unused && self.test_path_pattern.len() > 1 && !settings.is_package {
+                    plan.notes.push(format!("--test-path-pattern number {number} matches no spec"));
+                }
+            }
         }
         self.keep_projects(settings, &mut plan)?;
         Ok(plan)
     }
 
-    /// Jest matches whole paths, so a pattern for it may begin with a slash.
     fn matches_path(&self, path: &str) -> bool {
-        self.test_path_pattern
-            .iter()
-            .any(|pattern| pattern.matches_path(path) || pattern.matches_path(&format!("/{path}")))
+        self.test_path_pattern.iter().any(|pattern| pattern.matches_path(path))
     }
 
     /// Whether a pattern selects nothing, in a run that has type tests as well as specs.

@@ -107,6 +107,7 @@ impl WorkspaceFlags {
     pub fn run(&self, test: &Test, current: &Path, cancellation: &Cancellation) -> Result<Exit, Problem> {
         let started = Instant::now();
         let (workspace, settings) = self.start(test, current)?;
+        let mut notes = workspace.check()?;
         let packages = self.choose(&workspace)?;
         let mut session = Session {
             test,
@@ -144,7 +145,6 @@ impl WorkspaceFlags {
             }
         }
         others.extend(waiting.clone().map(|package| format!("{} (not started)", package.name)));
-        let mut notes = Vec::new();
         if waiting.len() == 0 && faults.is_empty() {
             faults.extend(session.unmatched());
             notes.extend(faults.iter().flat_map(|fault| fault.notes.clone()));

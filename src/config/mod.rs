@@ -19,6 +19,7 @@ mod state;
 mod studio;
 mod typecheck;
 mod values;
+mod walking;
 pub mod workspace;
 mod writing;
 
@@ -33,14 +34,15 @@ pub use engine::{AUTO_PARALLEL, Backend, Cloud, Pins, Upload};
 pub use jest_project::JestProject;
 pub use limits::Megabytes;
 pub use pattern::Pattern;
-pub use problem::{Problem, decode_text, parse_toml, read_text};
+pub use problem::{Problem, decode_text, listed, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use report::{FileFormat, Formatter, ProgressMode, Report};
-pub use root::{find_root, normalize, paths_in, relative};
+pub use root::{PACKAGE_FOLDERS, find_root, normalize, paths_in, relative};
 pub use runner::Runner;
 pub use schema::schema;
 pub use studio::{DataModel, Shutdown, Studio};
 pub use values::{BackgroundErrors, Globs, ProjectChoice, Seconds, Security, SignalBehavior};
+pub use walking::{own_files, walk_fault};
 pub use writing::{write_in_place, write_private, write_whole};
 
 pub const FILE_NAME: &str = "perilune.toml";
@@ -226,9 +228,10 @@ impl Settings {
     pub fn is_searched(&self, file: &Path) -> bool {
         self.roots
             .as_ref()
-            .is_none_or(|roots| roots.matches(self.below_root(file)) || roots.matches(".") || roots.matches(""))
+            .is_none_or(|roots| roots.covers(&self.root, file) || roots.matches(".") || roots.matches(""))
             || file.starts_with(&self.unit_folder)
             || file.starts_with(&self.e2e_folder)
+            || self.script_tests.covers(&self.root, file)
     }
 
     pub fn worker_count(&self) -> NonZeroUsize {

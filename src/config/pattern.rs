@@ -21,9 +21,10 @@ impl Pattern {
         self.0.find(text).is_some()
     }
 
-    /// `path` has forward slashes, and the pattern may be written for Windows.
+    /// `path` has forward slashes, and the pattern may be written for Windows. Jest matches whole paths, so a
+    /// pattern for it may begin with a slash.
     pub fn matches_path(&self, path: &str) -> bool {
-        self.matches(path) || self.matches(&path.replace('/', "\\"))
+        [path, &format!("/{path}")].iter().any(|path| self.matches(path) || self.matches(&path.replace('/', "\\")))
     }
 
     /// Jest joins a test's titles with spaces, and our reports with `›`. Either will do.

@@ -42,6 +42,13 @@ impl Problem {
     }
 }
 
+/// The first few of `items`, and how many more there are.
+pub fn listed(items: &[impl Display]) -> String {
+    const MAX_LISTED: usize = 3;
+    let first = items.iter().take(MAX_LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > MAX_LISTED { format!("{first}, and {} more", items.len() - MAX_LISTED) } else { first }
+}
+
 fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }

@@ -5,6 +5,17 @@ use std::path::{Component, Path, PathBuf};
 use super::workspace::{Workspace, is_set_up};
 use super::{FILE_NAME, foreign};
 
+/// Where Wally, npm and pesde put other people's packages.
+pub const PACKAGE_FOLDERS: [&str; 7] = [
+    "_Index",
+    "node_modules",
+    "roblox_packages",
+    "roblox_server_packages",
+    "luau_packages",
+    "lune_packages",
+    "lute_packages",
+];
+
 /// The nearest folder at or above `start` that has settings, or else a default Rojo project, or else
 /// another runner's settings. A workspace's package outranks the workspace. The search does not leave a git repository.
 pub fn find_root(start: &Path) -> PathBuf {

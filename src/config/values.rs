@@ -42,6 +42,8 @@ impl TryFrom<f64> for Seconds {
 #[serde(try_from = "Vec<String>")]
 pub struct Globs {
     set: GlobSet,
+    /// As they were written. Each is two globs of the set: itself, and all beneath it.
+    patterns: Vec<String>,
     /// The patterns that have no wildcard.
     pub plain_paths: Vec<PathBuf>,
 }
@@ -50,13 +52,13 @@ impl TryFrom<Vec<String>> for Globs {
     type Error = globset::Error;
     fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
         let (mut set, mut plain_paths) = (GlobSetBuilder::new(), Vec::new());
-        for pattern in patterns {
+        for pattern in &patterns {
             let pattern = pattern.replace('\\', "/");
             let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
             set.add(Glob::new(pattern)?).add(Glob::new(&format!("{pattern}/**"))?);
             plain_paths.extend((!pattern.contains(['*', '?', '[', '{'])).then(|| pattern.into()));
         }
-        Ok(Self { set: set.build()?, plain_paths })
+        Ok(Self { set: set.build()?, patterns, plain_paths })
     }
 }
 
@@ -67,8 +69,30 @@ impl Globs {
 
     /// As [`Self::matches`], for a file's path from `root`.
     pub fn covers(&self, root: &Path, file: &Path) -> bool {
-        !self.set.is_empty() && self.matches(file.strip_prefix(root).unwrap_or(file))
+        !self.set.is_empty()
+            && (self.matches(file.strip_prefix(root).unwrap_or(file))
+                || self.plain_paths.iter().any(|path| leads_round_to(root, path, file)))
     }
+
+    /// The patterns that cover none of `paths`.
+    pub fn unmatched<'a>(&self, root: &Path, paths: impl Iterator<Item = &'a Path>) -> Vec<&str> {
+        let mut unmatched: Vec<_> = self.patterns.iter().map(String::as_str).enumerate().collect();
+        for path in paths {
+            if unmatched.is_empty() {
+                break;
+            }
+            let globs = self.set.matches(path.strip_prefix(root).unwrap_or(path));
+            unmatched.retain(|(position, pattern)| {
+                !globs.iter().any(|glob| glob / 2 == *position) && !leads_round_to(root, pattern.as_ref(), path)
+            });
+        }
+        unmatched.into_iter().map(|(_, pattern)| pattern).collect()
+    }
+}
+
+/// Whether a path that no glob could match, as it has a `..` or is absolute, names `file` or a folder above it.
+fn leads_round_to(root: &Path, path: &Path, file: &Path) -> bool {
+    (path.is_absolute() || path.iter().any(|part| part == "..")) && file.starts_with(super::normalize(root, path))
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]

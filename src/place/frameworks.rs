@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::script_file::read_script;
 use super::tree::{NodeId, Place};
+use crate::syntax::{Lexer, has_member, has_name, has_tokens};
 
 /// A module, in the tree or on disk.
 struct Candidate<'a> {
@@ -33,7 +34,11 @@ pub struct Framework {
     is_copy: fn(&Candidate) -> bool,
 }
 
-const OUTSIDE_JEST: &str = "Do not import `JestGlobals` outside";
+/// Whether it has the message with which Jest's globals refuse to load outside a run.
+fn refuses_outside_jest(source: &str) -> bool {
+    const MESSAGE: &str = "Do not import `JestGlobals` outside";
+    source.contains(MESSAGE) && Lexer::new(source).any(|token| token.text.contains(MESSAGE))
+}
 
 const FRAMEWORKS: &[Framework] = &[
     Framework {
@@ -50,9 +55,9 @@ const FRAMEWORKS: &[Framework] = &[
         has_own_runner: true,
         is_copy: |module| match module.name {
             // roblox-ts's package only forwards to the real one, which need not be mounted.
-            "src" if module.source.contains(r#""@rbxts-js").JestGlobals"#) => true,
-            name if name.contains("est") && name.ends_with("lobals") && module.source.contains(OUTSIDE_JEST) => true,
-            _ => (module.child)("index").is_some_and(|index| index.contains(OUTSIDE_JEST)),
+            "src" if has_tokens(module.source, &[r#""@rbxts-js""#, ")", ".", "JestGlobals"]) => true,
+            name if name.contains("est") && name.ends_with("lobals") && refuses_outside_jest(module.source) => true,
+            _ => (module.child)("index").is_some_and(|index| refuses_outside_jest(&index)),
         },
     },
     Framework {
@@ -62,7 +67,7 @@ const FRAMEWORKS: &[Framework] = &[
         has_own_runner: true,
         is_copy: |module| {
             let is_named = module.name.eq_ignore_ascii_case("jest") || module.has_children(&["args.roblox"]);
-            is_named && module.source.contains(".runCLI") && module.source.contains(".SearchSource")
+            is_named && has_member(module.source, &["runCLI"]) && has_member(module.source, &["SearchSource"])
         },
     },
     Framework {
@@ -75,13 +80,14 @@ const FRAMEWORKS: &[Framework] = &[
     Framework {
         name: LUTEST,
         packages: &[LUTEST],
-        source: r#"return require("@perilune/lutest")"#,
+        source: LUTEST_STAND_IN,
         has_own_runner: false,
-        is_copy: |module| module.has_children(&["registry", "context"]) && module.source.contains("before_all"),
+        is_copy: |module| module.has_children(&["registry", "context"]) && has_name(module.source, &["before_all"]),
     },
 ];
 
 pub const LUTEST: &str = "lutest";
+pub const LUTEST_STAND_IN: &str = r#"return require("@perilune/lutest")"#;
 
 impl Framework {
     /// From `scope/name@version`, `@scope/name` or a repository's address.

@@ -12,6 +12,7 @@ use super::script_file::{quote, read_script};
 use super::tree::{NodeId, Place};
 use super::view::Loaded;
 use crate::config::Settings;
+use crate::syntax::mentions;
 
 const SPECS: &str = "PeriluneSpecs";
 const LUNETEST_SPECS: &str = "LuneTestSpecs";
@@ -117,7 +118,8 @@ pub fn library(place: &mut Place) {
         place.set_source(module, "return require(\"@perilune\")".into());
     }
     // Scripts that walk ReplicatedStorage should not meet a second copy that nobody asked for.
-    let is_wanted = || place.nodes().iter().any(|node| node.source().is_some_and(|text| text.contains(LUNETEST_SPECS)));
+    let is_wanted =
+        || place.nodes().iter().any(|node| node.source().is_some_and(|text| mentions(text, &[LUNETEST_SPECS])));
     if let Some(specs) = place.child(storage, SPECS).filter(|_| is_wanted()) {
         let mirror = folder(place, storage, LUNETEST_SPECS);
         add_forwarders(place, specs, mirror, &format!("game:GetService(\"ReplicatedStorage\").{SPECS}"));

@@ -107,6 +107,11 @@ impl Place {
         self.by_path.get(path).copied()
     }
 
+    /// Each node that was made from a file or a folder, with its path.
+    pub fn paths(&self) -> impl Iterator<Item = (NodeId, &Path)> {
+        self.by_path.iter().map(|(path, &id)| (id, &**path))
+    }
+
     pub fn referent(&self, referent: Ref) -> Option<NodeId> {
         self.by_referent.get(&referent).copied()
     }

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
 use crate::config::{Problem, Settings};
-use crate::place::{Dependencies, ProjectFile};
+use crate::place::{Dependencies, ProjectFile, read_script};
+use crate::syntax::is_lutest_module;
 
 /// A project that the user named, by its file or its folder.
 pub fn named(settings: &Settings, path: &Path) -> Result<PathBuf, Problem> {
@@ -88,11 +90,13 @@ pub fn leave_out_foreign_specs(
     let is_left_out = |file: &PathBuf| {
         foreign.iter().any(|folder| file.as_os_str().as_encoded_bytes().starts_with(folder.as_encoded_bytes()))
     };
-    survey.scripts.retain(|script| !is_left_out(script));
-
-    let mut left_out = specs.extract_if(.., is_left_out);
-    if let Some(first) = left_out.next() {
-        let (count, first) = (left_out.count() + 1, settings.show(&first));
+    let scripts: Vec<_> = survey.scripts.extract_if(.., |script| is_left_out(script)).collect();
+    let has_inline_tests =
+        |file: &PathBuf| !specs.contains(file) && !settings.leaves_out(file) && is_lutest_module(&read_script(file));
+    let mut left_out: BTreeSet<_> = scripts.into_par_iter().filter(has_inline_tests).collect();
+    left_out.extend(specs.extract_if(.., is_left_out));
+    if let Some(first) = left_out.first() {
+        let (count, first) = (left_out.len(), settings.show(first));
         notes.push(format!(
             "left out {count} spec files of other Rojo projects, such as {first}; run perilune in their folders"
         ));

@@ -2,13 +2,21 @@
 //!
 //! TestEZ nests specs by their place in the tree: the hooks of `Foo/init.spec`, or of `Foo.spec`,
 //! wrap every spec under `Foo`. Those share a world. Any other spec has one to itself.
+//!
+//! A TestEZ spec may borrow Jest's `expect`. It keeps its wrappers, and the world that they share is set up for Jest.
 
 use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::filter::{Filter, Selection};
 use super::form::{self, Form};
 use super::spec::Spec;
 use crate::place::{Place, module_path};
+use crate::syntax::{mentions, returns_function};
+
+const FOCUS_NAMES: [&str; 5] = ["FOCUS", "describeFOCUS", "itFOCUS", "fdescribe", "fit"];
 
 #[derive(Clone, Default)]
 pub struct Job {
@@ -28,11 +36,16 @@ pub struct Member {
     pub is_wrapper: bool,
     /// Whether its source has a word that TestEZ focuses with.
     pub may_focus: bool,
+    /// Whether it wraps another spec or is wrapped by one, and its source shows that it is TestEZ.
+    is_nested_testez: bool,
 }
 
 impl Member {
     /// For a spec that asked for Jest as it loaded.
     pub fn under_jest(&self) -> Self {
+        if self.is_nested_testez {
+            return Self { form: Form::Jest, ..self.clone() };
+        }
         Self { form: Form::Jest, nesting: Vec::new(), is_wrapper: false, may_focus: false, ..self.clone() }
     }
 
@@ -65,6 +78,10 @@ impl Job {
                 member.selection != Selection::Nothing || nearest.is_some_and(|inner| member.wraps(inner))
             });
             members.sort_by_cached_key(|member| member.nesting.join(" ").to_lowercase());
+            // The first member's form decides how the world loads them all.
+            if members.iter().any(|member| member.form == Form::Jest) && members[0].is_nested_testez {
+                members[0].form = Form::Jest;
+            }
         }
         jobs.retain(|job| !job.members.is_empty());
         jobs.sort_by_key(|job| job.members[0].spec);
@@ -80,11 +97,14 @@ impl Job {
         jest_strays: &[usize],
     ) -> (Vec<(usize, T)>, Vec<Member>) {
         let [strays, jest_strays] = [strays, jest_strays].map(BTreeSet::<&usize>::from_iter);
+        // A TestEZ spec that asked for Jest must not lose its wrappers, so they all run again.
+        let needs_wrappers = |position: &&usize| self.members.get(**position - 1).is_some_and(|it| it.is_nested_testez);
+        let all_run_again = self.members[0].is_nested_testez && jest_strays.iter().any(needs_wrappers);
         let (mut standing, mut strayed) = (Vec::new(), Vec::new());
         for ((member, result), position) in self.members.iter().zip(results).zip(1..) {
             if jest_strays.contains(&position) {
                 strayed.push(member.under_jest());
-            } else if strays.contains(&position) {
+            } else if all_run_again || strays.contains(&position) {
                 strayed.push(member.clone());
             } else {
                 standing.push((member.spec, result));
@@ -95,9 +115,13 @@ impl Job {
 }
 
 pub fn members(specs: &[Spec], place: Option<&Place>, filter: &Filter) -> Vec<Member> {
+    let source = |spec: &Spec| form::source(place, spec.node, spec.file.as_deref());
+    // A project's own Jest takes a whole file for its own.
+    let can_borrow_jest = place.is_none_or(|place| place.own_frameworks.is_empty());
     let member = |(position, (spec, selection)): (usize, (&Spec, Selection))| {
         let mut nesting = match spec.form {
             Form::Module => names(spec, place),
+            Form::Jest if can_borrow_jest && returns_function(&source(spec)) => names(spec, place),
             // Members with one nesting share a job.
             Form::Custom { runner, is_shared: true } => vec![format!("[runner {runner}]")],
             _ => Vec::new(),
@@ -106,14 +130,31 @@ pub fn members(specs: &[Spec], place: Option<&Place>, filter: &Filter) -> Vec<Me
         nesting.iter_mut().for_each(|name| name.truncate(name.strip_suffix(".spec").unwrap_or(name).len()));
         Member {
             spec: position,
-            may_focus: !nesting.is_empty() && has_focus_word(&form::source(place, spec.node, spec.file.as_deref())),
+            may_focus: !nesting.is_empty() && has_focus_word(&source(spec)),
             form: spec.form,
             nesting,
             selection,
             is_wrapper,
+            is_nested_testez: false,
         }
     };
-    specs.iter().zip(filter.select(specs)).enumerate().map(member).collect()
+    let mut members: Vec<_> = specs.par_iter().zip(filter.select(specs)).enumerate().map(member).collect();
+    let nested = nested(&members);
+    members.par_iter_mut().filter(|member| nested.contains(&member.spec)).for_each(|member| {
+        member.is_nested_testez = returns_function(&source(&specs[member.spec]));
+    });
+    members
+}
+
+/// The specs that wrap another, or that another wraps.
+fn nested(members: &[Member]) -> BTreeSet<usize> {
+    let by_nesting: FxHashMap<_, _> = members.iter().map(|member| (&member.nesting[..], member.spec)).collect();
+    let mut nested = BTreeSet::new();
+    for Member { spec, nesting, .. } in members {
+        let wrappers = (1..=nesting.len()).filter_map(|depth| by_nesting.get(&nesting[..depth]));
+        nested.extend(wrappers.filter(|&wrapper| wrapper != spec).flat_map(|&wrapper| [wrapper, *spec]));
+    }
+    nested
 }
 
 /// The spec's place in the tree, or for plain Luau, on disk.
@@ -126,11 +167,5 @@ fn names(spec: &Spec, place: Option<&Place>) -> Vec<String> {
 }
 
 pub(super) fn has_focus_word(source: &str) -> bool {
-    let is_word_at = |offset: usize, word: &str| {
-        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-        is_edge(source.as_bytes()[..offset].last()) && is_edge(source.as_bytes().get(offset + word.len()))
-    };
-    let has_word =
-        |word| source.contains(word) && source.match_indices(word).any(|(offset, _)| is_word_at(offset, word));
-    source.contains("FOCUS") || has_word("fit") || has_word("fdescribe")
+    mentions(source, &FOCUS_NAMES)
 }

@@ -8,8 +8,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::own_scripts::{self, OwnScript};
 use super::survey::{self, Survey};
-use super::{Filter, Form, Job, Plan, Sources, Spec, choose_project, form, jest, jobs, spec, type_tests, typescript};
+use super::{
+    Filter, Form, Job, Plan, Sources, Spec, choose_project, jest, jobs, lutest, named_paths, near_misses,
+    repeated_names, spec, type_tests, typescript,
+};
 use crate::config::{Problem, ProjectChoice, Settings};
 use crate::deep_stack;
 use crate::engine::Template;
@@ -30,7 +34,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     deep_stack::join_pool();
     let ahead = Ahead::new(Arc::new(BytecodeCache::of_project(&settings.root)), settings.worker_count());
     let dependencies = Dependencies::read(settings, &[&settings.root]);
-    let survey = survey::walk(settings, &dependencies);
+    let survey = survey::walk(settings, &dependencies)?;
     let type_tests = type_tests::find(settings, &survey)?;
     let checks_luau = type_tests.iter().any(|tests| !tests.is_typescript);
     // TypeScript's type tests alone need no place, and no compiled output.
@@ -45,7 +49,12 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let template = Arc::new(template.with_bytecode(ahead.cache.clone()));
     let place = place.as_deref();
 
-    let (mut specs, mut notes) = (found.specs(place)?, std::mem::take(&mut found.notes));
+    let mut notes = std::mem::take(&mut found.notes);
+    let spec_files = found.all_spec_files(place);
+    let scripts = own_scripts::read(settings, &found.dependencies, place, &found.survey.scripts, &spec_files);
+    let with_inline_tests =
+        lutest::with_tests(&scripts, lutest::names(settings, &found.dependencies, place, &scripts)?);
+    let mut specs = found.specs(place, spec_files, with_inline_tests.iter().map(|&position| &scripts[position]));
     let search = jest::Search {
         settings,
         template: &template,
@@ -60,8 +69,16 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         type_tests::write_inputs(settings, &template.place)?;
     }
     specs.extend(found.specs_for_runners(&mut notes)?);
-    specs.retain(|_| !settings.typecheck.only);
     specs.sort_by(|left, right| left.name.cmp(&right.name));
+    if settings.typecheck.only {
+        specs.clear();
+    } else {
+        named_paths::check(settings, &found.survey, &specs, &mut notes)?;
+        let (sources, specs, scripts, with_inline_tests) = (&found.sources, &*specs, &*scripts, &*with_inline_tests);
+        let mut misses = near_misses::Search { settings, place, sources, specs, scripts, with_inline_tests }.find();
+        misses.extend(found.survey.near_misses(settings, specs));
+        notes.extend(near_misses::note(misses).into_iter().chain(repeated_names::note(place, specs)));
+    }
 
     let Found { project, survey, dependencies, sources, .. } = found;
     Ok(Plan {
@@ -145,29 +162,44 @@ impl<'a> Found<'a> {
         .then(|| Spec::from_file(settings, place, file, authored))
     }
 
-    fn specs(&self, place: Option<&Place>) -> Result<Vec<Spec>, Problem> {
-        let Self { settings, dependencies, survey, .. } = self;
-        let (mut specs, mut files) = (Vec::new(), Vec::from_iter(&self.spec_files));
-        // Comparing paths takes them apart each time, which comparing their text does not.
-        let mut known: FxHashSet<&OsStr> = files.iter().map(|file| file.as_os_str()).collect();
+    /// Git may ignore a folder that the project mounts, such as a compiler's output, so the place may add some.
+    fn all_spec_files<'b>(&'b self, place: Option<&'b Place>) -> Vec<&'b PathBuf> {
+        let mut files = Vec::from_iter(&self.spec_files);
         if let Some(place) = place {
-            // Git may ignore a folder that the project mounts, such as a compiler's output.
+            // Comparing paths takes them apart each time, which comparing their text does not.
+            let known: FxHashSet<&OsStr> = files.iter().map(|file| file.as_os_str()).collect();
             let is_new_spec = |file: &&PathBuf| {
-                !known.contains(file.as_os_str()) && spec::is_spec(settings, file) && !dependencies.contains(file)
+                !known.contains(file.as_os_str())
+                    && spec::is_spec(self.settings, file)
+                    && !self.dependencies.contains(file)
             };
             let mounted = place.subtree(Place::ROOT).filter_map(|id| place.node(id).file.as_ref());
-            let ignored: BTreeSet<_> = mounted.filter(is_new_spec).collect();
-            known.extend(ignored.iter().map(|file| file.as_os_str()));
-            files.extend(ignored);
-            specs.extend(spec::without_files(place).filter(|_| self.place_file().is_some()));
+            files.extend(mounted.filter(is_new_spec).collect::<BTreeSet<_>>());
         }
-        let others =
-            survey.scripts.iter().filter(|file| !known.contains(file.as_os_str()) && !settings.leaves_out(file));
-        let inline = form::with_inline_tests(settings, place, dependencies, others.collect())?;
-        let inline = inline.into_iter().filter_map(|file| self.spec_of(place, file));
-        specs.extend(inline.map(|spec| Spec { form: Form::Inline, ..spec }));
+        files
+    }
+
+    fn specs<'b>(
+        &self,
+        place: Option<&Place>,
+        files: Vec<&PathBuf>,
+        with_inline_tests: impl Iterator<Item = &'b OwnScript<'b>>,
+    ) -> Vec<Spec> {
+        // Without a place file, a script that has no file is in a model, which may be anyone's.
+        let saved_place = place.filter(|_| self.place_file().is_some());
+        let mut specs: Vec<_> = saved_place.into_iter().flat_map(spec::without_files).collect();
+        for script in with_inline_tests {
+            let spec = match (script.file, saved_place.zip(script.node)) {
+                (Some(file), _) => self.spec_of(place, file),
+                (None, Some((place, node))) if place.node(node).class == "ModuleScript" => {
+                    specs.iter().all(|spec| spec.node != script.node).then(|| Spec::from_node(place, node))
+                }
+                (None, _) => None,
+            };
+            specs.extend(spec.map(|spec| Spec { form: Form::Inline, ..spec }));
+        }
         specs.par_extend(files.into_par_iter().filter_map(|file| self.spec_of(place, file)));
-        Ok(specs)
+        specs
     }
 
     fn specs_for_runners(&self, notes: &mut Vec<String>) -> Result<Vec<Spec>, Problem> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::form::{self, Form};
-use crate::config::{Settings, relative};
+use crate::config::{PACKAGE_FOLDERS, Settings, relative};
 use crate::engine::ModuleId;
 use crate::place::{NodeId, Place, is_script, module_path};
 
@@ -112,13 +112,13 @@ fn home_of(settings: &Settings, file: &Path) -> (Kind, PathBuf) {
     side.map_or((Kind::Server, settings.e2e_folder.clone()), |kind| (kind, settings.e2e_folder.join(kind.label())))
 }
 
-fn has_spec_suffix(name: &str) -> bool {
+pub(super) fn has_spec_suffix(name: &str) -> bool {
     name.ends_with(".spec") || name.ends_with(".test")
 }
 
 pub(super) fn is_spec(settings: &Settings, file: &Path) -> bool {
     let module = module_path(file);
-    let name = module.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let name = &*module.file_name().unwrap_or_default().to_string_lossy();
     let is_under_tests = || {
         settings.below_root(file).iter().any(|folder| folder == "tests")
             || file.starts_with(&settings.unit_folder)
@@ -134,8 +134,7 @@ pub(super) fn is_spec(settings: &Settings, file: &Path) -> bool {
 /// Whether a script with no file is the project's own. With no disk to go by, packages are known by
 /// their folder's name.
 pub(super) fn is_own(place: &Place, id: NodeId) -> bool {
-    let is_package = |name: &&str| matches!(*name, "_Index" | "node_modules") || name.ends_with("_packages");
-    !place.node(id).is_added && !place.names(id).iter().any(is_package)
+    !place.node(id).is_added && !place.names(id).iter().any(|name| PACKAGE_FOLDERS.contains(name))
 }
 
 /// The specs inside a place file.

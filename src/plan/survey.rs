@@ -1,9 +1,14 @@
 //! One walk over the project's own files.
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
+use super::near_misses::{NearMiss, Reason};
+use super::spec::{Spec, is_spec};
 use super::typescript::is_tsconfig;
-use crate::config::Settings;
+use crate::config::{PACKAGE_FOLDERS, Problem, Settings, normalize, own_files, walk_fault};
 use crate::place::{Dependencies, ProjectFile, is_script};
 
 #[derive(Default)]
@@ -14,56 +19,148 @@ pub struct Survey {
     pub type_tests: Vec<PathBuf>,
     /// The files of custom runners, of whatever kind.
     pub claimed: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
+    /// What may be or hold a spec, and is in none of the lists above.
+    pub passed_over: Vec<(PathBuf, Reason)>,
 }
 
-/// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name. The
-/// user's own git settings are not read, so that every machine finds the same specs.
-pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
-    let dependencies = dependencies.clone();
-    let walk = ignore::WalkBuilder::new(&settings.root)
-        .standard_filters(false)
-        .hidden(true)
-        .git_ignore(true)
-        .require_git(false)
-        .follow_links(true)
-        .filter_entry(move |entry| {
+/// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name, but for the
+/// places in which the settings say that tests are.
+pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Result<Survey, Problem> {
+    let walker = |start: &Path| {
+        let (mut walker, dependencies) = (own_files(start), dependencies.clone());
+        walker.follow_links(true).filter_entry(move |entry| {
             !(entry.file_type().is_some_and(|kind| kind.is_dir()) && dependencies.contains(entry.path()))
-        })
-        .build();
-
+        });
+        walker
+    };
     let mut survey = Survey::default();
-    for path in walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
-        let path = path.into_path();
-        if settings.runner_of(&path).is_some() {
-            survey.claimed.push(path.clone());
-        }
-        if super::type_tests::is_named(&path) {
-            survey.type_tests.push(path);
-        } else if is_script(&path) {
-            survey.scripts.push(path);
-        } else if ProjectFile::is_named(&path) {
-            survey.projects.push(path);
-        } else if is_tsconfig(&path) {
-            survey.tsconfigs.push(path);
+    survey.add(settings, walker(&settings.root).build())?;
+
+    let test_folders = [&settings.unit_folder, &settings.e2e_folder].map(PathBuf::clone);
+    let globs = settings.roots.iter().chain([&settings.script_tests]);
+    let named = globs.flat_map(|globs| &globs.plain_paths).map(|path| normalize(&settings.root, path));
+    for path in test_folders.iter().cloned().chain(named) {
+        if !survey.folders.contains(&path) && !survey.scripts.contains(&path) && path.exists() {
+            survey.add(settings, walker(&path).build())?;
+            survey.scripts.sort_unstable();
+            survey.scripts.dedup();
         }
     }
+
+    // Elsewhere, an ignored spec is most often a build's copy. Here it is most often a mistake.
+    let tests = settings.root.join("tests");
+    let others = test_folders.iter().filter(|folder| !folder.starts_with(&tests));
+    let known: FxHashSet<_> = survey.scripts.iter().map(|file| file.as_os_str()).collect();
+    for folder in others.chain([&tests]) {
+        let all = walker(folder).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
+        let ignored =
+            all.filter(|file| !known.contains(file.as_os_str()) && !is_hidden(file) && is_spec(settings, file));
+        survey.passed_over.extend(ignored.map(|file| (file, Reason::Ignored)));
+    }
+
     // A file that is named outright counts even where the walk does not go, as in `.lune/`.
     let named = settings.runners.iter().flat_map(|runner| &runner.files.plain_paths);
     survey.claimed.extend(named.map(|path| settings.root.join(path)).filter(|path| path.is_file()));
     survey.claimed.sort_unstable();
     survey.claimed.dedup();
-    survey
+    Ok(survey)
+}
+
+/// Editors keep their locks and backups in such files.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 impl Survey {
+    fn add(&mut self, settings: &Settings, walk: ignore::Walk) -> Result<(), Problem> {
+        for entry in walk {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
+                    self.folders.push(entry.into_path())
+                }
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                    self.add_file(settings, entry.into_path());
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    if let Some((path, cause)) = walk_fault(&error) {
+                        self.add_fault(settings, path, cause)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, settings: &Settings, path: PathBuf) {
+        if settings.runner_of(&path).is_some() {
+            self.claimed.push(path.clone());
+        }
+        if super::type_tests::is_named(&path) {
+            self.type_tests.push(path);
+        } else if is_script(&path) {
+            self.scripts.push(path);
+        } else if ProjectFile::is_named(&path) {
+            self.projects.push(path);
+        } else if is_tsconfig(&path) {
+            self.tsconfigs.push(path);
+        } else if let Some(extension) = path.extension().filter(|it| it.len() <= "luau".len())
+            && is_spec(settings, &path.with_extension(extension.to_ascii_lowercase()))
+            && !settings.leaves_out(&path)
+        {
+            self.passed_over.push((path, Reason::Name));
+        }
+    }
+
+    /// For a folder that cannot be read, or a link that cannot be followed.
+    fn add_fault(&mut self, settings: &Settings, path: &Path, cause: &std::io::Error) -> Result<(), Problem> {
+        let is_claimed = settings.runner_of(path).is_some();
+        if is_hidden(path)
+            || settings.exclude.covers(&settings.root, path)
+            || !settings.is_searched(path) && !is_claimed
+        {
+            return Ok(());
+        }
+        let (shown, or_exclude) = (settings.show(path), "or add it to `exclude`");
+        if !path.is_symlink() {
+            // It has only been deleted since its folder was listed.
+            if cause.kind() == ErrorKind::NotFound {
+                return Ok(());
+            }
+            let message = format!("{shown} cannot be read, and may hold specs: {cause}");
+            return Err(Problem::new(message, format!("correct its permissions, {or_exclude}")));
+        }
+        let may_be_folder = path.extension().is_none();
+        // A spec of this name would count only in a folder of tests.
+        let is_among_tests = is_spec(settings, &path.join("AnySpec.luau"));
+        if is_spec(settings, path) || is_claimed || may_be_folder && is_among_tests {
+            let message = format!("{shown}: this link cannot be followed, so its tests cannot run");
+            return Err(Problem::new(message, format!("point it at a file or folder, remove it, {or_exclude}")));
+        }
+        if may_be_folder && path.file_name().is_some_and(|name| !PACKAGE_FOLDERS.iter().any(|it| name == *it)) {
+            self.passed_over.push((path.to_owned(), Reason::BrokenLink));
+        }
+        Ok(())
+    }
+
+    /// What the walk passed over, unless it runs after all, as a file that the project mounts does.
+    pub fn near_misses(&self, settings: &Settings, specs: &[Spec]) -> Vec<NearMiss> {
+        let missed =
+            self.passed_over.iter().filter(|(path, _)| specs.iter().all(|spec| spec.file.as_ref() != Some(path)));
+        missed.map(|(path, reason)| NearMiss { shown: settings.show(path), reason: *reason }).collect()
+    }
+
     /// Says which runner has lost its files, if one has. Its tests would otherwise be missed in silence.
     pub fn idle_runner(&self, settings: &Settings) -> Option<String> {
         settings.runners.iter().enumerate().find_map(|(position, runner)| {
             let missing = runner.files.plain_paths.iter().find(|path| !settings.root.join(path).exists());
             let is_idle = !self.claimed.iter().any(|file| settings.runner_of(file) == Some(position));
+            let unmatched = runner.files.unmatched(&settings.root, self.claimed.iter().map(PathBuf::as_path));
             let fault = match missing {
                 _ if is_idle => "has no files".into(),
-                missing => format!("names \"{}\", which does not exist", missing?.display()),
+                Some(path) => format!("names \"{}\", which does not exist", path.display()),
+                None => format!("has \"{}\", which matches no file", unmatched.first()?),
             };
             Some(format!("runner {} in perilune.toml {fault}", position + 1))
         })

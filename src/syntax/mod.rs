@@ -8,13 +8,21 @@
 //! - `lexer` makes the tokens, from any text, even text with syntax errors.
 //! - `literal` gives the value of a string.
 //! - `questions` finds names, calls and their arguments.
+//! - `outline` finds what is outside every block, `imports` the modules that a script loads, and
+//!   `exports` the functions that it returns.
+//! - `declarations` knows how each dialect's tests look.
 //! - `cursor` is for code that follows the whole grammar, as coverage does.
 
 mod cursor;
+mod declarations;
+mod exports;
+mod imports;
 mod lexer;
 mod literal;
+mod outline;
 mod questions;
 
 pub use cursor::{Cursor, Unreadable};
+pub use declarations::{LUTEST_NAMES, is_lutest_module, names_jest, returns_function};
 pub use lexer::{Kind, Lexer, Position, Span, Token};
-pub use questions::{Code, has_name};
+pub use questions::{Code, has_member, has_name, has_tokens, mentions};

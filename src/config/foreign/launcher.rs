@@ -3,30 +3,36 @@
 use super::Stakes::{Comfort, Verdict};
 use super::{Reader, Translation, id, leaves, luau_table};
 use crate::config::{FILE_NAME, Problem};
+use crate::syntax::Code;
 
 /// In the order that Lune looks for them.
 pub const LAUNCHERS: [&str; 2] = ["lune/test.luau", ".lune/test.luau"];
 
-/// Where the declaration of its config begins, if this is LuneTest's launcher.
-fn config_offset(text: &str) -> Option<usize> {
-    let mut starts = text.match_indices("local config").map(|(offset, _)| offset);
-    starts
-        .find(|&offset| text[..offset].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(char::is_control))
-        .filter(|_| text.to_lowercase().contains("lunetest"))
+/// The index of the first token of its config's value.
+fn config_start(code: &Code) -> Option<usize> {
+    let declaration = code.find("local").find(|&index| code.text(index + 1) == "config")?;
+    code.find("=").find(|&index| index > declaration).map(|sign| sign + 1)
 }
 
+/// The launcher signs itself with its name, which may be only in the comment at its top.
 pub fn is_lunetests(text: &str) -> bool {
-    config_offset(text).is_some()
+    text.to_lowercase().contains("lunetest") && config_start(&Code::new(text)).is_some()
 }
 
-/// Where a later line assigns to a part of the config.
-fn change_offset(text: &str) -> Option<usize> {
-    let assigns = |line: &str| line.split_once('=').is_some_and(|(target, _)| !target.contains('('));
-    let is_change = |&offset: &usize| {
-        let (before, line) = (text[..offset].trim_end_matches([' ', '\t']), text[offset..].lines().next());
-        before.ends_with('\n') && line.is_some_and(assigns)
-    };
-    ["config.", "config["].iter().flat_map(|start| text.match_indices(start)).map(|(offset, _)| offset).find(is_change)
+/// The index of the token at which a later line assigns to a part of the config.
+fn later_change(code: &Code) -> Option<usize> {
+    code.find("config").find(|&index| {
+        let mut next = index + 1;
+        loop {
+            next = match code.text(next) {
+                "." => next + 2,
+                "[" => code.closer(next).unwrap_or(next) + 1,
+                _ => break,
+            };
+        }
+        let begins_line = index > 0 && code.tokens[index - 1].span.end.line < code.tokens[index].span.start.line;
+        begins_line && next > index + 1 && matches!(code.text(next), "=" | "+=" | "-=" | "*=" | "/=" | "..=")
+    })
 }
 
 pub fn translate(reader: &Reader, into: &mut Translation) -> Result<(), Problem> {
@@ -38,9 +44,10 @@ pub fn translate(reader: &Reader, into: &mut Translation) -> Result<(), Problem>
     let Some(name) = LAUNCHERS.into_iter().find(is_it) else { return Ok(()) };
     let text = reader.text(&reader.root.join(name))?;
     let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-    let start = config_offset(&text).unwrap_or_default();
-    let start = start + text[start..].find('=').map_or(0, |offset| offset + 1);
-    let config = change_offset(&text).map_or_else(|| luau_table::read(&text, start), Err).map_err(|offset| {
+    let code = Code::new(&text);
+    let start = config_start(&code).unwrap_or_default();
+    let config = later_change(&code).map_or_else(|| luau_table::read(&code, start), Err).map_err(|index| {
+        let offset = code.tokens.get(index).map_or(text.len(), |token| token.start);
         let hint = format!("the launcher is read, and never run: write the value out, or write a {FILE_NAME}");
         Problem::at(name, &text, Some(offset), "this part of the config is computed", hint)
     })?;

@@ -7,6 +7,7 @@ use rbx_reflection::ClassTag;
 use super::Stop;
 use super::bundle::{Bundle, HARNESS, place_bytes};
 use crate::place::EMPTY_TERRAIN_BYTES;
+use crate::syntax::has_member;
 
 const CLASS_ATTRIBUTE: &str = "PeriluneClass";
 /// The place's own contents of these are removed even if the project puts nothing there.
@@ -87,7 +88,7 @@ impl Bundle {
             })
             .collect();
         let matters = |name: &str| {
-            let is_named = || sources.iter().any(|source| source.contains(&format!(".{name}")));
+            let is_named = || sources.iter().any(|source| has_member(source, &[name]));
             FELT_PROPERTIES.contains(&name)
                 || !CARRIED_PROPERTIES.contains(&name) && name != "HttpEnabled" && is_named()
         };

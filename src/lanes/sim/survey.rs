@@ -1,5 +1,6 @@
 //! Every script of a project as the simulator would load it, so that a real engine can load the same.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -8,6 +9,7 @@ use super::{Simulator, Stage};
 use crate::embedded::library_named;
 use crate::engine::{Instance, ModuleId, Scope, Script};
 use crate::place::Place;
+use crate::syntax::Lexer;
 
 pub struct Surveyed {
     pub id: ModuleId,
@@ -44,7 +46,7 @@ fn examine(scope: &Scope, place: &Place, id: ModuleId) -> Option<Surveyed> {
     let script = scope.script_named(&chunk)?;
     let is_mounted = matches!(id, ModuleId::Instance(Instance(node)) if !place.node(node).is_added);
     let (mut links, mut libraries) = (Vec::new(), Vec::new());
-    for path in paths_in(&script.source) {
+    for path in paths_in(&script.source).iter().map(|path| &**path) {
         let is_robloxs = ["./", "../", "@self", "@game"].iter().any(|start| path.starts_with(start));
         if let Some(name) = library_named(path) {
             libraries.push((path.to_owned(), name));
@@ -55,10 +57,10 @@ fn examine(scope: &Scope, place: &Place, id: ModuleId) -> Option<Surveyed> {
     Some(Surveyed { id, chunk, script: script.clone(), syntax_error, links, libraries })
 }
 
-/// Whatever is quoted and could be a module's path. One that is none resolves to nothing.
-fn paths_in(source: &str) -> IndexSet<&str> {
-    let pieces = source.split(['"', '\'', '`']);
-    pieces
+/// Each string that could be a module's path. One that is none resolves to nothing.
+fn paths_in(source: &str) -> IndexSet<Cow<'_, str>> {
+    let strings = Lexer::new(source).filter_map(|token| token.string());
+    strings
         .filter(|text| ["./", "../", "@"].iter().any(|start| text.starts_with(start)) && !text.contains('\n'))
         .collect()
 }

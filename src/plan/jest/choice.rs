@@ -8,7 +8,8 @@ use super::CONFIG_NAME;
 use crate::config::Settings;
 use crate::engine::Template;
 use crate::place::{Dependencies, NodeId, Place, module_path};
-use crate::plan::{Form, Sources, Spec, spec};
+use crate::plan::{Form, Kind, Sources, Spec, form, spec};
+use crate::syntax::Code;
 
 /// What the search for specs has to go by.
 pub struct Search<'a> {
@@ -64,13 +65,13 @@ impl Search<'_> {
         mounted.chain(unmounted.map(|file| Script { node: None, file: Some(file) })).filter(is_own).collect()
     }
 
-    /// Says how many specs it took away.
+    /// Gives the paths of the specs that it took away.
     pub(super) fn amend(
         &self,
         scripts: &[Script],
         specs: &mut Vec<Spec>,
         opinion: impl Fn(Script) -> Opinion,
-    ) -> usize {
+    ) -> Vec<String> {
         let place = &*self.template.place;
         let known: BTreeSet<_> = specs.iter().map(|spec| (spec.node, spec.file.clone())).collect();
         let is_new = |script: &&Script| !known.contains(&(script.node, script.file.map(Path::to_owned)));
@@ -81,12 +82,27 @@ impl Search<'_> {
             None => script.node.map(|node| Spec::from_node(place, node)),
         }));
 
-        let count = specs.len();
-        specs.retain(|spec| match opinion(Script::of(spec)) {
-            Opinion::Matched | Opinion::Indifferent => true,
-            Opinion::Unmatched => spec.form != Form::Jest,
-            Opinion::Ignored => false,
-        });
-        count - specs.len()
+        let is_left_out = |spec: &mut Spec| match opinion(Script::of(spec)) {
+            Opinion::Matched | Opinion::Indifferent => false,
+            Opinion::Unmatched => spec.form == Form::Jest || is_ordinary_module(place, spec),
+            Opinion::Ignored => true,
+        };
+        let mut left_out: Vec<_> = specs.extract_if(.., is_left_out).map(|spec| spec.shown_path).collect();
+        left_out.sort();
+        left_out
     }
+}
+
+/// Jest projects may keep the variant of a module that tests use in a file such as `Backend.test.luau`. It only
+/// forwards to another module, or returns functions that take arguments, which a table's tests are never given.
+fn is_ordinary_module(place: &Place, spec: &Spec) -> bool {
+    if spec.form != Form::Module || spec.kind != Kind::Plain {
+        return false;
+    }
+    let source = form::source(Some(place), spec.node, spec.file.as_deref());
+    let code = Code::new(&source);
+    let forwards = code.returned().is_some_and(|index| {
+        code.is_at(index, &["require", "("]) && code.closer(index + 1) == Some(code.tokens.len() - 1)
+    });
+    forwards || code.exports().iter().any(|export| export.takes_arguments)
 }

@@ -168,6 +168,14 @@ pub(super) fn opinion(search: &Search, projects: &[Listed], script: Script) -> O
     }
 }
 
+/// A note for each project whose own patterns match no spec. It may only have none yet, or they may be mistyped.
+pub(super) fn empty_projects(search: &Search, projects: &[Listed], specs: &[Spec]) -> Vec<String> {
+    let is_empty = |it: &Listed| it.has_own_patterns() && !specs.iter().any(|spec| it.holds(search, Script::of(spec)));
+    let empty = projects.iter().zip(1..).filter(|(project, _)| is_empty(project));
+    let names = empty.map(|(project, number)| project.written.name.clone().unwrap_or(format!("{number}")));
+    names.map(|name| format!("the patterns of Jest project {name} match no spec")).collect()
+}
+
 /// Gives a spec the name and the config of the first project that holds it.
 pub(super) fn adopt(search: &Search, projects: &[Listed], spec: &mut Spec) -> Result<(), Problem> {
     let Some(project) = projects.iter().find(|project| project.holds(search, Script::of(spec))) else { return Ok(()) };

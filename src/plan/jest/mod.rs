@@ -111,6 +111,15 @@ fn read_projects(
     }
 
     let listed: BTreeSet<_> = projects.iter().flat_map(|project| project.config.projects.clone()).collect();
+    // A project that is listed holds its own specs, also if it is the one that does the listing.
+    for Project { module, root, config } in &mut projects {
+        let is_root_listed = matches!(root, Root::Node(root) if listed.contains(root));
+        let is_module_listed = matches!(module, Some(ModuleId::Instance(Instance(node)))
+            if listed.contains(node) || place.node(*node).parent.is_some_and(|folder| listed.contains(&folder)));
+        if is_root_listed || is_module_listed {
+            config.projects.clear();
+        }
+    }
     let is_stored = |node: &NodeId| (*node as usize) < place.nodes().len();
     for node in listed.into_iter().filter(is_stored) {
         if place.node(node).name != CONFIG_NAME && place.child(node, CONFIG_NAME).is_none() {
@@ -141,17 +150,27 @@ pub(super) fn apply(
     let projects = read_projects(search.settings, search.template, &scripts, notes, coverage)?;
     let nearest = |script: Script| {
         let paths = projects.iter().filter_map(|project| Some((project, project.path_of(place, script)?)));
-        paths.min_by_key(|(_, path)| path.matches('/').count())
+        // Several configs may have one `rootDir`, and each its own specs there.
+        paths.min_by(|left, right| {
+            let depth = |(_, path): &(&Project, String)| path.matches('/').count();
+            let is_unwanted = |(it, path): &(&Project, String)| it.opinion(place, script, path) != Opinion::Matched;
+            depth(left).cmp(&depth(right)).then_with(|| is_unwanted(left).cmp(&is_unwanted(right)))
+        })
     };
     let left_out = search.amend(&scripts, specs, |script| {
         nearest(script).map_or(Opinion::Indifferent, |(project, path)| project.opinion(place, script, &path))
     });
-    notes.extend((left_out > 0).then(|| format!("jest.config leaves out {left_out} of the spec files")));
+    if !left_out.is_empty() {
+        let (count, files) = (left_out.len(), crate::config::listed(&left_out));
+        notes.push(format!("jest.config leaves out {count} of the spec files: {files}"));
+    }
     if !listed.is_empty() {
         let left_out = search.amend(&scripts, specs, |script| listed::opinion(search, listed, script));
-        notes.extend(
-            (left_out > 0).then(|| format!("{left_out} of the spec files are in no Jest project, and are left out")),
-        );
+        if !left_out.is_empty() {
+            let (count, files) = (left_out.len(), crate::config::listed(&left_out));
+            notes.push(format!("{count} of the spec files are in no Jest project, and are left out: {files}"));
+        }
+        notes.extend(listed::empty_projects(search, listed, specs));
     }
 
     for spec in specs {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::config::{Problem, Settings, normalize};
+use crate::config::{PACKAGE_FOLDERS, Problem, Settings, normalize};
 use crate::place::{NodeId, Place, read_script};
+use crate::syntax::Lexer;
 
 const SOURCEMAP: &str = "sourcemap.json";
 const LIBRARY: &str = "perilune.luau";
@@ -20,10 +21,12 @@ const FIXED_INPUTS: [(&str, &str); 3] = [
         "export type Instance = any\nexport type Player = any\nexport type EnumItem = any\ndeclare task: any\n",
     ),
 ];
-const DEPENDENCIES: [&str; 3] = ["**/_Index/**", "**/node_modules/**", "**/*_packages/**"];
 
+/// Tries each line before the first token.
 fn has_in_header(file: &Path, is_it: impl FnMut(&str) -> bool) -> bool {
-    read_script(file).lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("--")).any(is_it)
+    let source = read_script(file);
+    let end = Lexer::new(&source).next().map_or(source.len(), |token| token.start);
+    source[..end].lines().map(str::trim).any(is_it)
 }
 
 pub fn is_strict(file: &Path) -> bool {
@@ -76,7 +79,7 @@ pub fn arguments(settings: &Settings, has_game: bool, files: &[PathBuf]) -> Resu
         definitions.push(input(settings, PLAIN_DEFINITIONS)?);
     }
     arguments.extend(definitions.iter().map(|file| format!("--definitions={file}")));
-    arguments.extend(DEPENDENCIES.map(|glob| format!("--ignore={glob}")));
+    arguments.extend(PACKAGE_FOLDERS.map(|folder| format!("--ignore=**/{folder}/**")));
     arguments.extend(files.iter().map(|file| format!("./{}", settings.show(file))));
     Ok(arguments)
 }

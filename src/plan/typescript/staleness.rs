@@ -18,6 +18,7 @@ use super::sources::map_path;
 use crate::config::{FILE_NAME, Problem, Settings, read_text};
 use crate::place::module_path;
 use crate::plan::spec::is_spec;
+use crate::syntax::Code;
 
 const MAX_LISTED: usize = 10;
 
@@ -138,9 +139,8 @@ impl<'a> Judge<'a> {
             return FxHashSet::default();
         }
         let began = built.iter().map(|file| modified(&file.output)).min().flatten();
-        let outputs: Vec<_> = built.par_iter().filter_map(|file| read_text(&file.output).ok()).collect();
-        let imports = outputs.iter().flat_map(|text| text.lines()).filter(|line| line.contains("TS.import("));
-        let imported: FxHashSet<_> = imports.flat_map(|line| line.split('"').skip(1).step_by(2)).collect();
+        let outputs = built.par_iter().filter_map(|file| read_text(&file.output).ok());
+        let imported: FxHashSet<_> = outputs.flat_map_iter(|text| Code::new(&text).required_names()).collect();
         let is_needed = |file: &&&File| {
             let module = module_path(&file.output);
             is_spec(settings, &file.output)

@@ -1,5 +1,6 @@
 //! A hash of everything that could change what an engine makes of a job.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -13,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::config::Settings;
 use crate::place::{NodeId, Place};
 use crate::plan::{Form, Job, Plan, SNAPSHOT_FOLDER};
+use crate::syntax::{Code, Token};
 
 /// Code that names one of these may read or start a script that it does not load.
 const REACHING_PROPERTIES: [&str; 3] = ["Source", "Enabled", "Disabled"];
@@ -58,9 +60,13 @@ fn add_properties(hasher: &mut Hasher, place: &Place, id: NodeId) {
     }
 }
 
-fn may_reach_other_scripts(source: &str) -> bool {
-    let mut mentions = REACHING_PROPERTIES.iter().flat_map(|name| source.match_indices(name));
-    mentions.any(|(offset, _)| source[..offset].ends_with(['.', '"', '\'', '`', '[']))
+/// A string that is only the property's name counts, since it may be used as a key.
+fn mentions_property(source: &str) -> bool {
+    let is_name = |text: Cow<str>| REACHING_PROPERTIES.contains(&&*text);
+    REACHING_PROPERTIES.iter().any(|name| source.contains(name)) && {
+        let code = Code::new(source);
+        code.members().map(|(_, name)| name).chain(code.tokens.iter().filter_map(Token::string)).any(is_name)
+    }
 }
 
 impl<'a> Fingerprints<'a> {
@@ -108,7 +114,7 @@ impl<'a> Fingerprints<'a> {
                 Some(nodes) => {
                     for source in nodes.iter().filter_map(|&id| place.node(id).source()) {
                         add(&mut hasher, source);
-                        covers_all |= may_reach_other_scripts(source);
+                        covers_all |= mentions_property(source);
                     }
                 }
                 None if file.extension().is_some_and(|it| it == "luau" || it == "lua") || file.is_file() => {

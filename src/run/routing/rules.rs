@@ -5,13 +5,13 @@ use crate::event::{FileResult, TestResult, Verdict};
 use crate::lanes::real::Lane;
 use crate::lanes::sim::World;
 use crate::plan::{Form, Job, Kind, Plan, Selection, Spec};
+use crate::syntax::{Code, has_member};
 
-/// An e2e spec with one of these in it may reach for a player after the point where the simulator stopped.
-const PLAYER_WORDS: [&str; 6] =
-    ["GetPlayers", "GetPlayerBy", "PlayerAdded", "Players:WaitFor", "Players:FindFirst", "Players\"):WaitFor"];
+/// The members that give a player.
+const PLAYER_MEMBERS: [&str; 3] = ["GetPlayers", "GetPlayerByUserId", "PlayerAdded"];
 /// Gaps with one of these in their names are in what only physics or a player does.
 const PLAYED_MEMBERS: [&str; 7] = ["Humanoid.", "Player.", "Impulse", "Touch", "Physics", "NetworkOwner", "Velocity"];
-const STEERING_WORDS: [&str; 2] = [".network", ".world"];
+const STEERING_MEMBERS: [&str; 2] = ["network", "world"];
 
 pub type Files = Vec<(usize, FileResult)>;
 
@@ -49,7 +49,7 @@ fn source<'a>(plan: &'a Plan, spec: &Spec) -> &'a str {
 /// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, which tests steer, and
 /// whether a filter's words select any.
 pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
-    let may_steer = |spec| STEERING_WORDS.iter().any(|word| source(plan, spec).contains(word));
+    let may_steer = |spec| has_member(source(plan, spec), &STEERING_MEMBERS);
     lane.can_play()
         && leader(plan, job).kind.is_e2e()
         && job.members.iter().all(|member| !matches!(member.selection, Selection::Named(_)))
@@ -75,6 +75,17 @@ pub fn needed_reason(kind: Kind, files: &Files) -> Option<String> {
     })
 }
 
+/// An e2e spec may do so after the point where the simulator stopped.
+fn reaches_for_player(source: &str) -> bool {
+    let code = Code::new(source);
+    code.members().any(|(index, name)| {
+        // What it is a member of: a name, or the string in `GetService("Players")`.
+        let owner = code.tokens[..index - 1].iter().rfind(|token| token.text != ")");
+        let is_of_players = owner.is_some_and(|it| it.string().unwrap_or(it.text.into()).ends_with("Players"));
+        PLAYER_MEMBERS.contains(&&*name) || is_of_players && (name == "WaitForChild" || name.starts_with("FindFirst"))
+    })
+}
+
 /// Why a lane that cannot play is no place for a job.
 pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'static str> {
     let spec = leader(plan, &world.job);
@@ -86,7 +97,7 @@ pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'stat
     });
     if spec.kind == Kind::Client {
         Some("it runs on a client")
-    } else if spec.kind.is_e2e() && (world.has_found_player || PLAYER_WORDS.iter().any(|word| source.contains(word))) {
+    } else if spec.kind.is_e2e() && (world.has_found_player || reaches_for_player(source)) {
         Some("it uses a player")
     } else {
         let has_played = world.has_needed_physics || gaps.chain(&world.silent_events).any(|member| is_played(member));

@@ -1,0 +1,93 @@
+//! Finding Lutest's tests, which may stand in any of the project's modules.
+//!
+//! A module has tests if it requires Lutest and uses a member such as `test`. Lutest goes by many names: its own,
+//! those in the project's manifests and `.luaurc` files, and that of any module which hands it on.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use super::own_scripts::OwnScript;
+use crate::config::{Problem, Settings, parse_toml, read_text};
+use crate::place::{Dependencies, LUTEST, LUTEST_STAND_IN, Place, module_path};
+use crate::syntax::{Code, LUTEST_NAMES};
+
+const MANIFEST: &str = "lutest.toml";
+
+/// Every name by which a `require` may reach Lutest itself.
+pub fn names(
+    settings: &Settings,
+    dependencies: &Dependencies,
+    place: Option<&Place>,
+    scripts: &[OwnScript],
+) -> Result<Vec<String>, Problem> {
+    let file = settings.root.join(MANIFEST);
+    let manifest: Value = if file.exists() { parse_toml(MANIFEST, &read_text(&file)?)? } else { Value::Null };
+    let discovery = &manifest["discovery"];
+    let tables = discovery.as_object().into_iter().flat_map(|tables| tables.values()).chain([discovery]);
+    let last_names = tables.filter_map(|table| table["require"].as_str()?.rsplit(['.', '/', '@']).next());
+    let known = last_names.chain(dependencies.aliases_of(LUTEST)).chain(LUTEST_NAMES);
+    let mut names: Vec<_> = known.map(str::to_owned).collect();
+
+    // A copy of Lutest that the project mounts under a name of its own.
+    let copies = place.into_iter().flat_map(|place| place.frameworks.iter().map(move |&id| (place, id)));
+    let copies = copies.filter(|&(place, id)| super::spec::is_own(place, id)).map(|(place, id)| place.node(id));
+    names.extend(copies.filter(|node| node.source() == Some(LUTEST_STAND_IN)).map(|node| node.name.clone()));
+
+    let mut folders: FxHashSet<&OsStr> = FxHashSet::default();
+    for file in scripts.iter().filter_map(|script| script.file) {
+        for folder in file.ancestors().skip(1) {
+            if !folders.insert(folder.as_os_str()) {
+                break;
+            }
+        }
+    }
+    let aliases: Vec<_> = folders.into_par_iter().flat_map_iter(|folder| aliases_in(folder.as_ref(), &names)).collect();
+    Ok([names, aliases].concat())
+}
+
+/// The aliases in a folder's `.luaurc` that lead to a module with one of `names`, or to the code inside it.
+fn aliases_in(folder: &Path, names: &[String]) -> Vec<String> {
+    let Ok(text) = std::fs::read_to_string(folder.join(".luaurc")) else { return Vec::new() };
+    let text = text.trim_start_matches('\u{feff}');
+    let config: Value = jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default();
+    let is_lutest = |target: &Value| {
+        let module = module_path(Path::new(target.as_str().unwrap_or_default()));
+        let name = module.iter().rfind(|part| *part != "src" && *part != "lib").unwrap_or_default().to_string_lossy();
+        names.iter().any(|known| known == name.trim_start_matches('@'))
+    };
+    let aliases = config["aliases"].as_object().into_iter().flatten();
+    // An alias may be written in either case.
+    aliases
+        .filter(|(_, target)| is_lutest(target))
+        .flat_map(|(alias, _)| [alias.clone(), alias.to_lowercase()])
+        .collect()
+}
+
+/// The positions of the `scripts` that have tests.
+pub fn with_tests(scripts: &[OwnScript], mut names: Vec<String>) -> Vec<usize> {
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    while !names.is_empty() {
+        let examine = |(position, script): (usize, &OwnScript)| {
+            let may_require = !seen.contains(&position) && names.iter().any(|name| script.source.contains(name));
+            let code = may_require.then(|| Code::new(&script.source)).filter(|code| code.requires_any(&names))?;
+            Some((position, code.has_lutest_tests(), code.hands_on_lutest(&names)))
+        };
+        let users: Vec<_> = scripts.par_iter().enumerate().filter_map(examine).collect();
+        names.clear();
+        for (position, has_tests, hands_on) in users {
+            seen.insert(position);
+            if has_tests {
+                found.push(position);
+            }
+            if hands_on {
+                names.push(scripts[position].name.clone());
+            }
+        }
+    }
+    found
+}

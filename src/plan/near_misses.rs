@@ -1,0 +1,177 @@
+//! Files that nearly look like specs, and do not run. They get one note between them.
+//!
+//! A false alarm on every run would teach people to ignore notes. So a name is enough only if it has a part such
+//! as `.spec`, and a script that another one names is taken for a helper.
+
+use std::fmt;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::own_scripts::OwnScript;
+use super::spec::has_spec_suffix;
+use super::{Form, Sources, Spec, form};
+use crate::config::{Settings, listed};
+use crate::place::{Place, UNREADABLE};
+use crate::syntax::{Code, is_lutest_module, names_jest, returns_function};
+
+const WORDS: [&str; 4] = ["spec", "specs", "test", "tests"];
+/// A script that declares tests has one of these.
+const SIGNS: [&str; 6] = ["describe", " it(", "\tit(", "JestGlobals", "jest-globals", "@std/test"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Name,
+    NotAModule,
+    InModel,
+    Ignored,
+    Unreadable,
+    BrokenLink,
+    RunsAsScript,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct NearMiss {
+    pub shown: String,
+    pub reason: Reason,
+}
+
+impl fmt::Display for NearMiss {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let reason = match self.reason {
+            Reason::Name => "not named *.spec.luau",
+            Reason::NotAModule => "not a ModuleScript",
+            Reason::InModel => "inside a model",
+            Reason::Ignored => "hidden, or ignored by git",
+            Reason::Unreadable => "cannot be read",
+            Reason::BrokenLink => "a link that leads nowhere",
+            Reason::RunsAsScript => "`script-tests` runs it as a script",
+        };
+        write!(formatter, "{} ({reason})", self.shown)
+    }
+}
+
+pub fn note(mut misses: Vec<NearMiss>) -> Option<String> {
+    misses.sort();
+    misses.dedup();
+    let remedy = "see docs/projects.md, or add to `exclude` what is no spec";
+    (!misses.is_empty()).then(|| format!("these may hold tests, which did not run: {}; {remedy}", listed(&misses)))
+}
+
+pub struct Search<'a> {
+    pub settings: &'a Settings,
+    pub place: Option<&'a Place>,
+    pub sources: &'a Sources,
+    /// Those that will run.
+    pub specs: &'a [Spec],
+    pub scripts: &'a [OwnScript<'a>],
+    /// The positions of the scripts that have Lutest's tests.
+    pub with_inline_tests: &'a [usize],
+}
+
+impl Search<'_> {
+    pub fn find(&self) -> Vec<NearMiss> {
+        let files: FxHashSet<_> = self.specs.iter().filter_map(|spec| Some(spec.file.as_ref()?.as_os_str())).collect();
+        let nodes: FxHashSet<_> = self.specs.iter().filter_map(|spec| spec.node).collect();
+        let examine = |(position, script): (usize, &OwnScript)| {
+            let runs = script.file.is_some_and(|file| files.contains(file.as_os_str()))
+                || script.node.is_some_and(|node| nodes.contains(&node));
+            let reason = if runs { None } else { self.reason(position, script) }?;
+            let is_helper = reason == Reason::Name && self.is_named_by_another(position);
+            (!is_helper).then(|| NearMiss { shown: self.show(script), reason })
+        };
+        let mut misses: Vec<_> = self.scripts.par_iter().enumerate().filter_map(examine).collect();
+        let as_scripts = self.specs.iter().filter(|spec| spec.form == Form::Script && self.has_other_dialect(spec));
+        misses.extend(as_scripts.map(|spec| NearMiss { shown: spec.shown_path.clone(), reason: Reason::RunsAsScript }));
+        misses
+    }
+
+    fn reason(&self, position: usize, script: &OwnScript) -> Option<Reason> {
+        let has_spec_part = script.name.split('.').skip(1).any(is_test_word) && !script.name.ends_with(".snap");
+        let Some(file) = script.file else {
+            let is_module = self.place?.node(script.node?).class == "ModuleScript";
+            return match script.model {
+                _ if !has_spec_part && !self.with_inline_tests.contains(&position) => None,
+                _ if !is_module => Some(Reason::NotAModule),
+                Some(_) if self.settings.place.is_none() && self.settings.base_place.is_none() => Some(Reason::InModel),
+                // One that is rightly named was left out by a `jest.config`, which has a note of its own.
+                _ => (!has_spec_suffix(&script.name)).then_some(Reason::Name),
+            };
+        };
+        if script.source.starts_with(UNREADABLE) {
+            return self.is_searched(file).then_some(Reason::Unreadable);
+        }
+        let is_script = script.name.ends_with(".server") || script.name.ends_with(".client");
+        let reason = if has_spec_part && is_script {
+            Reason::NotAModule
+        } else if has_spec_part || declares_tests(&script.source) || self.looks_like_table_spec(script, file) {
+            Reason::Name
+        } else {
+            return None;
+        };
+        self.is_searched(file).then_some(reason)
+    }
+
+    fn is_searched(&self, file: &Path) -> bool {
+        let authored = self.sources.authored(file);
+        !self.settings.leaves_out(authored) && (self.settings.is_searched(file) || self.settings.is_searched(authored))
+    }
+
+    /// Its name or its folder suggests tests, and it returns a table of functions that take nothing.
+    fn looks_like_table_spec(&self, script: &OwnScript, file: &Path) -> bool {
+        let (settings, name) = (self.settings, script.name.to_lowercase());
+        let folders = settings.below_root(file).parent().into_iter().flatten();
+        let is_likely = WORDS.iter().any(|word| name.ends_with(word))
+            || folders.filter_map(|folder| folder.to_str()).any(|folder| is_test_word(folder.trim_matches('_')))
+            || file.starts_with(&settings.unit_folder)
+            || file.starts_with(&settings.e2e_folder);
+        is_likely && {
+            let exports = Code::new(&script.source).exports();
+            // A module with a `run` is a check that someone starts by hand.
+            exports.iter().any(|it| it.is_function)
+                && !exports.iter().any(|it| it.takes_arguments || it.path == ["run"])
+        }
+    }
+
+    fn is_named_by_another(&self, position: usize) -> bool {
+        let script = &self.scripts[position];
+        let is_user = |source: &str| source.contains(&script.name) && Code::new(source).refers_to(&script.name);
+        self.specs.iter().any(|spec| is_user(&form::source(self.place, spec.node, spec.file.as_deref())))
+            || self.scripts.iter().enumerate().any(|(other, it)| other != position && is_user(&it.source))
+    }
+
+    /// A script's value is not looked at, so any tests that it returns are lost.
+    fn has_other_dialect(&self, spec: &Spec) -> bool {
+        let source = form::source(self.place, spec.node, spec.file.as_deref());
+        has_spec_suffix(&spec.name) && Code::new(&source).exports().iter().any(|it| it.is_function)
+            || declares_tests(&source) && returns_function(&source)
+            || is_lutest_module(&source)
+    }
+
+    fn show(&self, script: &OwnScript) -> String {
+        match (script.file, self.place.zip(script.node)) {
+            (None, Some((place, node))) => {
+                let name = place.names(node).join(".");
+                script.model.map_or(name.clone(), |model| format!("{name} in {}", self.settings.show(model)))
+            }
+            (file, _) => file.map(|file| self.settings.show(self.sources.authored(file))).unwrap_or_default(),
+        }
+    }
+}
+
+fn is_test_word(text: &str) -> bool {
+    WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// Whether loading it would declare tests of Jest or Lute, or it returns a TestEZ function.
+fn declares_tests(source: &str) -> bool {
+    SIGNS.iter().any(|sign| source.contains(sign)) && {
+        let code = Code::new(source);
+        if code.returned().is_some_and(|index| code.is_at(index, &["function", "(", ")"])) {
+            return code.find("it").any(|index| code.is_declaration(index) && !code.is_member(index));
+        }
+        code.top_level().into_iter().any(|index| code.is_declaration(index))
+            && (names_jest(source) || code.requires_any(&["test"]))
+    }
+}

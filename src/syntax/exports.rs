@@ -1,0 +1,74 @@
+//! The functions in the table that a script returns, as far as its source spells them out.
+
+use std::borrow::Cow;
+
+use super::lexer::Kind;
+use super::questions::Code;
+
+/// Deeper tables are not looked into.
+const MAX_DEPTH: usize = 16;
+
+/// A function or an inner table, under a key that is written out.
+pub struct Export<'a> {
+    /// The keys that lead to it from the returned table.
+    pub path: Vec<Cow<'a, str>>,
+    pub line: u32,
+    pub is_function: bool,
+    pub takes_arguments: bool,
+}
+
+impl<'a> Code<'a> {
+    /// In the order that they are written: in `return { ... }`, or for `return Name`, in what `Name` is set to and
+    /// in each `function Name.key()` and `Name.key = ...` outside every block.
+    pub fn exports(&self) -> Vec<Export<'a>> {
+        let (top_level, mut exports) = (self.top_level(), Vec::new());
+        let Some(start) = top_level.iter().rfind(|&&index| self.text(index) == "return") else { return exports };
+        let returned = start + if self.is_at(start + 1, &["table", ".", "freeze", "("]) { 5 } else { 1 };
+        self.add_fields(&[], returned, &mut exports);
+        let name = self.text(returned);
+        let is_name = self.tokens.get(returned).is_some_and(|token| token.kind == Kind::Word)
+            && matches!(self.text(returned + 1), "" | ";" | ")" | "::");
+        for &index in top_level.iter().filter(|_| is_name) {
+            let is_declaration = self.is_at(index, &["function", name]);
+            if !is_declaration && (self.text(index) != name || self.is_member(index)) {
+                continue;
+            }
+            let (mut path, mut next) = (Vec::new(), index + 1 + usize::from(is_declaration));
+            while let Some(key) = self.member(next + 1) {
+                path.push(key);
+                next += if self.text(next) == "[" { 3 } else { 2 };
+            }
+            if is_declaration && !path.is_empty() {
+                let takes_arguments = self.text(next - 2) == ":" || !self.is_at(next, &["(", ")"]);
+                let line = self.tokens[index].span.start.line;
+                exports.push(Export { path, line, is_function: true, takes_arguments });
+            } else if self.text(next) == "=" {
+                self.add_value(path, next + 1, &mut exports);
+            }
+        }
+        exports
+    }
+
+    fn add_value(&self, path: Vec<Cow<'a, str>>, value: usize, exports: &mut Vec<Export<'a>>) {
+        let is_function = self.text(value) == "function";
+        if !path.is_empty() && (is_function || self.text(value) == "{") {
+            let takes_arguments = is_function && !self.is_at(value + 1, &["(", ")"]);
+            let line = self.tokens[value].span.start.line;
+            exports.push(Export { path: path.clone(), line, is_function, takes_arguments });
+        }
+        self.add_fields(&path, value, exports);
+    }
+
+    fn add_fields(&self, path: &[Cow<'a, str>], opener: usize, exports: &mut Vec<Export<'a>>) {
+        if self.text(opener) != "{" || path.len() == MAX_DEPTH {
+            return;
+        }
+        let inside = opener + 1..self.closer(opener).unwrap_or(opener);
+        for sign in self.outermost(inside).into_iter().filter(|&index| self.text(index) == "=") {
+            let key = if self.text(sign - 1) == "]" { self.member(sign - 2) } else { Some(self.text(sign - 1).into()) };
+            if let Some(key) = key {
+                self.add_value([path, &[key]].concat(), sign + 1, exports);
+            }
+        }
+    }
+}

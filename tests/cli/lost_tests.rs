@@ -1,0 +1,246 @@
+//! No test is dropped in silence: it runs, or the run says which file and why.
+
+use crate::support::Project;
+
+const PASSING: &str = "return { ok = function() end }";
+const FAILING: &str = "return { bad = function() error('boom') end }";
+const NOTE: &str = "these may hold tests";
+const INLINE: &str = "require('@lutest').test('bad', function() error('boom') end) return {}";
+
+#[test]
+fn a_spec_that_declares_tests_may_not_also_return_some() {
+    for declares in [
+        "require(game.ReplicatedStorage.Dev.JestGlobals).it('a', function() end)",
+        "require('@lutest').test('a', function() end)",
+        "require('@std/test').case('a', function() end)",
+    ] {
+        let run =
+            |returned: &str| Project::with_jest().file("src/a.spec.luau", format!("{declares}\n{returned}")).test(&[]);
+        run("return { group = { bad = error } }")
+            .ends(1, "FAILED  1 passed, 1 failed")
+            .has("the table tests that it returns");
+        run("return function() it('b', error) end").exits(1).has("the testez tests that it returns");
+        run("local t = { name = 'a' } t.self = t return t").passes(1);
+        run("return function() end").passes(1);
+    }
+    Project::empty().file("a.spec.luau", "return require('@lutest').test('a', function() end)").test(&[]).passes(1);
+}
+
+#[test]
+fn a_test_that_is_declared_too_late_is_an_error() {
+    let run = |spec: &str| Project::game().file("src/a.spec.luau", spec).test(&[]).exits(1);
+    let lutest = "local t = require('@lutest')";
+    run(&format!("{lutest} t.test('a', function() t.test('b', error) end)")).has("while their file loads");
+    run(&format!("{lutest} t.test('a', task.wait) task.defer(function() t.test('b', error) end)"))
+        .has("while their file loads");
+    run("return function() it('a', function() end) afterAll(function() it('b', error) end) end").has("too late");
+    run("local t, kept = require('@std/test') t.suite('s', function(s) kept = s s:case('a', print) end)
+        t.case('b', function() kept:case('c', error) end)")
+    .has("\"c\" was declared too late");
+}
+
+#[test]
+fn a_module_with_inline_tests_may_load_again_on_a_client() {
+    let module = "require('@lutest').test('a', function()
+        require('@perilune').network.join().run(function() require(game.ReplicatedStorage.Shared.Shop) end)
+    end) return {}";
+    Project::game().file("src/Shop.luau", module).test(&[]).passes(1);
+}
+
+#[test]
+fn a_test_that_replaces_another_is_named() {
+    let run = |spec: &str| Project::empty().file("a.spec.luau", spec).test(&[]).exits(0);
+    run("return { g = { a = function() error() end,\n['a'] = function() end } }").has("\"g › a\" in a.spec.luau:2");
+    run("local T = {} function T.a() error() end\nT.a = function() end return T").has("\"a\" in a.spec.luau:2");
+    run("return { g = { a = function() end }, h = { a = function()
+        local x = if true then { b = function() end } else { b = function() end } end, b = function() end } }")
+    .lacks("replaces");
+}
+
+#[test]
+fn files_that_nearly_look_like_specs_get_one_note() {
+    let model = serde_json::json!({ "className": "Folder", "children": [
+        { "name": "Inner.spec", "className": "ModuleScript", "properties": { "Source": FAILING } }] })
+    .to_string();
+    let files = [
+        ("tests/unit/WalletTest.luau", FAILING, "not named"),
+        ("Tests/ShopSpec.luau", FAILING, "not named"),
+        ("src/coin_spec.luau", FAILING, "not named"),
+        ("src/Sword.Spec.luau", "", "not named"),
+        ("src/Axe.spec.LUAU", "", "not named"),
+        ("src/Checks.luau", "return function() it('a', function() end) end", "not named"),
+        ("src/Cases.luau", "local t = require('@std/test') t.case('a', function() end)", "not named"),
+        ("src/Door.spec.server.luau", "", "not a ModuleScript"),
+        ("src/Crate.model.json", &model, "inside a model"),
+        ("tests/local/a.spec.luau", FAILING, "hidden, or ignored"),
+    ];
+    let game = || Project::with_test("").file(".gitignore", "local");
+    for (path, source, reason) in files {
+        let project = game().file(path, source);
+        project.test(&[]).passes(1).has(&format!("{path} ({reason}"));
+        project.settings(&format!("exclude = ['{path}']")).test(&[]).passes(1).lacks(NOTE);
+    }
+    let all = files.iter().fold(game(), |project, (path, source, _)| project.file(path, source)).test(&[]);
+    assert_eq!(all.has(", and 7 more").text.matches(NOTE).count(), 1);
+}
+
+#[test]
+fn helpers_and_ordinary_modules_get_no_note() {
+    Project::with_test("require(script.Parent.SharedTests)")
+        .file("src/SharedTests.luau", "return function() it('a', function() end) end")
+        .file("src/WeaponSpec.luau", "return { damage = 1, sounds = {} }")
+        .file("src/HitTest.luau", "return { hits = function(point) end }")
+        .file("src/Text.luau", "return function() end -- describe it('a', function() end)")
+        .file("tests/Smoke.luau", "return { run = function() end }")
+        .file("tests/RunTests.server.luau", "print('running')")
+        .file("tests/unit/Fixtures.luau", PASSING)
+        .file("tests/unit/ASpec.luau", "return { a = require('./Fixtures').ok }")
+        .test(&[])
+        .passes(2)
+        .lacks(NOTE);
+}
+
+#[test]
+fn a_spec_that_is_run_as_a_script_is_named() {
+    let project = Project::empty().file("checks/a.spec.luau", FAILING).settings("script-tests = ['checks']");
+    project.test(&[]).has("checks/a.spec.luau (`script-tests` runs it as a script)");
+}
+
+#[test]
+fn only_a_package_managers_folder_holds_dependencies() {
+    Project::game().file("src/gem_packages/a.spec.luau", FAILING).test(&[]).fails_with("boom");
+}
+
+#[test]
+fn inline_tests_are_found_wherever_specs_are() {
+    Project::game().file("src/Shop.luau", INLINE).file(".gitignore", "src").test(&[]).fails_with("boom");
+    let place = format!(
+        r#"<roblox version="4"><Item class="ReplicatedStorage"><Properties><string name="Name">ReplicatedStorage</string></Properties>
+        <Item class="ModuleScript"><Properties><string name="Name">Shop</string><string name="Source">{INLINE}</string></Properties></Item></Item></roblox>"#
+    );
+    Project::empty().file("game.rbxlx", place).test(&["--place", "game.rbxlx"]).fails_with("boom");
+    let other =
+        Project::with_test("").file("demo/default.project.json", r#"{ "name": "a", "tree": { "$path": "src" } }"#);
+    other.file("demo/src/Shop.luau", INLINE).test(&[]).passes(1).has("demo/src/Shop.luau");
+}
+
+#[test]
+fn a_setting_that_matches_nothing_is_named() {
+    let run = |settings: &str| Project::with_test("").file("checks/a.luau", "").settings(settings).test(&[]);
+    for settings in [
+        "unit-folder = 'typo'",
+        "e2e-folder = 'typo'",
+        "roots = ['src', 'typo']",
+        "roots = ['src', 'typo/*']",
+        "script-tests = ['checks', 'typo.luau']",
+        "script-tests = ['checks/*.typo']",
+    ] {
+        run(settings).exits(64).has("typo");
+    }
+    run("[[runners]]\nfiles = ['checks/*', 'typo/*']").exits(4).has("\"typo/*\", which matches no file");
+    run("pin.engine = ['typo']").passes(1).has("\"typo\" in `pin.engine` matches no spec");
+    run("[[jest-projects]]\nname = 'one'\ninclude = ['typo/*']").has("Jest project one match no spec");
+    run("e2e-folder = 'tests/e2e'\nroots = ['s*']\nexclude = ['typo']").passes(1);
+    let patterns = ["--test-path-pattern", "a.spec", "--test-path-pattern", "typo"];
+    Project::with_test("").test(&patterns).passes(1).has("--test-path-pattern number 2 matches no spec");
+    let foreign = Project::with_test("").file("luau-run.toml", "test.roots = ['src', 'typo']");
+    foreign.test(&[]).passes(1).has("\"typo\" in `roots`");
+}
+
+#[test]
+fn what_a_setting_names_is_searched_wherever_it_is() {
+    let run = |path: &str, settings: &str| {
+        let project = Project::empty().file("game/src/a.spec.luau", PASSING).file("game/.gitignore", "ignored");
+        let project = project.file(path, "error('boom')").file("game/perilune.toml", settings);
+        project.run_in("game", &["test"]).ends(1, "FAILED  1 passed, 1 failed").has("boom");
+    };
+    run("game/.lune/check.luau", "script-tests = ['.lune/check.luau']");
+    run("game/checks/a.luau", "script-tests = ['checks']\nroots = ['src']");
+    run("game/ignored/ASpec.luau", "unit-folder = 'ignored'");
+    run("beside/ASpec.luau", "unit-folder = '../beside'");
+    run("beside/a.spec.luau", "roots = ['src', '../beside']");
+}
+
+#[test]
+fn a_broken_link_where_specs_could_be_is_not_a_pass() {
+    for link in ["src/b.spec.luau", "tests/unit/Shop"] {
+        let project = Project::with_test("").link(link, "gone");
+        project.test(&[]).exits(64).has(&format!("{link}: this link cannot be followed"));
+        project.settings(&format!("exclude = ['{link}']")).test(&[]).passes(1);
+    }
+    Project::with_test("").link("modules", "gone").test(&[]).passes(1).has("modules (a link that leads nowhere)");
+    Project::with_test("").link("src/.#a.spec.luau", "gone").link("a.png", "gone").test(&[]).passes(1).lacks(NOTE);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_read_is_not_a_pass() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::with_test("").file("more/a.spec.luau", FAILING);
+    let set_mode = |mode| std::fs::set_permissions(project.path("more"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0o000);
+    let (is_readable, run) = (project.path("more").read_dir().is_ok(), project.test(&[]));
+    set_mode(0o755);
+    // The root user can read it all the same.
+    if is_readable {
+        run.exits(1).has("boom")
+    } else {
+        run.exits(64).has("more cannot be read")
+    };
+}
+
+#[test]
+fn a_jest_config_that_lists_itself_keeps_its_specs() {
+    for entry in ["script.Parent", "script"] {
+        Project::with_jest()
+            .file("src/jest.config.luau", format!("return {{ projects = {{ {entry}, script.Parent.inner }} }}"))
+            .jest_spec("src/a.spec.luau", "it('a', function() end)")
+            .jest_spec("src/inner/b.spec.luau", "it('b', function() end)")
+            .test(&[])
+            .passes(2);
+    }
+}
+
+#[test]
+fn jest_configs_may_share_a_root() {
+    let config = |name| format!("return {{ rootDir = script.Parent.Parent, testMatch = {{ '**/{name}.spec' }} }}");
+    let project = ["a", "b"].iter().fold(Project::with_jest(), |project, name| {
+        let project = project.file(format!("src/{name}/jest.config.luau"), config(name));
+        project.jest_spec(&format!("src/{name}.spec.luau"), "it('a', function() end)")
+    });
+    project.test(&[]).passes(2);
+}
+
+#[test]
+fn a_jest_config_leaves_out_an_unmatched_module_by_name() {
+    Project::with_jest()
+        .file("src/jest.config.luau", "return { testMatch = { '**/*.spec' } }")
+        .file("src/Backend.test.luau", "return { double = function(n) return n * 2 end }")
+        .file("src/Host.test.luau", "return require('./Backend.test')")
+        .file("src/table.test.luau", PASSING)
+        .test(&[])
+        .passes(1)
+        .has("leaves out 2 of the spec files: src/Backend.test.luau, src/Host.test.luau");
+}
+
+#[test]
+fn a_workspace_loses_no_package_and_no_spec() {
+    let workspace = |packages: &str| {
+        Project::empty()
+            .file("packages/shop/a.spec.luau", PASSING)
+            .settings(&format!("workspace.packages = [{packages}]"))
+    };
+    for typo in ["packages/typo", "typo/*"] {
+        workspace(&format!("'packages/shop', '{typo}'")).test(&["--workspace"]).exits(64).has(typo);
+    }
+    let pnpm = workspace("").file("pnpm-workspace.yaml", "packages: ['packages/*', 'apps/*']");
+    pnpm.test(&["--workspace"]).passes(1).has("\"apps/*\" among the workspace's packages matches no folder");
+    workspace("'packages/*'").file("packages/inline/Shop.luau", INLINE).test(&["--workspace"]).exits(1).has("boom");
+    workspace("'packages/*', '!packages/old'")
+        .file("tests/RootSpec.luau", FAILING)
+        .file("packages/old/a.spec.luau", FAILING)
+        .test(&["--workspace"])
+        .passes(1)
+        .has("in no package, and did not run: tests/RootSpec.luau;");
+}
