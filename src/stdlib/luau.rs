@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::binding::{Options, bytes_arg, push_library};
 use super::host;
 use crate::engine::Scope;
-use crate::vm::{self, Author, Bytecode, Error, Kind, Levels, Lua, Result, Ret, fail};
+use crate::vm::{self, Bytecode, Error, Kind, Levels, Lua, Result, Ret, fail};
 
 const DEFAULT_NAME: &str = "luau.load(...)";
 
@@ -51,7 +51,7 @@ fn given_bytecode(scope: &Scope, bytes: &[u8]) -> Result<Bytecode> {
 pub fn load(lua: &Lua) -> Result<Ret> {
     let (scope, source) = (Scope::of(lua)?, bytes_arg(lua, 1)?);
     let (name, environment) = if lua.kind(2) == Kind::String {
-        (lua.read(2), scope.push_script_globals(Author::Tests))
+        (lua.read(2), scope.push_script_globals(scope.author_of_strings()))
     } else {
         let options = Options::arg(lua, 2)?;
         (options.get::<String>("debugName")?, push_globals(&scope, options)?)
@@ -62,20 +62,20 @@ pub fn load(lua: &Lua) -> Result<Ret> {
     } else {
         bytecode(&source, Levels::STUDIO, &name)?
     };
-    scope.load_chunk(&bytecode, &name, Author::Tests, environment);
+    scope.load_chunk(&bytecode, &name, scope.author_of_strings(), environment);
     Ok(Ret::Values(1))
 }
 
 /// The chunk gets a copy of `environment`, so what it assigns does not show in that table.
 fn push_globals(scope: &Scope, options: Options) -> Result<i32> {
     let Some(given) = options.of_kind("environment", Kind::Table)? else {
-        return Ok(scope.push_script_globals(Author::Tests));
+        return Ok(scope.push_script_globals(scope.author_of_strings()));
     };
     let has_usual_globals = options.get("injectGlobals")?.unwrap_or(true);
     let environment = scope.push_shallow_copy(given);
     if has_usual_globals {
         let metatable = scope.push_table(0, 1);
-        scope.push_script_globals(Author::Tests);
+        scope.push_script_globals(scope.author_of_strings());
         scope.store(metatable, "__index");
         scope.set_metatable(environment);
     } else if scope.kind(scope.push_metatable_of(given)) == Kind::Table {

@@ -82,7 +82,8 @@ fn load_string(lua: &Lua) -> Result<Ret> {
     let name = vm::shown_chunk_name(lua.opt(2)?.unwrap_or(&*first_words));
     match vm::compile(lua.arg(1)?) {
         Ok(bytecode) => {
-            scope.load_chunk(&bytecode, &name, Author::Game, scope.push_environment(Author::Game));
+            let author = scope.author_of_strings();
+            scope.load_chunk(&bytecode, &name, author, scope.push_environment(author));
             Ok(Ret::Values(1))
         }
         Err(error) => lua.ret((Nil, format!("{name}:{}: {}", error.line, error.message))),

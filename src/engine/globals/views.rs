@@ -46,7 +46,8 @@ impl Metamethods {
 struct Views {
     /// By the identity of the real globals, which the view keeps alive.
     by_globals: FxHashMap<usize, Ref>,
-    /// The values that game code has written through a view, and so knows, as weak keys.
+    /// What game code has written through a view, in a table with weak keys. Such a value is a key, unless it is
+    /// plain and so could be guessed: then it is stored under the global's name.
     supplied: Option<Ref>,
 }
 
@@ -118,12 +119,31 @@ fn push_supplied(scope: &Scope) -> i32 {
     scope.top()
 }
 
-/// Whether the value of the global named [`KEY`] is the test code's own, and could hold a library.
-fn is_private(scope: &Scope, value: i32) -> bool {
+fn is_plain(lua: &Lua, value: i32) -> bool {
+    !matches!(lua.kind(value), Kind::Table | Kind::Function | Kind::UserData | Kind::Thread)
+}
+
+/// Whether a value of the global named [`KEY`] comes from the test code itself.
+fn is_own(scope: &Scope, value: i32) -> bool {
     let is_for_all = |name| name == "script" || scope.world.shared.libraries.is_framework_global(name);
-    matches!(scope.kind(value), Kind::Table | Kind::Function | Kind::UserData | Kind::Thread)
-        && !scope.read::<&str>(KEY).is_some_and(is_for_all)
-        && scope.kind(scope.push_raw(push_supplied(scope), value)) == Kind::Nil
+    if scope.kind(value) == Kind::Nil || scope.read::<&str>(KEY).is_some_and(is_for_all) {
+        return false;
+    }
+    let supplied = push_supplied(scope);
+    if is_plain(scope, value) {
+        !scope.are_same(scope.push_raw(supplied, KEY), value)
+    } else {
+        !scope.is_truthy(scope.push_raw(supplied, value))
+    }
+}
+
+/// As [`is_own`], for a value that could hold a library.
+fn is_private(scope: &Scope, value: i32) -> bool {
+    !is_plain(scope, value) && is_own(scope, value)
+}
+
+fn is_exposed(scope: &Scope) -> bool {
+    scope.world.shared.libraries.are_tests_exposed(scope)
 }
 
 /// Pushes game code's own global named [`KEY`], and gives its slot if there is one.
@@ -155,16 +175,17 @@ fn read_view(lua: &Lua) -> Result<Ret> {
 
 fn write_view(lua: &Lua) -> Result<Ret> {
     let (scope, real) = (Scope::of(lua)?, push_part(lua, 1, REAL));
-    if push_usual(&scope).is_some() || is_private(&scope, lua.push_indexed(real, KEY)) {
+    if push_usual(&scope).is_some() || is_own(&scope, lua.push_indexed(real, KEY)) {
         expose(&scope, "replace")?;
     }
-    if is_private(&scope, VALUE) {
-        let supplied = push_supplied(&scope);
-        lua.push_copy(VALUE);
-        lua.push(true);
-        lua.set_pair(supplied);
-    }
     lua.assign(real, KEY, VALUE);
+    let supplied = push_supplied(&scope);
+    if is_plain(lua, VALUE) {
+        lua.assign(supplied, KEY, VALUE);
+    } else {
+        lua.push(true);
+        lua.assign(supplied, VALUE, lua.top());
+    }
     lua.ret(())
 }
 
@@ -173,22 +194,26 @@ fn read_overlay(lua: &Lua) -> Result<Ret> {
     let own = lua.push_indexed(push_part(lua, 1, REAL), KEY);
     let usual = push_usual(&scope);
     // The given table would only ask a view for it, which would expose the tests for nothing.
-    if usual.is_none() && is_private(&scope, own) && !scope.world.shared.libraries.are_tests_exposed(&scope) {
+    if usual.is_none() && is_private(&scope, own) && !is_exposed(&scope) {
         return give(lua, own);
     }
     let offered = lua.push_indexed(push_part(lua, 1, GIVEN), KEY);
-    match usual {
-        // Game code has passed on what a view showed it, such as its own `require`.
-        Some(usual) if lua.are_same(offered, usual) && lua.kind(own) != Kind::Nil => return give(lua, own),
-        Some(_) if lua.kind(offered) != Kind::Nil && !lua.are_same(offered, own) => expose(&scope, "replace")?,
-        _ => {}
+    // Game code has passed on what a view showed it, such as its own `require`.
+    if usual.is_some_and(|usual| lua.are_same(offered, usual)) && lua.kind(own) != Kind::Nil {
+        return give(lua, own);
+    }
+    let is_different = lua.kind(offered) != Kind::Nil && !lua.are_same(offered, own);
+    if is_different && (usual.is_some() || is_own(&scope, own)) {
+        expose(&scope, "replace")?;
     }
     give(lua, offered)
 }
 
 fn write_overlay(lua: &Lua) -> Result<Ret> {
-    let scope = Scope::of(lua)?;
-    let must_stay_private = is_private(&scope, VALUE) && expose(&scope, "read").is_err();
-    lua.assign(push_part(lua, 1, if must_stay_private { REAL } else { GIVEN }), KEY, VALUE);
+    let (scope, real) = (Scope::of(lua)?, push_part(lua, 1, REAL));
+    // Reading prefers a global that the test code already has, so that is the one to change.
+    let is_known = !is_exposed(&scope) && is_own(&scope, lua.push_indexed(real, KEY));
+    let stays_with_tests = is_known || is_private(&scope, VALUE) && expose(&scope, "read").is_err();
+    lua.assign(if stays_with_tests { real } else { push_part(lua, 1, GIVEN) }, KEY, VALUE);
     lua.ret(())
 }

@@ -111,6 +111,11 @@ impl Scope<'_> {
         Ok(())
     }
 
+    /// Whose code a string is, when a script loads it. Nothing tells where it came from.
+    pub fn author_of_strings(&self) -> Author {
+        if self.world.has_game() { Author::Game } else { Author::Tests }
+    }
+
     /// Pushes a chunk as a function, whose globals are in slot `environment`.
     pub fn load_chunk(&self, bytecode: &Bytecode, name: &str, author: Author, environment: i32) {
         self.world.shared.environments.load(self, bytecode, name, author, environment);

@@ -152,6 +152,26 @@ fn a_spec_that_is_tricked_into_calling_getfenv_gives_nothing_away() {
 }
 
 #[test]
+fn loaded_code_is_game_code_under_any_name() {
+    for name in ["'='", "'@'"] {
+        let body = format!("require('@lune/luau').load([[getfenv(2).{WRITE}]], {name} .. debug.info(1, 's'))()");
+        Project::with_test(&body).test(&[]).fails_with(REFUSED);
+    }
+}
+
+#[test]
+fn game_code_cannot_choose_what_a_spec_writes() {
+    let body = "local fs = require('@lune/fs') path = 'own.txt'
+        require(script.Parent.Attempt)(function() fs.writeFile(path, 'x') end)";
+    for attempt in [
+        "local globals = getfenv(callback) globals.other = globals.path globals.path = 'marker.txt' callback()",
+        "setfenv(callback, { path = 'marker.txt' })()",
+    ] {
+        with_attempt(Project::with_test(body), attempt).test(&[]).fails_with("cannot replace the global `path`");
+    }
+}
+
+#[test]
 fn a_threads_globals_are_guarded_too() {
     let project = Project::with_test("setfenv(0, getfenv(1)) require(script.Parent.Shop)");
     project.file("src/Shop.luau", format!("getfenv(0).{WRITE}")).test(&[]).fails_with(REFUSED);
@@ -199,9 +219,10 @@ fn game_code_can_be_a_framework_for_specs_that_use_libraries() {
         setfenv(body, setmetatable({ check = assert }, { __index = getfenv(body) }))
         caller.it('runs', body)
     end";
-    let spec = "require('@lune/process') function name() return script.Name end
+    let spec = "require('@lune/process') count, list = 0, {} function name() return script.Name end
         return function() require(script.Parent.Framework)(function()
-            files = require('@lune/fs')
+            files, count, list, fresh = require('@lune/fs'), count + 1, false, 1
+            check(count == 1 and list == false and fresh == 1)
             check(files.isDir('src') and name() == added())
         end) end";
     Project::game().file("src/Framework.luau", framework).file("src/a.spec.luau", spec).test(&[]).passes(2);
