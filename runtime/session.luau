@@ -27,6 +27,11 @@ local NO_TESTS: Host.Failure = {
 	hint = 'return { ["name"] = function() ... end } or a TestEZ function, or require JestGlobals, lutest or @std/test',
 }
 
+local LATE_TEST: Host.Failure = {
+	message = "a function was added to this spec's table too late to run as a test",
+	hint = "add every test before the table is returned, and keep anything else in a local variable",
+}
+
 --- Runs `body` as a step that fails the file if it fails, and says whether it passed.
 local function sharedStep(site: Collector.Site, body: () -> Host.Failure?): boolean
 	local host = Host.get()
@@ -67,21 +72,18 @@ local function hasContent(node: Node): boolean
 	return Collector.isTest(node) or node.failures ~= nil or node.hasAssertions == true
 end
 
---- Whether a table has a function, at any depth, that is not the body of a test in `suite`.
-local function holdsOtherFunction(exported: { [any]: any }, suite: Suite, seen: { [any]: boolean }): boolean
+--- Counts the functions in a table, at any depth, that are not in `seen`. It adds each table to `seen`.
+local function countFunctions(exported: { [any]: any }, seen: { [any]: boolean }): number
 	seen[exported] = true
-	for _, value in next, exported do
-		if type(value) == "function" then
-			if not Collector.any(suite.root, function(node: Node)
-				return node.callback == value
-			end) then
-				return true
-			end
-		elseif type(value) == "table" and not seen[value] and holdsOtherFunction(value, suite, seen) then
-			return true
+	local count = 0
+	for _, value in pairs(exported) do
+		if type(value) == "function" and not seen[value] then
+			count += 1
+		elseif type(value) == "table" and not seen[value] then
+			count += countFunctions(value, seen)
 		end
 	end
-	return false
+	return count
 end
 
 --- A spec that declared tests as it loaded may also have returned some, which would never run.
@@ -92,7 +94,13 @@ local function refuseSecondDialect(loader: Loader, loading: Loading.Loading, exp
 	end
 	local hasTests = false
 	if type(exported) == "table" then
-		hasTests = holdsOtherFunction(exported, suite, {})
+		-- Lutest's `test` returns a table with the body of that test in it.
+		local declared: { [any]: boolean } = {}
+		Collector.any(suite.root, function(node: Node): boolean
+			declared[node.callback or node] = true
+			return false
+		end)
+		hasTests = countFunctions(exported, declared) > 0
 	else
 		-- Only a call can tell a TestEZ function from an empty one.
 		local trial = second.newSuite(loading.site)
@@ -108,9 +116,10 @@ local function refuseSecondDialect(loader: Loader, loading: Loading.Loading, exp
 	}
 end
 
---- Loads each spec into one suite. The first that has a dialect decides which.
-local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dialect?, Suite?)
-	local leader: Dialect?, suite: Suite? = nil, nil
+--- Loads each spec into one suite. The first that has a dialect decides which. For a table spec, it also
+--- gives the table.
+local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dialect?, Suite?, any)
+	local leader: Dialect?, suite: Suite?, tests: any = nil, nil, nil
 	for position, spec in job.specs do
 		if leader and not leader.nests then
 			table.insert(outcome.strays, position)
@@ -137,6 +146,7 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 			local block = shared.root
 			if shared.add then
 				failure, block = Failure.attempt(shared.add, site, spec.nesting, exported)
+				tests = if type(exported) == "table" then exported else nil
 			elseif spec.form ~= "inline" then
 				failure = refuseSecondDialect(loader, loading, exported)
 			end
@@ -144,7 +154,7 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 			return failure or if mayBeEmpty or Collector.any(block, hasContent) then nil else NO_TESTS
 		end)
 	end
-	return leader, suite
+	return leader, suite, tests
 end
 
 local function refuseFocuses(suite: Suite)
@@ -176,7 +186,7 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 		end
 	end
 
-	local dialect, suite = collect(job, loader, outcome)
+	local dialect, suite, tests = collect(job, loader, outcome)
 	if not dialect or not suite then
 		return outcome
 	end
@@ -191,6 +201,7 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 
 	outcome.hasFocus = dialect.nests and #suite.focuses > 0
 	local hasFocus = #suite.focuses > 0 or dialect.nests and job.isFocusedElsewhere
+	local testCount = if tests then countFunctions(tests, {}) else 0
 	Executor.run(suite, {
 		isSelected = selectorFor(job),
 		isSkipped = function(test: Node): boolean
@@ -202,6 +213,11 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 		begin = host.begin,
 		finish = host.finish,
 	})
+	if tests and countFunctions(tests, {}) > testCount then
+		sharedStep(firstSite, function(): Host.Failure?
+			return LATE_TEST
+		end)
+	end
 	if loader.finish then
 		loader.finish()
 	end

@@ -75,7 +75,9 @@ pub fn with_tests(scripts: &[OwnScript], mut names: Vec<String>) -> Vec<usize> {
         let examine = |(position, script): (usize, &OwnScript)| {
             let may_require = !seen.contains(&position) && names.iter().any(|name| script.source.contains(name));
             let code = may_require.then(|| Code::new(&script.source)).filter(|code| code.requires_any(&names))?;
-            Some((position, code.has_lutest_tests(), code.hands_on_lutest(&names)))
+            let hands_on = code.hands_on_lutest(&names);
+            let has_tests = code.has_lutest_tests() || !hands_on && code.passes_lutest_to_a_call(&names);
+            Some((position, has_tests, hands_on))
         };
         let users: Vec<_> = scripts.par_iter().enumerate().filter_map(examine).collect();
         names.clear();

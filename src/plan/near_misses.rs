@@ -123,7 +123,9 @@ impl Search<'_> {
         let (settings, name) = (self.settings, script.name.to_lowercase());
         let folders = settings.below_root(file).parent().into_iter().flatten();
         let is_likely = WORDS.iter().any(|word| name.ends_with(word))
-            || folders.filter_map(|folder| folder.to_str()).any(|folder| is_test_word(folder.trim_matches('_')))
+            || folders
+                .filter_map(|folder| folder.to_str()?.rsplit('.').next())
+                .any(|it| is_test_word(it.trim_matches('_')))
             || file.starts_with(&settings.unit_folder)
             || file.starts_with(&settings.e2e_folder);
         is_likely && {

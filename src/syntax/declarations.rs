@@ -60,6 +60,18 @@ impl Code<'_> {
         self.offers_test() || self.last_names(values.collect()).iter().any(|name| names.contains(name))
     }
 
+    /// Whether it gives Lutest, which it requires by one of `names`, to a function as it loads. That function may
+    /// then declare tests for it.
+    pub fn passes_lutest_to_a_call(&self, names: &[String]) -> bool {
+        let is_lutest = |index: usize| {
+            self.assignments_to(self.text(index)).any(|start| self.text(start) == "require")
+                && self.last_names(Vec::from_iter(Some(index..index + 1))).iter().any(|name| names.contains(name))
+        };
+        let calls = self.top_level().into_iter().filter(|&index| self.text(index) == "(");
+        let mut arguments = calls.filter_map(|open| Some(self.outermost(open + 1..self.closer(open)?))).flatten();
+        arguments.any(|index| matches!(self.text(index + 1), "," | ")") && !self.is_member(index) && is_lutest(index))
+    }
+
     /// As in `return { test = lutest.test }`, `Kit.test = lutest.test` or `function Kit.test(name, body)`.
     fn offers_test(&self) -> bool {
         self.find("test").any(|index| {

@@ -50,13 +50,25 @@ impl<'a> Code<'a> {
     }
 
     fn add_value(&self, path: Vec<Cow<'a, str>>, value: usize, exports: &mut Vec<Export<'a>>) {
-        let is_function = self.text(value) == "function";
+        let parameters = self.parameters_of(value);
+        let is_function = parameters.is_some();
         if !path.is_empty() && (is_function || self.text(value) == "{") {
-            let takes_arguments = is_function && !self.is_at(value + 1, &["(", ")"]);
+            let takes_arguments = parameters.is_some_and(|index| !self.is_at(index, &["(", ")"]));
             let line = self.tokens[value].span.start.line;
             exports.push(Export { path: path.clone(), line, is_function, takes_arguments });
         }
         self.add_fields(&path, value, exports);
+    }
+
+    /// Where the parameters begin, if the value is a function, or a field that is only the name of a local one.
+    fn parameters_of(&self, value: usize) -> Option<usize> {
+        if self.text(value) == "function" {
+            return Some(value + 1);
+        }
+        let is_one_token =
+            self.tokens.get(value)?.kind == Kind::Word && matches!(self.text(value + 1), "," | ";" | "}");
+        let is_declaration = |index: &usize| self.is_at(*index, &["local", "function", self.text(value)]);
+        is_one_token.then(|| self.find("local").find(is_declaration))?.map(|index| index + 3)
     }
 
     fn add_fields(&self, path: &[Cow<'a, str>], opener: usize, exports: &mut Vec<Export<'a>>) {

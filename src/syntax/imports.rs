@@ -70,7 +70,7 @@ impl<'a> Code<'a> {
     }
 
     /// Where each value that is given to a variable begins. It may be one of a list, or have a simple type.
-    fn assignments_to(&self, name: &str) -> impl Iterator<Item = usize> {
+    pub(super) fn assignments_to(&self, name: &str) -> impl Iterator<Item = usize> {
         self.find(name).filter(|&index| !self.is_member(index)).filter_map(|index| {
             let mut sign = index + 1;
             while matches!(self.text(sign), ":" | ",") {

@@ -33,6 +33,7 @@ fn a_test_that_is_declared_too_late_is_an_error() {
     run(&format!("{lutest} t.test('a', function() t.test('b', error) end)")).has("while their file loads");
     run(&format!("{lutest} t.test('a', task.wait) task.defer(function() t.test('b', error) end)"))
         .has("while their file loads");
+    run("local T = { a = task.wait } task.defer(function() T.b = error end) return T").has("too late to run");
     run("return function() it('a', function() end) afterAll(function() it('b', error) end) end").has("too late");
     run("local t, kept = require('@std/test') t.suite('s', function(s) kept = s s:case('a', print) end)
         t.case('b', function() kept:case('c', error) end)")
@@ -66,6 +67,7 @@ fn files_that_nearly_look_like_specs_get_one_note() {
         ("tests/unit/WalletTest.luau", FAILING, "not named"),
         ("Tests/ShopSpec.luau", FAILING, "not named"),
         ("src/coin_spec.luau", FAILING, "not named"),
+        ("src/Bag.spec/Items.luau", "local function a() end return { a = a }", "not named"),
         ("src/Sword.Spec.luau", "", "not named"),
         ("src/Axe.spec.LUAU", "", "not named"),
         ("src/Checks.luau", "return function() it('a', function() end) end", "not named"),
@@ -81,7 +83,7 @@ fn files_that_nearly_look_like_specs_get_one_note() {
         project.settings(&format!("exclude = ['{path}']")).test(&[]).passes(1).lacks(NOTE);
     }
     let all = files.iter().fold(game(), |project, (path, source, _)| project.file(path, source)).test(&[]);
-    assert_eq!(all.has(", and 7 more").text.matches(NOTE).count(), 1);
+    assert_eq!(all.has(", and 8 more").text.matches(NOTE).count(), 1);
 }
 
 #[test]
@@ -114,6 +116,9 @@ fn only_a_package_managers_folder_holds_dependencies() {
 #[test]
 fn inline_tests_are_found_wherever_specs_are() {
     Project::game().file("src/Shop.luau", INLINE).file(".gitignore", "src").test(&[]).fails_with("boom");
+    let cases = "return function(t) t.test('bad', function() error('boom') end) end";
+    let module = "local t = require('@lutest') require('./Cases')(t) return {}";
+    Project::game().file("src/Cases.luau", cases).file("src/Shop.luau", module).test(&[]).fails_with("boom");
     let place = format!(
         r#"<roblox version="4"><Item class="ReplicatedStorage"><Properties><string name="Name">ReplicatedStorage</string></Properties>
         <Item class="ModuleScript"><Properties><string name="Name">Shop</string><string name="Source">{INLINE}</string></Properties></Item></Item></roblox>"#
