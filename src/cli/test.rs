@@ -31,13 +31,13 @@ Examples:
   perilune test unit               all but the e2e specs
   perilune test src/Shop           the specs in a folder
   perilune test \"adds coins\" -v    tests with that in their name, listed one by one
-  perilune test --watch            after each save, the specs that loaded what changed
+  perilune test --watch            after each save, the specs that it could affect
   perilune test --only-failed      the spec files that failed last time
   perilune test --shard 2/4 --affected-since origin/main --junit junit.xml";
 
 #[derive(Args)]
 pub struct Test {
-    /// Keep running: after each save, the specs that loaded what changed
+    /// Keep running: after each save, the specs that it could affect
     #[arg(short, long)]
     watch: bool,
 

@@ -159,6 +159,7 @@ impl<'a> Search<'a> {
         }
         // A TestEZ spec shares a job with those that it wraps. One that has just changed its dialect no longer does.
         if spec.form != Form::Module {
+            self.affect_wrappers_of(file);
             let place = &self.plan.template.place;
             let parent = spec.node.and_then(|node| place.node(node).parent).map(|it| place.node(it).name.clone());
             for name in &script.names {
@@ -172,6 +173,7 @@ impl<'a> Search<'a> {
     fn trace_removed_spec(&mut self, change: &Change) -> bool {
         let name = name_of(&module_path(&change.path));
         self.affect_specs_under(&name);
+        self.affect_wrappers_of(&change.path);
         let is_traceable = name != "init.spec" && !change.had_focus && self.has_older_neighbour(&change.path);
         self.seeds.instances.push(name);
         is_traceable
@@ -182,6 +184,15 @@ impl<'a> Search<'a> {
         let block = wrapper.strip_suffix(".spec").unwrap_or(wrapper);
         for member in self.plan.jobs.iter().flat_map(|job| &job.members) {
             self.specs[member.spec] |= member.nesting.iter().any(|name| name == block);
+        }
+    }
+
+    /// The TestEZ specs whose hooks may have wrapped this file, and so shared their world with it.
+    fn affect_wrappers_of(&mut self, file: &Path) {
+        for (position, spec) in self.plan.specs.iter().enumerate().filter(|(_, spec)| spec.form == Form::Module) {
+            // Both `Shop.spec.luau` and `Shop/init.spec.luau` come to `Shop`.
+            let wrapped = spec.file.as_deref().map(|wrapper| module_path(&module_path(wrapper)));
+            self.specs[position] |= wrapped.is_some_and(|folder| file.starts_with(folder));
         }
     }
 

@@ -32,25 +32,22 @@ const OWN_ENDINGS: [&str; 14] = [
     ".gitmodules",
 ];
 
-/// How each kind of report starts, and a text that is near its start. Other runners' reports count too.
-const REPORTS: [(&str, &str); 12] = [
-    ("<", "<testsuite"),
-    ("{", "\"numTotalTests\""),
-    ("{", "\"numPassedTests\""),
+/// How each kind of report starts, and texts that are all near its start. Other runners' reports count too.
+const REPORTS: [(&str, &[&str]); 11] = [
+    ("<", &["<testsuite"]),
+    ("{", &["\"numTotalTests\"", "\"numPassedTests\""]),
     // Game output: ours, a workspace's, and jest-roblox-cli's.
-    ("[", "\"level\": \"output\""),
-    ("[", "\"level\": \"warning\""),
-    ("[", "\"entries\": ["),
-    ("[", "\"messageType\""),
-    // Coverage: lcov, Cobertura, Istanbul's two JSON files, and HTML pages.
-    ("TN:", "SF:"),
-    ("<", "<coverage "),
-    ("{", "\"statementMap\""),
-    ("{", "\"pct\""),
-    ("<", "<title>Code coverage report"),
+    ("[", &["\"file\"", "\"test\"", "\"level\"", "\"message\""]),
+    ("[", &["\"package\"", "\"project\"", "\"entries\""]),
+    ("[", &["\"message\"", "\"messageType\"", "\"timestamp\""]),
+    // Coverage: lcov, Cobertura, Istanbul's two JSON files, our HTML pages, and Istanbul's.
+    ("TN:", &["SF:"]),
+    ("<", &["<coverage ", "line-rate="]),
+    ("{", &["\"statementMap\""]),
+    ("{", &["\"total\"", "\"covered\"", "\"skipped\"", "\"pct\""]),
+    ("<!doctype html>", &["\">statements <b>"]),
+    ("<!doctype html>", &["<title>Code coverage report"]),
 ];
-/// In each page of our own HTML coverage report.
-const COVERAGE_PAGE: &str = "\">statements <b>";
 const START_BYTES: u64 = 16 << 10;
 const MAX_LINKS: usize = 40;
 
@@ -72,7 +69,8 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 /// A device or a pipe holds nothing to lose. `/dev/stdout` counts even when the shell has sent it to a file.
 pub fn is_stream(path: &Path) -> bool {
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
     is_descriptor || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
@@ -95,10 +93,9 @@ pub fn is_blank(path: &Path) -> bool {
 
 fn holds_a_report(path: &Path) -> bool {
     let is_report = |text: String| {
-        REPORTS.iter().any(|(start, mark)| text.starts_with(start) && text.contains(mark))
-            || text.starts_with("<!doctype html>") && text.contains(COVERAGE_PAGE)
+        REPORTS.iter().any(|(start, marks)| text.starts_with(start) && marks.iter().all(|mark| text.contains(mark)))
     };
-    has_extension(path, &["log"]) || start_of(path).is_some_and(is_report) || is_blank(path)
+    has_extension(&real_path(path), &["log"]) || start_of(path).is_some_and(is_report) || is_blank(path)
 }
 
 /// Says why no report may be written to `path`. The path is shown from `root`.

@@ -10,9 +10,12 @@ fn game() -> Project {
 
 #[test]
 fn no_report_replaces_a_file_of_the_projects() {
-    let project =
-        game().settings("seed = 1").file("src/items.json", "[]").file("src/lines.json", r#"[{ "message": 1 }]"#);
+    let project = game()
+        .settings("seed = 1")
+        .file("src/items.json", "[]")
+        .file("src/lines.json", r#"[{ "message": "hi", "level": "warning" }]"#);
     let project = project.file("README.md", "# Game").file(".luaurc", "{}").link("linked.xml", "src/Coins.luau");
+    let project = project.link("linked.log", "README.md");
     std::fs::hard_link(project.path("src/Coins.luau"), project.path("hard.xml")).unwrap();
     let files = [
         "src/a.spec.luau",
@@ -23,6 +26,7 @@ fn no_report_replaces_a_file_of_the_projects() {
         "src/items.json",
         "src/lines.json",
         "linked.xml",
+        "linked.log",
         "hard.xml",
     ];
     for (file, flag) in files.into_iter().zip(FLAGS.into_iter().cycle()) {
@@ -74,6 +78,14 @@ fn the_list_of_tests_that_need_the_engine_is_not_written_through_a_link_to_a_sou
     let project = game().link("needs-engine.txt", "src/Coins.luau");
     project.test(&["--update-needs-engine"]).exits(64).has("is a link to another kind of file");
     assert_eq!(project.read("src/Coins.luau"), "return 1");
+}
+
+#[test]
+fn init_replaces_nothing_through_a_link() {
+    let project = game().file("src/init.luau", "return 1").link(".perilune-types", "src");
+    let project = project.link("tests/unit/ExampleSpec.luau", "src/Coins.luau");
+    project.run_in("", &["init", "--force"]).exits(0).has("kept tests/unit/ExampleSpec.luau");
+    assert_eq!(["src/Coins.luau", "src/init.luau"].map(|file| project.read(file)), ["return 1"; 2]);
 }
 
 const SETTINGS: &str = "[report]\noutput-file = 'out/r.json'\ngame-output = 'out/g.json'

@@ -6,6 +6,7 @@ use std::path::Path;
 use include_dir::Dir;
 
 use crate::config::{Problem, normalize, relative, write_whole};
+use crate::report::files::real_path;
 use crate::report::plain_text;
 
 pub struct Writer<'a> {
@@ -33,7 +34,9 @@ impl Writer<'_> {
 
     fn create(&self, path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), Problem> {
         let file = normalize(self.root, path);
-        let is_kept = !self.replaces && file.symlink_metadata().is_ok();
+        // What a link leads to is some other file of the user's, which not even `--force` replaces.
+        let is_linked = real_path(&file) != real_path(self.root).join(relative(self.root, &file));
+        let is_kept = (!self.replaces || is_linked) && file.symlink_metadata().is_ok();
         if !is_kept {
             write(&file).map_err(|error| unwritable(&file, &error))?;
         }

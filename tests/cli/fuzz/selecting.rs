@@ -64,7 +64,7 @@ enum Edit {
 }
 
 /// In a path, `#` stands for the number of some module.
-const EDITS: [Edit; 31] = [
+const EDITS: [Edit; 32] = [
     Edit::Replace("src/Lib/M#.luau", "return 1", "return 2"),
     Edit::Replace("src/Lib/M#.luau", "return 1", "return 3"),
     Edit::Write("src/Lib/M#.luau", "return ("),
@@ -93,6 +93,7 @@ const EDITS: [Edit; 31] = [
     Edit::Replace("src/Ez/Shop.spec.luau", "true", "false"),
     Edit::Write("src/Ez/Shop.spec.luau", "require(game.ReplicatedStorage.Dev.JestGlobals).it('a', function() end)"),
     Edit::Remove("src/Ez/Shop.spec.luau"),
+    Edit::Remove("src/Ez/Shop/a.spec.luau"),
     Edit::Write("data/b.dat", "1"),
     Edit::Write("data/a.md", "longer"),
     Edit::Write("missing/b.png", "1"),
@@ -146,7 +147,8 @@ fn game(random: &mut Mutator) -> Project {
         .file("src/Jest/Setup/prepare.luau", "_G.fromJest = 1 return nil")
         .jest_spec("src/Jest/a.spec.luau", "it('a', function() expect(_G.fromJest).toMatchSnapshot() end)")
         .file("src/Ez/Shop.spec.luau", "return function() beforeAll(function(c) c.ready = true end) end")
-        .file("src/Ez/Shop/a.spec.luau", "return function() it('a', function(c) assert(c.ready) end) end");
+        .file("src/Ez/Shop/a.spec.luau", "return function() it('a', function(c) _G.first = assert(c.ready) end) end")
+        .file("src/Ez/Shop/b.spec.luau", "return function() it('b', function() assert(_G.first) end) end");
     for number in 0..MODULES {
         // A copy has no parent to start from, so only specs make one.
         let forms = &REQUIRES[..REQUIRES.len() - 2];
