@@ -48,7 +48,7 @@ fn follow_steps<'a, 't>(mut tokens: &'t [Token<'a>]) -> (Option<Cow<'a, str>>, &
     loop {
         let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
         let (name, length) = match [0, 1, 2, 3, 4, 5, 6].map(text) {
-            [".", name, ..] => (Some(name.into()), 2),
+            [".", name, ..] if !name.is_empty() => (Some(name.into()), 2),
             ["[", _, "]", ..] => (tokens[1].string(), 3),
             [":", method, "(", _, ")", ..] if LOOKUPS.contains(&method) => (tokens[3].string(), 5),
             [":", method, "(", _, ",", _, ")"] if LOOKUPS.contains(&method) => (tokens[3].string(), 7),
