@@ -11,10 +11,35 @@ local function byText(left: any, right: any): boolean
 	return tostring(left) < tostring(right)
 end
 
-local function declare(block: Node, tests: { [any]: any }, open: { any })
-	local keys, hasOnlyNames = {}, true
+--- Its own keys, any that its `__iter` gives, and those that it inherits through a table in `__index`.
+local function keysOf(tests: { [any]: any }): { any }
+	local keys = {}
 	for key in tests do
 		table.insert(keys, key)
+	end
+	local source: any, seen = tests, {}
+	if getmetatable(source) == nil then
+		return keys
+	end
+	while type(source) == "table" and not seen[source] do
+		seen[source] = true
+		for key, value in pairs(source) do
+			-- A class also keeps its metamethods and its constants there.
+			local isTest = (type(value) == "function" or type(value) == "table")
+				and string.sub(tostring(key), 1, 2) ~= "__"
+			if isTest and not table.find(keys, key) then
+				table.insert(keys, key)
+			end
+		end
+		local metatable = getmetatable(source)
+		source = type(metatable) == "table" and rawget(metatable, "__index")
+	end
+	return keys
+end
+
+local function declare(block: Node, tests: { [any]: any }, open: { any })
+	local keys, hasOnlyNames = keysOf(tests), true
+	for _, key in keys do
 		hasOnlyNames = hasOnlyNames and type(key) == "string"
 	end
 	table.sort(keys, if hasOnlyNames then nil else byText)

@@ -122,7 +122,9 @@ fn run_command() -> i32 {
 
 /// For a command line with a mistake in it.
 fn remove_old_reports(arguments: &[OsString]) {
-    let ([_, command, flags @ ..], Ok(current)) = (arguments, current_folder()) else { return };
+    // The mistake may be a flag that comes before the command.
+    let flags_before = arguments.iter().skip(1).take_while(|it| it.as_encoded_bytes().starts_with(b"-")).count();
+    let ([_, command, flags @ ..], Ok(current)) = (&arguments[flags_before..], current_folder()) else { return };
     if (command == "test" || command == "audit")
         && let Some(test) = outputs::readable_flags::<test::Test>(flags)
     {

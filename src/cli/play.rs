@@ -9,7 +9,7 @@ use super::exit::Exit;
 use super::game::{GameFlags, seconds};
 use crate::config::{Problem, ProjectChoice, Seconds};
 use crate::lanes::sim::play::Request;
-use crate::plan::{self, Filter};
+use crate::plan;
 use crate::report::Terminal;
 use crate::run;
 
@@ -49,7 +49,7 @@ impl Play {
         if settings.rojo_project == ProjectChoice::Automatic && settings.place.is_none() && default.is_file() {
             settings.rojo_project = ProjectChoice::File(default);
         }
-        let plan = plan::make(&settings, &Filter::new(&[], &current, &settings.root))?;
+        let plan = plan::for_play(&settings)?;
         if !plan.template.has_game {
             return Err(Problem::new(
                 "there is no game to play",

@@ -210,10 +210,6 @@ impl Settings {
         }
         settings.report.anchor(root);
         settings.runners.iter().try_for_each(|runner| runner.check(root))?;
-        if let Some(missing) = settings.setup_files.iter().find(|path| !path.is_file()) {
-            let message = format!("{FILE_NAME}: setup file \"{}\" does not exist", relative(root, missing));
-            return Err(Problem::new(message, format!("paths in `setup-files` start from the folder of {FILE_NAME}")));
-        }
         Ok(settings)
     }
 

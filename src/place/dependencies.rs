@@ -51,6 +51,14 @@ impl Dependencies {
             || self.folders.iter().any(|folder| path.starts_with(folder))
     }
 
+    /// Whether it is a file such as Wally's `Packages/Promise.lua`, which only leads to a package in `_Index`.
+    pub fn is_link(&self, file: &Path) -> bool {
+        let has_packages = |folder: &Path| {
+            WALLY_FOLDERS.iter().any(|(_, name)| folder.ends_with(name)) && folder.join("_Index").is_dir()
+        };
+        file.parent().is_some_and(has_packages)
+    }
+
     /// Counts a folder that no manifest names as someone else's.
     pub fn add_folder(&mut self, folder: PathBuf) {
         self.folders.push(folder);

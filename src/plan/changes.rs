@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Plan;
 use super::jobs::has_focus_word;
+use super::reach::real;
 use crate::config::{Problem, normalize};
 use crate::place::Place;
 
@@ -67,11 +68,18 @@ pub fn changed_since(root: &Path, plan: &Plan, reference: &str) -> Result<Vec<Ch
     let folders = folders.iter().filter(|name| name.ends_with('/')).map(|name| change(name, ChangeKind::Folder));
     changes.extend(folders.filter(|folder| plan.template.place.at_path(&folder.path).is_some()));
 
-    // Git cannot say whether a script that it ignores has changed, such as one that a tool generates.
-    let known = list(&["ls-files", "-z"])?.into_iter().chain(untracked);
-    let known: FxHashSet<_> = known.map(|name| normalize(&top, name)).collect();
-    let ignored = own_scripts(plan).filter(|file| !file.ancestors().any(|path| known.contains(path)));
-    changes.extend(ignored.map(|file| Change { path: file.clone(), kind: ChangeKind::Edited, had_focus: false }));
+    // Each line is a letter, a space and a name. Git does not look at a file that is marked `assume-unchanged`,
+    // which has a small letter, or `skip-worktree`, which has an S.
+    let tracked = list(&["ls-files", "-v", "-z"])?;
+    let is_unwatched = |line: &&String| line.starts_with(|letter: char| letter == 'S' || letter.is_lowercase());
+    let unwatched = tracked.iter().filter(is_unwatched).map(|line| change(&line[2..], ChangeKind::Edited));
+    changes.extend(unwatched.filter(|change| change.path.exists()));
+
+    // Nor can it say whether a script has changed that it ignores, or that a link brings in from elsewhere.
+    let (known, real_top) = (tracked.iter().map(|line| &line[2..]).chain(untracked.iter().map(|it| &**it)), real(&top));
+    let known: FxHashSet<_> = known.map(|name| normalize(&real_top, name)).collect();
+    let unseen = own_scripts(plan).filter(|file| !real(file).ancestors().any(|path| known.contains(path)));
+    changes.extend(unseen.map(|file| Change { path: file.clone(), kind: ChangeKind::Edited, had_focus: false }));
     Ok(changes)
 }
 
@@ -87,9 +95,11 @@ fn files_with_focus_text(top: &Path, commit: &str) -> FxHashSet<String> {
 fn own_scripts(plan: &Plan) -> impl Iterator<Item = &PathBuf> {
     let place = &*plan.template.place;
     let mounted = place.subtree(Place::ROOT).filter_map(|id| place.node(id).file.as_ref());
-    mounted
-        .chain(&plan.scripts)
-        .filter(|file| !plan.dependencies.contains(file) && plan.sources.authored(file) == *file)
+    let is_own = |file: &&PathBuf| {
+        !plan.dependencies.contains(file) && !plan.dependencies.is_link(file) && plan.sources.authored(file) == *file
+    };
+    // One that stands in for a framework is not on disk.
+    mounted.chain(&plan.scripts).filter(is_own).filter(|file| file.exists())
 }
 
 fn git(folder: &Path, args: &[&str]) -> Result<String, String> {

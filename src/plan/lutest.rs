@@ -3,17 +3,17 @@
 //! A module has tests if it requires Lutest and uses a member such as `test`. Lutest goes by many names: its own,
 //! those in the project's manifests and `.luaurc` files, and that of any module which hands it on.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use super::luaurc;
 use super::own_scripts::OwnScript;
 use crate::config::{Problem, Settings, parse_toml, read_text};
 use crate::place::{Dependencies, LUTEST, LUTEST_STAND_IN, Place, module_path};
-use crate::syntax::{Code, LUTEST_NAMES};
+use crate::syntax::{Code, LUTEST_NAMES, may_have_any};
 
 const MANIFEST: &str = "lutest.toml";
 
@@ -37,34 +37,18 @@ pub fn names(
     let copies = copies.filter(|&(place, id)| super::spec::is_own(place, id)).map(|(place, id)| place.node(id));
     names.extend(copies.filter(|node| node.source() == Some(LUTEST_STAND_IN)).map(|node| node.name.clone()));
 
-    let mut folders: FxHashSet<&OsStr> = FxHashSet::default();
-    for file in scripts.iter().filter_map(|script| script.file) {
-        for folder in file.ancestors().skip(1) {
-            if !folders.insert(folder.as_os_str()) {
-                break;
-            }
-        }
-    }
-    let aliases: Vec<_> = folders.into_par_iter().flat_map_iter(|folder| aliases_in(folder.as_ref(), &names)).collect();
-    Ok([names, aliases].concat())
+    let aliases = luaurc::aliases_above(scripts.iter().filter_map(|script| script.file));
+    let aliases: Vec<_> = aliases.into_iter().filter(|alias| leads_to(&alias.target, &names)).collect();
+    // An alias may be written in either case.
+    names.extend(aliases.into_iter().flat_map(|alias| [alias.name.to_lowercase(), alias.name]));
+    Ok(names)
 }
 
-/// The aliases in a folder's `.luaurc` that lead to a module with one of `names`, or to the code inside it.
-fn aliases_in(folder: &Path, names: &[String]) -> Vec<String> {
-    let Ok(text) = std::fs::read_to_string(folder.join(".luaurc")) else { return Vec::new() };
-    let text = text.trim_start_matches('\u{feff}');
-    let config: Value = jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default();
-    let is_lutest = |target: &Value| {
-        let module = module_path(Path::new(target.as_str().unwrap_or_default()));
-        let name = module.iter().rfind(|part| *part != "src" && *part != "lib").unwrap_or_default().to_string_lossy();
-        names.iter().any(|known| known == name.trim_start_matches('@'))
-    };
-    let aliases = config["aliases"].as_object().into_iter().flatten();
-    // An alias may be written in either case.
-    aliases
-        .filter(|(_, target)| is_lutest(target))
-        .flat_map(|(alias, _)| [alias.clone(), alias.to_lowercase()])
-        .collect()
+/// Whether a path ends at a module with one of `names`, or at the code inside it.
+fn leads_to(path: &str, names: &[String]) -> bool {
+    let module = module_path(Path::new(path));
+    let name = module.iter().rfind(|part| *part != "src" && *part != "lib").unwrap_or_default().to_string_lossy();
+    names.iter().any(|known| known == name.trim_start_matches('@'))
 }
 
 /// The positions of the `scripts` that have tests.
@@ -73,7 +57,7 @@ pub fn with_tests(scripts: &[OwnScript], mut names: Vec<String>) -> Vec<usize> {
     let mut found = Vec::new();
     while !names.is_empty() {
         let examine = |(position, script): (usize, &OwnScript)| {
-            let may_require = !seen.contains(&position) && names.iter().any(|name| script.source.contains(name));
+            let may_require = !seen.contains(&position) && may_have_any(&script.source, &names);
             let code = may_require.then(|| Code::new(&script.source)).filter(|code| code.requires_any(&names))?;
             let hands_on = code.hands_on_lutest(&names);
             let has_tests = code.has_lutest_tests() || !hands_on && code.passes_lutest_to_a_call(&names);

@@ -31,10 +31,11 @@ impl place::Reader for Ahead {
 }
 
 pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
-    deep_stack::join_pool();
-    let ahead = Ahead::new(Arc::new(BytecodeCache::of_project(&settings.root)), settings.worker_count());
-    let dependencies = Dependencies::read(settings, &[&settings.root]);
-    let survey = survey::walk(settings, &dependencies)?;
+    named_paths::check_setup_files(settings)?;
+    let (ahead, dependencies, mut survey) = start(settings);
+    if let Some(fault) = survey.fault.take() {
+        return Err(fault);
+    }
     let type_tests = type_tests::find(settings, &survey)?;
     let checks_luau = type_tests.iter().any(|tests| !tests.is_typescript);
     // TypeScript's type tests alone need no place, and no compiled output.
@@ -45,8 +46,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let mut place = found.load(&ahead)?;
     let jest_projects = jest::listed::mount(settings, place.as_mut(), &found.sources)?;
     let place = place.map(Arc::new);
-    let template = Template::new(place.clone(), settings.root.clone()).with_stand_ins(found.dependencies.stand_ins());
-    let template = Arc::new(template.with_bytecode(ahead.cache.clone()));
+    let template = found.template(place.clone(), &ahead);
     let place = place.as_deref();
 
     let mut notes = std::mem::take(&mut found.notes);
@@ -54,7 +54,7 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
     let scripts = own_scripts::read(settings, &found.dependencies, place, &found.survey.scripts, &spec_files);
     let with_inline_tests =
         lutest::with_tests(&scripts, lutest::names(settings, &found.dependencies, place, &scripts)?);
-    let mut specs = found.specs(place, spec_files, with_inline_tests.iter().map(|&position| &scripts[position]));
+    let mut specs = found.specs(place, &spec_files, with_inline_tests.iter().map(|&position| &scripts[position]));
     let search = jest::Search {
         settings,
         template: &template,
@@ -74,10 +74,19 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         specs.clear();
     } else {
         named_paths::check(settings, &found.survey, &specs, &mut notes)?;
-        let (sources, specs, scripts, with_inline_tests) = (&found.sources, &*specs, &*scripts, &*with_inline_tests);
-        let mut misses = near_misses::Search { settings, place, sources, specs, scripts, with_inline_tests }.find();
-        misses.extend(found.survey.near_misses(settings, specs));
-        notes.extend(near_misses::note(misses).into_iter().chain(repeated_names::note(place, specs)));
+        let search = near_misses::Search {
+            settings,
+            place,
+            sources: &found.sources,
+            spec_files: &spec_files,
+            specs: &specs,
+            scripts: &scripts,
+            with_inline_tests: &with_inline_tests,
+        };
+        let mut misses = search.find();
+        misses.extend(found.survey.near_misses(settings, &specs));
+        notes.extend(near_misses::note(misses));
+        notes.extend(repeated_names::note(place, &specs));
     }
 
     let Found { project, survey, dependencies, sources, .. } = found;
@@ -94,6 +103,24 @@ pub fn make(settings: &Settings, filter: &Filter) -> Result<Plan, Problem> {
         jest_coverage,
         notes,
     })
+}
+
+/// The game alone, for `perilune play`. Nothing that only concerns the specs can stop it.
+pub fn for_play(settings: &Settings) -> Result<Plan, Problem> {
+    let settings = &Settings { setup_files: Vec::new(), ..settings.clone() };
+    let (ahead, dependencies, survey) = start(settings);
+    let found = Found::in_survey(settings, survey, dependencies)?;
+    let template = found.template(found.load(&ahead)?.map(Arc::new), &ahead);
+    let Found { project, dependencies, sources, .. } = found;
+    Ok(Plan { project, dependencies, sources: Arc::new(sources), ..Plan::without_specs(template) })
+}
+
+fn start(settings: &Settings) -> (Ahead, Dependencies, Survey) {
+    deep_stack::join_pool();
+    let ahead = Ahead::new(Arc::new(BytecodeCache::of_project(&settings.root)), settings.worker_count());
+    let dependencies = Dependencies::read(settings, &[&settings.root]);
+    let survey = survey::walk(settings, &dependencies);
+    (ahead, dependencies, survey)
 }
 
 /// What is known before the place is loaded.
@@ -154,6 +181,11 @@ impl<'a> Found<'a> {
         place::load(self.settings, &request).map(Some)
     }
 
+    fn template(&self, place: Option<Arc<Place>>, ahead: &Ahead) -> Arc<Template> {
+        let template = Template::new(place, self.settings.root.clone()).with_stand_ins(self.dependencies.stand_ins());
+        Arc::new(template.with_bytecode(ahead.cache.clone()))
+    }
+
     fn spec_of(&self, place: Option<&Place>, file: &Path) -> Option<Spec> {
         let (settings, authored) = (self.settings, self.sources.authored(file));
         (!settings.exclude.covers(&settings.root, authored)
@@ -182,7 +214,7 @@ impl<'a> Found<'a> {
     fn specs<'b>(
         &self,
         place: Option<&Place>,
-        files: Vec<&PathBuf>,
+        files: &[&PathBuf],
         with_inline_tests: impl Iterator<Item = &'b OwnScript<'b>>,
     ) -> Vec<Spec> {
         // Without a place file, a script that has no file is in a model, which may be anyone's.

@@ -7,6 +7,12 @@ use super::Spec;
 use super::survey::Survey;
 use crate::config::{FILE_NAME, Problem, Settings, normalize};
 
+pub fn check_setup_files(settings: &Settings) -> Result<(), Problem> {
+    let Some(missing) = settings.setup_files.iter().find(|path| !path.is_file()) else { return Ok(()) };
+    let message = format!("{FILE_NAME}: setup file \"{}\" does not exist", settings.show(missing));
+    Err(Problem::new(message, format!("paths in `setup-files` start from the folder of {FILE_NAME}")))
+}
+
 pub fn check(settings: &Settings, survey: &Survey, specs: &[Spec], notes: &mut Vec<String>) -> Result<(), Problem> {
     let (root, defaults) = (&settings.root, Settings::default());
     let mut faults = Vec::new();

@@ -4,7 +4,7 @@
 //! as `.spec`, and a script that another one names is taken for a helper.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,12 +13,10 @@ use super::own_scripts::OwnScript;
 use super::spec::has_spec_suffix;
 use super::{Form, Sources, Spec, form};
 use crate::config::{Settings, listed};
-use crate::place::{Place, UNREADABLE};
-use crate::syntax::{Code, is_lutest_module, names_jest, returns_function};
+use crate::place::{Place, UNREADABLE, has_extension};
+use crate::syntax::{Code, declares_tests, is_lutest_module, may_have, returns_function};
 
 const WORDS: [&str; 4] = ["spec", "specs", "test", "tests"];
-/// A script that declares tests has one of these.
-const SIGNS: [&str; 6] = ["describe", " it(", "\tit(", "JestGlobals", "jest-globals", "@std/test"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
@@ -26,6 +24,7 @@ pub enum Reason {
     NotAModule,
     InModel,
     Ignored,
+    OutsideRoots,
     Unreadable,
     BrokenLink,
     RunsAsScript,
@@ -44,6 +43,7 @@ impl fmt::Display for NearMiss {
             Reason::NotAModule => "not a ModuleScript",
             Reason::InModel => "inside a model",
             Reason::Ignored => "hidden, or ignored by git",
+            Reason::OutsideRoots => "outside `roots`",
             Reason::Unreadable => "cannot be read",
             Reason::BrokenLink => "a link that leads nowhere",
             Reason::RunsAsScript => "`script-tests` runs it as a script",
@@ -63,6 +63,8 @@ pub struct Search<'a> {
     pub settings: &'a Settings,
     pub place: Option<&'a Place>,
     pub sources: &'a Sources,
+    /// Every file that is named as a spec.
+    pub spec_files: &'a [&'a PathBuf],
     /// Those that will run.
     pub specs: &'a [Spec],
     pub scripts: &'a [OwnScript<'a>],
@@ -84,11 +86,20 @@ impl Search<'_> {
         let mut misses: Vec<_> = self.scripts.par_iter().enumerate().filter_map(examine).collect();
         let as_scripts = self.specs.iter().filter(|spec| spec.form == Form::Script && self.has_other_dialect(spec));
         misses.extend(as_scripts.map(|spec| NearMiss { shown: spec.shown_path.clone(), reason: Reason::RunsAsScript }));
+        if self.settings.roots.is_some() {
+            let inline = self.with_inline_tests.iter().filter_map(|&position| self.scripts[position].file);
+            for file in self.spec_files.iter().map(|file| file.as_path()).chain(inline) {
+                let authored = self.sources.authored(file);
+                if !self.is_searched(file) && !self.settings.leaves_out(authored) {
+                    misses.push(NearMiss { shown: self.settings.show(authored), reason: Reason::OutsideRoots });
+                }
+            }
+        }
         misses
     }
 
     fn reason(&self, position: usize, script: &OwnScript) -> Option<Reason> {
-        let has_spec_part = script.name.split('.').skip(1).any(is_test_word) && !script.name.ends_with(".snap");
+        let has_spec_part = has_spec_part(&script.name) && !is_data_module(script);
         let Some(file) = script.file else {
             let is_module = self.place?.node(script.node?).class == "ModuleScript";
             return match script.model {
@@ -120,9 +131,9 @@ impl Search<'_> {
 
     /// Its name or its folder suggests tests, and it returns a table of functions that take nothing.
     fn looks_like_table_spec(&self, script: &OwnScript, file: &Path) -> bool {
-        let (settings, name) = (self.settings, script.name.to_lowercase());
+        let settings = self.settings;
         let folders = settings.below_root(file).parent().into_iter().flatten();
-        let is_likely = WORDS.iter().any(|word| name.ends_with(word))
+        let is_likely = suggests_tests(&script.name)
             || folders
                 .filter_map(|folder| folder.to_str()?.rsplit('.').next())
                 .any(|it| is_test_word(it.trim_matches('_')))
@@ -138,7 +149,12 @@ impl Search<'_> {
 
     fn is_named_by_another(&self, position: usize) -> bool {
         let script = &self.scripts[position];
-        let is_user = |source: &str| source.contains(&script.name) && Code::new(source).refers_to(&script.name);
+        let is_user = |source: &str| may_have(source, &script.name) && Code::new(source).refers_to(&script.name);
+        // `tests/Wallet.luau` may test `src/Wallet.luau`, and then it is that one that other scripts name.
+        let has_namesake = self.scripts.iter().filter(|it| it.name == script.name).count() > 1;
+        if has_namesake && Code::new(&script.source).requires_any(&[&script.name]) {
+            return false;
+        }
         self.specs.iter().any(|spec| is_user(&form::source(self.place, spec.node, spec.file.as_deref())))
             || self.scripts.iter().enumerate().any(|(other, it)| other != position && is_user(&it.source))
     }
@@ -166,14 +182,25 @@ fn is_test_word(text: &str) -> bool {
     WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-/// Whether loading it would declare tests of Jest or Lute, or it returns a TestEZ function.
-fn declares_tests(source: &str) -> bool {
-    SIGNS.iter().any(|sign| source.contains(sign)) && {
-        let code = Code::new(source);
-        if code.returned().is_some_and(|index| code.is_at(index, &["function", "(", ")"])) {
-            return code.find("it").any(|index| code.is_declaration(index) && !code.is_member(index));
-        }
-        code.top_level().into_iter().any(|index| code.is_declaration(index))
-            && (names_jest(source) || code.requires_any(&["test"]))
-    }
+/// As in `WalletTest` and `wallet_spec`, but not in `Contest`.
+fn suggests_tests(name: &str) -> bool {
+    let ends_with = |word: &&str| {
+        let Some((before, end)) = name.split_at_checked(name.len().saturating_sub(word.len())) else { return false };
+        let starts_a_word = end.starts_with(char::is_uppercase) || !before.ends_with(char::is_alphabetic);
+        end.eq_ignore_ascii_case(word) && starts_a_word
+    };
+    WORDS.iter().any(ends_with)
+}
+
+/// As in `Sword.Spec`, `Door.spec.server`, and the `Shop.spec copy` that an editor makes.
+fn has_spec_part(name: &str) -> bool {
+    let mut parts = name.split('.').skip(1).filter_map(|part| part.split(' ').next());
+    parts.any(is_test_word) && !name.ends_with(".snap")
+}
+
+/// Rojo makes a module of a file such as `prices.test.json`, which can hold no tests.
+fn is_data_module(script: &OwnScript) -> bool {
+    script.model.is_some_and(|file| {
+        !has_extension(file, &["rbxm", "rbxmx"]) && file.file_stem().is_some_and(|stem| *stem == *script.name)
+    })
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::luaurc::{self, Alias};
 use super::uses::Uses;
 use super::{Plan, form};
 use crate::config::{Security, normalize};
@@ -88,12 +89,18 @@ impl<'a> Script<'a> {
         in_tree.chain(self.file.into_iter().flat_map(Path::ancestors).map(Handle::Folder))
     }
 
-    fn uses(&self, security: Security, names: &FxHashSet<&str>, files: &FxHashSet<&Path>) -> Uses<'_> {
+    fn uses(
+        &self,
+        security: Security,
+        names: &FxHashSet<&str>,
+        files: &FxHashSet<&Path>,
+        aliases: &[Alias],
+    ) -> Uses<'_> {
         let mut uses = Uses::of(&self.source, security, &|name| names.contains(name));
         uses.add_typescript(&self.typescript);
         // What a file that was not read goes on to require is unknown. It may be hidden, or outside the project.
         let is_unread = |file: &PathBuf| !files.contains(&**file) && file.is_file();
-        uses.loads_any_script |= uses.relative_paths.iter().any(|path| self.files_meant_by(path).iter().any(is_unread));
+        uses.loads_any_script |= uses.paths.iter().any(|path| self.files_meant_by(path, aliases).iter().any(is_unread));
         if self.has_name("RuntimeLib") {
             // roblox-ts loads through this, and each caller names what it wants.
             (uses.loads_any_script, uses.walks_tree) = (false, false);
@@ -108,12 +115,21 @@ impl<'a> Script<'a> {
         self.names.iter().any(|own| own == name)
     }
 
-    fn files_meant_by(&self, path: &str) -> Vec<PathBuf> {
+    fn files_meant_by(&self, path: &str, aliases: &[Alias]) -> Vec<PathBuf> {
         let Some(file) = self.file else { return Vec::new() };
-        let path = path.strip_prefix("@self").map_or_else(|| format!("../{path}"), |rest| format!(".{rest}"));
-        let module = normalize(&module_path(file), path);
-        let forms = ["luau", "lua"].map(|it| [module.with_added_extension(it), module.join("init").with_extension(it)]);
-        forms.concat()
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        let modules = match first.strip_prefix('@') {
+            None => vec![normalize(&module_path(file), format!("../{path}"))],
+            Some("self") => vec![normalize(&module_path(file), rest)],
+            Some(name) => {
+                let meant = aliases.iter().filter(|alias| alias.name.eq_ignore_ascii_case(name));
+                meant.map(|alias| normalize(&alias.folder, format!("{}/{rest}", alias.target))).collect()
+            }
+        };
+        let forms = |module: &PathBuf| {
+            ["luau", "lua"].map(|it| [module.with_added_extension(it), module.join("init").with_extension(it)])
+        };
+        modules.iter().flat_map(forms).flatten().collect()
     }
 }
 
@@ -121,7 +137,8 @@ impl<'a> Script<'a> {
 pub fn spread<'a>(place: &Place, security: Security, scripts: &'a [Script<'a>], seeds: Seeds) -> Vec<&'a Script<'a>> {
     let names: FxHashSet<&str> = scripts.iter().flat_map(|script| &script.names).map(String::as_str).collect();
     let files: FxHashSet<&Path> = scripts.iter().filter_map(|script| script.file).collect();
-    let all_uses: Vec<_> = scripts.par_iter().map(|script| script.uses(security, &names, &files)).collect();
+    let aliases = luaurc::aliases_above(files.iter().copied());
+    let all_uses: Vec<_> = scripts.par_iter().map(|script| script.uses(security, &names, &files, &aliases)).collect();
 
     let (mut pending, mut needing) = (seeds.scripts, FxHashMap::<Handle, Vec<usize>>::default());
     for (position, (script, uses)) in scripts.iter().zip(&all_uses).enumerate() {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Form, Spec, form};
 use crate::config::listed;
 use crate::place::Place;
-use crate::syntax::Code;
+use crate::syntax::{Code, offsets_of};
 
 pub fn note(place: Option<&Place>, specs: &[Spec]) -> Option<String> {
     let repeats_in = |spec: &Spec| {
@@ -32,13 +32,11 @@ pub fn note(place: Option<&Place>, specs: &[Spec]) -> Option<String> {
 /// Rules out most specs without the cost of their tokens.
 fn may_repeat_a_key(source: &str) -> bool {
     let mut keys = FxHashSet::default();
-    let mut values = source.match_indices("function").chain(source.match_indices("{"));
+    let mut values = ["function", "{"].into_iter().flat_map(|text| offsets_of(source, text).map(move |it| (it, text)));
     values.any(|(offset, text)| {
-        let (before, after) = (source[..offset].trim_end(), &source[offset + text.len()..]);
-        let key = match before.strip_suffix('=').map(str::trim_end) {
-            Some(key) if key.ends_with(']') => {
-                key.rsplit('[').next().unwrap_or(key).trim_matches([']', '"', '\'', ' '])
-            }
+        let (before, after) = (source[..offset].trim_ascii_end(), &source[offset + text.len()..]);
+        let key = match before.strip_suffix('=').map(str::trim_ascii_end) {
+            Some(key) if key.ends_with(']') => in_brackets(key),
             Some(key) if key.trim_end_matches(last_word(key)).ends_with("local ") => "",
             Some(key) => last_word(key),
             None if text == "function" => last_word(after.split('(').next().unwrap_or(after).trim_end()),
@@ -46,6 +44,12 @@ fn may_repeat_a_key(source: &str) -> bool {
         };
         !key.is_empty() && !keys.insert(key)
     })
+}
+
+/// The `name` at the end of a text such as `tests["name"]`.
+fn in_brackets(text: &str) -> &str {
+    let start = memchr::memrchr(b'[', text.as_bytes()).map_or(0, |bracket| bracket + 1);
+    text[start..text.len() - 1].trim_matches(['"', '\'', ' '])
 }
 
 fn last_word(text: &str) -> &str {

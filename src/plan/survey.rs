@@ -1,14 +1,16 @@
 //! One walk over the project's own files.
 
+use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::near_misses::{NearMiss, Reason};
 use super::spec::{Spec, is_spec};
 use super::typescript::is_tsconfig;
-use crate::config::{PACKAGE_FOLDERS, Problem, Settings, normalize, own_files, walk_fault};
+use crate::config::{PACKAGE_FOLDERS, Problem, Settings, normalize, own_files, paths_in, walk_fault};
 use crate::place::{Dependencies, ProjectFile, is_script};
 
 #[derive(Default)]
@@ -22,11 +24,13 @@ pub struct Survey {
     pub folders: Vec<PathBuf>,
     /// What may be or hold a spec, and is in none of the lists above.
     pub passed_over: Vec<(PathBuf, Reason)>,
+    /// The first place that may hold specs and cannot be read. No run of the specs may go on without it.
+    pub fault: Option<Problem>,
 }
 
 /// Leaves out hidden folders, dependencies, and what the project's `.gitignore` files name, but for the
 /// places in which the settings say that tests are.
-pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Result<Survey, Problem> {
+pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Survey {
     let walker = |start: &Path| {
         let (mut walker, dependencies) = (own_files(start), dependencies.clone());
         walker.follow_links(true).filter_entry(move |entry| {
@@ -35,28 +39,27 @@ pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Result<Survey, 
         walker
     };
     let mut survey = Survey::default();
-    survey.add(settings, walker(&settings.root).build())?;
+    survey.add(settings, walker(&settings.root).build());
 
     let test_folders = [&settings.unit_folder, &settings.e2e_folder].map(PathBuf::clone);
     let globs = settings.roots.iter().chain([&settings.script_tests]);
     let named = globs.flat_map(|globs| &globs.plain_paths).map(|path| normalize(&settings.root, path));
-    for path in test_folders.iter().cloned().chain(named) {
+    for path in test_folders.into_iter().chain(named) {
         if !survey.folders.contains(&path) && !survey.scripts.contains(&path) && path.exists() {
-            survey.add(settings, walker(&path).build())?;
+            survey.add(settings, walker(&path).build());
             survey.scripts.sort_unstable();
             survey.scripts.dedup();
         }
     }
 
-    // Elsewhere, an ignored spec is most often a build's copy. Here it is most often a mistake.
-    let tests = settings.root.join("tests");
-    let others = test_folders.iter().filter(|folder| !folder.starts_with(&tests));
-    let known: FxHashSet<_> = survey.scripts.iter().map(|file| file.as_os_str()).collect();
-    for folder in others.chain([&tests]) {
-        let all = walker(folder).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
-        let ignored =
-            all.filter(|file| !known.contains(file.as_os_str()) && !is_hidden(file) && is_spec(settings, file));
-        survey.passed_over.extend(ignored.map(|file| (file, Reason::Ignored)));
+    for path in survey.not_walked() {
+        // Elsewhere, the specs in an ignored folder are most often a build's copies.
+        let is_searched = is_spec(settings, &path) || is_among_tests(settings, &path) && path.is_dir();
+        if is_searched && !dependencies.contains(&path) {
+            let all = walker(&path).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
+            let specs = all.filter(|file| !is_hidden(file) && is_spec(settings, file));
+            survey.passed_over.extend(specs.map(|file| (file, Reason::Ignored)));
+        }
     }
 
     // A file that is named outright counts even where the walk does not go, as in `.lune/`.
@@ -64,7 +67,19 @@ pub fn walk(settings: &Settings, dependencies: &Dependencies) -> Result<Survey, 
     survey.claimed.extend(named.map(|path| settings.root.join(path)).filter(|path| path.is_file()));
     survey.claimed.sort_unstable();
     survey.claimed.dedup();
-    Ok(survey)
+    survey
+}
+
+fn is_among_tests(settings: &Settings, folder: &Path) -> bool {
+    settings.below_root(folder).iter().any(|name| name == "tests")
+        || folder.starts_with(&settings.unit_folder)
+        || folder.starts_with(&settings.e2e_folder)
+}
+
+/// For `Shop.spec.LUAU`, or the `Shop.spec.luau.txt` that Notepad saves, gives `Shop.spec.luau`.
+fn with_likely_extension(path: &Path) -> PathBuf {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    path.with_extension(if extension == "txt" { OsStr::new("") } else { &extension })
 }
 
 /// Editors keep their locks and backups in such files.
@@ -73,7 +88,7 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 impl Survey {
-    fn add(&mut self, settings: &Settings, walk: ignore::Walk) -> Result<(), Problem> {
+    fn add(&mut self, settings: &Settings, walk: ignore::Walk) {
         for entry in walk {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
@@ -84,13 +99,22 @@ impl Survey {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    if let Some((path, cause)) = walk_fault(&error) {
-                        self.add_fault(settings, path, cause)?;
+                    if let Some((path, cause)) = walk_fault(&error)
+                        && let Err(problem) = self.add_fault(settings, path, cause)
+                    {
+                        self.fault.get_or_insert(problem);
                     }
                 }
             }
         }
-        Ok(())
+    }
+
+    /// What lies in the folders that were walked, and is not among the scripts or the folders.
+    fn not_walked(&self) -> Vec<PathBuf> {
+        let known = self.scripts.iter().chain(&self.folders).chain(&self.type_tests);
+        let known: FxHashSet<_> = known.map(|path| path.as_os_str()).collect();
+        let inside = self.folders.par_iter().flat_map_iter(|folder| paths_in(folder));
+        inside.filter(|path| !known.contains(path.as_os_str())).collect()
     }
 
     fn add_file(&mut self, settings: &Settings, path: PathBuf) {
@@ -105,10 +129,7 @@ impl Survey {
             self.projects.push(path);
         } else if is_tsconfig(&path) {
             self.tsconfigs.push(path);
-        } else if let Some(extension) = path.extension().filter(|it| it.len() <= "luau".len())
-            && is_spec(settings, &path.with_extension(extension.to_ascii_lowercase()))
-            && !settings.leaves_out(&path)
-        {
+        } else if is_spec(settings, &with_likely_extension(&path)) && !settings.leaves_out(&path) {
             self.passed_over.push((path, Reason::Name));
         }
     }
@@ -132,9 +153,7 @@ impl Survey {
             return Err(Problem::new(message, format!("correct its permissions, {or_exclude}")));
         }
         let may_be_folder = path.extension().is_none();
-        // A spec of this name would count only in a folder of tests.
-        let is_among_tests = is_spec(settings, &path.join("AnySpec.luau"));
-        if is_spec(settings, path) || is_claimed || may_be_folder && is_among_tests {
+        if is_spec(settings, path) || is_claimed || may_be_folder && is_among_tests(settings, path) {
             let message = format!("{shown}: this link cannot be followed, so its tests cannot run");
             return Err(Problem::new(message, format!("point it at a file or folder, remove it, {or_exclude}")));
         }
@@ -146,8 +165,8 @@ impl Survey {
 
     /// What the walk passed over, unless it runs after all, as a file that the project mounts does.
     pub fn near_misses(&self, settings: &Settings, specs: &[Spec]) -> Vec<NearMiss> {
-        let missed =
-            self.passed_over.iter().filter(|(path, _)| specs.iter().all(|spec| spec.file.as_ref() != Some(path)));
+        let running: FxHashSet<_> = specs.iter().filter_map(|spec| Some(spec.file.as_ref()?.as_os_str())).collect();
+        let missed = self.passed_over.iter().filter(|(path, _)| !running.contains(path.as_os_str()));
         missed.map(|(path, reason)| NearMiss { shown: settings.show(path), reason: *reason }).collect()
     }
 

@@ -31,8 +31,8 @@ const LOOKUPS_BY_NAME: [&str; 2] = ["FindFirstChild", "WaitForChild"];
 pub struct Uses<'a> {
     /// Its names, its strings, and each part of a string that is a path.
     pub mentions: FxHashSet<Cow<'a, str>>,
-    /// The strings that it requires, which start from its own file.
-    pub relative_paths: Vec<Cow<'a, str>>,
+    /// The strings that it requires, but for those of libraries.
+    pub paths: Vec<Cow<'a, str>>,
     pub loads_any_script: bool,
     pub reads_any_file: bool,
     /// Whether it may notice that an instance was added or removed, without naming it.
@@ -111,9 +111,7 @@ impl<'a> Uses<'a> {
                 let is_relative = path.starts_with('.') || path.starts_with("@self");
                 let is_named = name.is_some_and(is_script) || is_relative && leads_to_a_folder(&path);
                 self.loads_any_script |= !is_named;
-                if is_relative {
-                    self.relative_paths.push(path);
-                }
+                self.paths.push(path);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::lexer::Kind;
 use super::questions::{Code, has_name};
+use super::sieve::{may_have, may_have_any, offsets_of};
 
 /// What a project calls Lutest, unless it chooses another name.
 pub const LUTEST_NAMES: [&str; 2] = ["lutest", "Lutest"];
@@ -12,7 +13,7 @@ const DECLARING_CALLS: [&str; 5] = ["describe", "it", "test", "case", "suite"];
 
 /// Whether it uses the name `JestGlobals`, or requires Jest's globals by a path.
 pub fn names_jest(source: &str) -> bool {
-    let Some(first) = JEST_NAMES.iter().find_map(|name| source.find(name)) else { return false };
+    let Some(first) = JEST_NAMES.iter().find_map(|name| offsets_of(source, name).next()) else { return false };
     let is_named_in = |source: &str| {
         has_name(source, &JEST_NAMES) || Code::new(source).required_names().iter().any(|it| JEST_NAMES.contains(&&**it))
     };
@@ -23,19 +24,34 @@ pub fn names_jest(source: &str) -> bool {
 
 /// Whether it ends with `return function`, as a TestEZ spec does.
 pub fn returns_function(source: &str) -> bool {
-    let may_lead_to_function = |(offset, word): (usize, &str)| {
-        let rest = source[offset + word.len()..].trim_start();
+    let may_lead_to_function = |offset: usize| {
+        let rest = source[offset + "return".len()..].trim_start();
         rest.starts_with("function") || rest.starts_with("--")
     };
-    source.match_indices("return").any(may_lead_to_function) && {
+    // Most Jest specs end by closing a call, and some are very long.
+    let ends_with_call = source.trim_end().ends_with("\nend)");
+    !ends_with_call && offsets_of(source, "return").any(may_lead_to_function) && {
         let code = Code::new(source);
         code.returned().is_some_and(|index| code.text(index) == "function")
     }
 }
 
+/// Whether loading it would declare tests of Jest or Lute, or it returns a TestEZ function that declares some.
+pub fn declares_tests(source: &str) -> bool {
+    let is_testez = may_have(source, "it(") && returns_function(source);
+    (is_testez || may_have(source, "@std/test") || names_jest(source)) && {
+        let code = Code::new(source);
+        if code.returned().is_some_and(|index| code.is_at(index, &["function", "(", ")"])) {
+            return code.find("it").any(|index| code.is_declaration(index) && !code.is_member(index));
+        }
+        code.top_level().into_iter().any(|index| code.is_declaration(index))
+            && (names_jest(source) || code.requires_any(&["test"]))
+    }
+}
+
 /// Whether it requires Lutest by one of its usual names, and has tests.
 pub fn is_lutest_module(source: &str) -> bool {
-    LUTEST_NAMES.iter().any(|name| source.contains(name)) && {
+    may_have_any(source, &LUTEST_NAMES) && {
         let code = Code::new(source);
         code.requires_any(&LUTEST_NAMES) && code.has_lutest_tests()
     }

@@ -2,9 +2,9 @@
 //!
 //! perilune decides several things from source alone: which dialect a spec is in, which modules it
 //! requires, whether it may need a player. A search for text would also find comments and the insides
-//! of strings, so every such question is asked of tokens. `str::contains` is still the quickest way to
-//! rule a file out before it is read.
+//! of strings, so every such question is asked of tokens.
 //!
+//! - `sieve` rules most files out by their text, which is quicker than making tokens.
 //! - `lexer` makes the tokens, from any text, even text with syntax errors.
 //! - `literal` gives the value of a string.
 //! - `questions` finds names, calls and their arguments.
@@ -21,8 +21,10 @@ mod lexer;
 mod literal;
 mod outline;
 mod questions;
+mod sieve;
 
 pub use cursor::{Cursor, Unreadable};
-pub use declarations::{LUTEST_NAMES, is_lutest_module, names_jest, returns_function};
+pub use declarations::{LUTEST_NAMES, declares_tests, is_lutest_module, names_jest, returns_function};
 pub use lexer::{Kind, Lexer, Position, Span, Token};
 pub use questions::{Code, has_member, has_name, has_tokens, mentions};
+pub use sieve::{may_have, may_have_any, offsets_of};

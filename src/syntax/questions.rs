@@ -3,20 +3,21 @@
 use std::borrow::Cow;
 
 use super::lexer::{Kind, Lexer, Token};
+use super::sieve::{may_have, may_have_any};
 
 /// Whether one of `names` is in the code, and not only in a comment, a string or a longer name.
 pub fn has_name(source: &str, names: &[&str]) -> bool {
-    names.iter().any(|name| source.contains(name)) && Lexer::new(source).any(|token| names.contains(&token.text))
+    may_have_any(source, names) && Lexer::new(source).any(|token| names.contains(&token.text))
 }
 
 /// Whether it uses a member of one of these names, as in `x.name`, `x:name()` or `x["name"]`.
 pub fn has_member(source: &str, names: &[&str]) -> bool {
-    names.iter().any(|name| source.contains(name)) && Code::new(source).members().any(|(_, it)| names.contains(&&*it))
+    may_have_any(source, names) && Code::new(source).members().any(|(_, it)| names.contains(&&*it))
 }
 
 /// Whether these tokens stand one after another in the code.
 pub fn has_tokens(source: &str, texts: &[&str]) -> bool {
-    texts.iter().all(|text| source.contains(text)) && {
+    texts.iter().all(|text| may_have(source, text)) && {
         let code = Code::new(source);
         (0..code.tokens.len()).any(|index| code.is_at(index, texts))
     }
@@ -28,7 +29,7 @@ pub fn mentions(source: &str, names: &[&str]) -> bool {
         Some(text) => text.split('/').chain(text.split(['/', '.'])).any(|part| names.contains(&part)),
         None => names.contains(&token.text),
     };
-    names.iter().any(|name| source.contains(name)) && Lexer::new(source).any(is_mention)
+    may_have_any(source, names) && Lexer::new(source).any(is_mention)
 }
 
 /// All of a script's tokens.

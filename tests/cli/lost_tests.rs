@@ -69,21 +69,26 @@ fn files_that_nearly_look_like_specs_get_one_note() {
         ("src/coin_spec.luau", FAILING, "not named"),
         ("src/Bag.spec/Items.luau", "local function a() end return { a = a }", "not named"),
         ("src/Sword.Spec.luau", "", "not named"),
+        ("src/Bow.spec copy.luau", "", "not named"),
+        ("src/Bow.spec.luau.txt", "", "not named"),
+        ("src/Flat.luau", "return function()\nit('a', function() end)\nend", "not named"),
         ("src/Axe.spec.LUAU", "", "not named"),
         ("src/Checks.luau", "return function() it('a', function() end) end", "not named"),
         ("src/Cases.luau", "local t = require('@std/test') t.case('a', function() end)", "not named"),
         ("src/Door.spec.server.luau", "", "not a ModuleScript"),
         ("src/Crate.model.json", &model, "inside a model"),
         ("tests/local/a.spec.luau", FAILING, "hidden, or ignored"),
+        ("game/tests/local/a.spec.luau", FAILING, "hidden, or ignored"),
+        ("game/mine.spec.luau", FAILING, "hidden, or ignored"),
     ];
-    let game = || Project::with_test("").file(".gitignore", "local");
+    let game = || Project::with_test("").file(".gitignore", "local\nmine.*");
     for (path, source, reason) in files {
         let project = game().file(path, source);
         project.test(&[]).passes(1).has(&format!("{path} ({reason}"));
         project.settings(&format!("exclude = ['{path}']")).test(&[]).passes(1).lacks(NOTE);
     }
     let all = files.iter().fold(game(), |project, (path, source, _)| project.file(path, source)).test(&[]);
-    assert_eq!(all.has(", and 8 more").text.matches(NOTE).count(), 1);
+    assert_eq!(all.has(", and 13 more").text.matches(NOTE).count(), 1);
 }
 
 #[test]
@@ -91,6 +96,10 @@ fn helpers_and_ordinary_modules_get_no_note() {
     Project::with_test("require(script.Parent.SharedTests)")
         .file("src/SharedTests.luau", "return function() it('a', function() end) end")
         .file("src/WeaponSpec.luau", "return { damage = 1, sounds = {} }")
+        .file("src/Contest.luau", "return { start = function() end }")
+        .file("src/prices.test.json", "{}")
+        .file(".gitignore", "build")
+        .file("build/a.spec.luau", FAILING)
         .file("src/HitTest.luau", "return { hits = function(point) end }")
         .file("src/Text.luau", "return function() end -- describe it('a', function() end)")
         .file("tests/Smoke.luau", "return { run = function() end }")
@@ -100,6 +109,49 @@ fn helpers_and_ordinary_modules_get_no_note() {
         .test(&[])
         .passes(2)
         .lacks(NOTE);
+}
+
+#[test]
+fn a_spec_with_the_name_of_the_module_that_it_tests_is_no_helper() {
+    Project::with_test("require('./Wallet')")
+        .file("src/Wallet.luau", "return {}")
+        .file("tests/Wallet.luau", format!("local Wallet = require('../src/Wallet') {FAILING}"))
+        .test(&[])
+        .has("tests/Wallet.luau (not named");
+}
+
+#[test]
+fn tests_outside_the_roots_are_named() {
+    let project = Project::with_test("").file("lib/a.spec.luau", FAILING).file("lib/Shop.luau", INLINE);
+    let project = project.settings("roots = ['src']");
+    project.test(&[]).passes(1).has("lib/Shop.luau (outside `roots`), lib/a.spec.luau (outside `roots`)");
+    project.settings("roots = ['src']\nexclude = ['lib']").test(&[]).passes(1).lacks(NOTE);
+}
+
+#[test]
+fn a_table_spec_runs_the_tests_that_it_inherits() {
+    let run = |spec: &str| Project::empty().file("a.spec.luau", spec).test(&[]);
+    run("local Base = { limit = 3, same = error, bad = function() error('boom') end } Base.__index = Base
+        return setmetatable({ same = print }, { __index = setmetatable({ middle = print }, Base) })")
+    .ends(1, "FAILED  2 passed, 1 failed")
+    .has("boom");
+    run("return setmetatable({ bad = function() error('boom') end }, { __iter = function() return next, {} end })")
+        .fails_with("boom");
+    run("local T = { a = print } return setmetatable(T, { __index = T })").passes(1);
+}
+
+#[test]
+fn a_mistake_that_only_concerns_specs_does_not_stop_the_game() {
+    let settings =
+        "unit-folder = 'typo'\nroots = ['typo', 'tests']\nscript-tests = ['typo']\nsetup-files = ['typo.luau']";
+    let project = Project::game()
+        .settings(&format!("{settings}\n[[runners]]\nfiles = ['typo']"))
+        .file("src/jest.config.luau", "error('broken')")
+        .file("main.luau", "")
+        .link("tests/Shop", "gone");
+    project.run_in("", &["play"]).exits(0);
+    project.run_in("", &["run", "--place", "default.project.json", "main.luau"]).exits(0);
+    project.test(&[]).exits(64).has("setup file \"typo.luau\" does not exist");
 }
 
 #[test]

@@ -167,3 +167,11 @@ fn a_merge_that_cannot_start_keeps_its_parts_and_no_old_report() {
     merge(&["coverage", "missing"]).exits(64);
     assert!(!project.path("coverage/lcov.info").exists() && project.path("coverage/coverage-final.json").exists());
 }
+
+#[test]
+fn a_flag_before_the_command_leaves_no_old_report() {
+    let project = game();
+    project.test(&["--junit", "junit.xml"]).passes(1);
+    project.run_in("", &["--verbose", "test", "--junit", "junit.xml"]).exits(64);
+    assert!(!project.path("junit.xml").exists());
+}

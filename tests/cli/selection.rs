@@ -242,6 +242,46 @@ fn what_git_cannot_see_counts_as_changed() {
 }
 
 #[test]
+fn a_change_that_git_does_not_report_is_not_missed() {
+    for mark in ["--assume-unchanged", "--skip-worktree"] {
+        let project = Project::with_test("require('./Coins')").file("src/Coins.luau", "return 1").committed();
+        let mut git = std::process::Command::new("git");
+        git.args(["update-index", mark, "src/Coins.luau"]).current_dir(project.path(""));
+        assert!(git.status().unwrap().success());
+        project.file("src/Coins.luau", "error('changed')").test(&["--affected-since", "HEAD"]).fails_with("changed");
+    }
+    let elsewhere = Project::empty().file("lib/Coins.luau", "error('changed')");
+    let project = Project::with_test("require('./Lib/Coins')").link("src/Lib", elsewhere.path("lib").to_str().unwrap());
+    project.committed().test(&["--affected-since", "HEAD"]).fails_with("changed");
+}
+
+#[test]
+fn an_alias_may_lead_to_a_script_that_was_not_read() {
+    let project = Project::empty().file("a.spec.luau", spec("require('@tools/Util')"));
+    let project = project.file(".luaurc", r#"{ "aliases": { "Tools": ".hidden" } }"#);
+    let project = project.file(".hidden/Util.luau", "return require('../Coins')").file("Util.luau", "return 1");
+    let project = project.file("Coins.luau", "return 1").committed().file("Coins.luau", "error('changed')");
+    project.test(&["--affected-since", "HEAD"]).fails_with("changed");
+}
+
+#[test]
+fn packages_that_git_ignores_are_no_change() {
+    let tree = r#"{ "$className": "DataModel", "ReplicatedStorage": { "Shared": { "$path": "src" },
+        "Packages": { "$path": "Packages" }, "Dev": { "$path": "DevPackages" } } }"#;
+    let manifest = "dependencies.Promise = 'a/promise@1.0.0'\ndev-dependencies.TestEZ = 'roblox/testez@0.4.1'";
+    Project::with_test("require(game.ReplicatedStorage.Packages.Promise) require(game.ReplicatedStorage.Dev.TestEZ)")
+        .file("default.project.json", format!(r#"{{ "name": "game", "tree": {tree} }}"#))
+        .file("wally.toml", manifest)
+        .file("Packages/Promise.lua", "return require(script.Parent._Index.promise)")
+        .file("Packages/_Index/promise.lua", "return {}")
+        .file(".gitignore", "*Packages")
+        .committed()
+        .test(&["--affected-since", "HEAD"])
+        .passes(0)
+        .has("0 of 1 spec files");
+}
+
+#[test]
 fn the_coverage_folder_hides_no_change_to_the_game() {
     let project = Project::with_test("require('./Coins')").file("src/Coins.luau", "return 1").committed();
     let project = project.file("src/Coins.luau", "error('changed')");
