@@ -127,7 +127,7 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 			end
 			local thread = schedule(table.unpack(arguments, 1, arguments.n))
 			if type(callback) == "function" and coroutine.status(thread) ~= "dead" then
-				local written, line = debug.info(callback :: any, "sl")
+				local written, line = debug.info(callback :: () -> (), "sl")
 				owners[thread], startedAt[thread] = owner, `{written}:{line}\n{debug.info(2, "s")}:{debug.info(2, "l")}`
 			end
 			return thread

@@ -133,7 +133,8 @@ end
 --- The items of an array or a Set, the entries of a Map, or the characters of a string.
 local function itemsOf(value: any): { any }
 	demand(value ~= nil, "received", "not be nil", value)
-	local kind, items = Kinds.of(value), {}
+	local kind = Kinds.of(value)
+	local items: { any } = {}
 	if kind == "string" then
 		return string.split(value, "")
 	elseif kind == "map" then
