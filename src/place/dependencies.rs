@@ -16,6 +16,8 @@ pub struct Dependencies {
     root: PathBuf,
     /// Git submodules, and what a compiler adds.
     folders: Vec<PathBuf>,
+    /// The `include` folders of roblox-ts.
+    compiler_runtimes: Vec<PathBuf>,
     /// Folders that must be installed, each with its command.
     installs: Vec<(PathBuf, &'static str)>,
     stand_ins: Vec<(PathBuf, String)>,
@@ -59,9 +61,16 @@ impl Dependencies {
         file.parent().is_some_and(has_packages)
     }
 
-    /// Counts a folder that no manifest names as someone else's.
-    pub fn add_folder(&mut self, folder: PathBuf) {
-        self.folders.push(folder);
+    /// Counts the `include` folder of roblox-ts, which no manifest names, as someone else's.
+    pub fn add_compiler_runtime(&mut self, folder: &Path) {
+        self.folders.push(folder.into());
+        self.compiler_runtimes.push(folder.into());
+    }
+
+    /// Whether a script is the RuntimeLib of roblox-ts, through which compiled code imports everything.
+    pub fn is_compilers_loader(&self, file: &Path) -> bool {
+        self.compiler_runtimes.iter().any(|folder| file.parent() == Some(folder))
+            && file.file_stem().is_some_and(|name| name == "RuntimeLib")
     }
 
     /// The folders that package managers have filled.
@@ -161,7 +170,7 @@ impl Dependencies {
                 }
                 None => self.installs.push((path.clone(), "git submodule update --init")),
             }
-            self.add_folder(path);
+            self.folders.push(path);
         }
     }
 }

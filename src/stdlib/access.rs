@@ -5,6 +5,9 @@
 //! never about the thread or the stack. `engine/globals/introspection.rs` keeps game code from taking another's
 //! `require`. What is left is for game code to require a helper and use what that returns, so a helper that
 //! game code requires becomes game code.
+//!
+//! The one exception is roblox-ts, whose compiled code leaves every `require` to a loader. What that loader
+//! requires counts as required by the function that called it.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,10 +20,14 @@ use crate::vm::Author;
 pub type Refusable = Result<(), String>;
 
 const MOVE_IT: &str = "if that code is a helper, move it to a `tests` folder";
+const HELPER_JOINED_GAME: &str = "this helper became game code when game code required it or changed its Source, \
+    so require it straight from the spec, and not through a module loader";
 
 #[derive(Default)]
 struct Access {
     scripts: FxHashMap<ModuleId, Standing>,
+    /// The scripts that loaded as test code, by the name that their functions have on the stack.
+    test_chunks: FxHashMap<String, FxHashSet<ModuleId>>,
     /// The first library that this world was given.
     library: Option<String>,
     /// What game code did to the globals of test code, after which this world is given no library.
@@ -40,7 +47,7 @@ struct Standing {
 
 impl Standing {
     fn is_game_code(&self) -> bool {
-        self.role == Role::Game || self.has_joined_game
+        matches!(self.role, Role::Game | Role::Loader) || self.has_joined_game
     }
 }
 
@@ -58,6 +65,23 @@ impl Access {
     /// Code with no script, such as that of `loadstring`, is the game's.
     fn test_code(&mut self, scope: &Scope, module: Option<&ModuleId>) -> Option<&mut Standing> {
         self.standing(scope, module?).filter(|standing| !standing.is_game_code())
+    }
+
+    /// The scripts that a `require` by `caller` may be for: that script, or if it is a loader, the one that called it.
+    /// The stack tells only that one's name, which several may have. None at all means game code.
+    fn requirers(&mut self, scope: &Scope, caller: Option<&ModuleId>) -> Vec<ModuleId> {
+        let Some(caller) = caller else { return Vec::new() };
+        if self.standing(scope, caller).is_none_or(|standing| standing.role != Role::Loader) {
+            return vec![caller.clone()];
+        }
+        // Jest's `require` is a function of perilune's.
+        let mut stack = scope.running_scripts().skip_while(|(author, _)| *author == Author::Perilune);
+        match (stack.next(), stack.next()) {
+            (Some((Author::Tests, _loader)), Some((Author::Tests, importer))) => {
+                self.test_chunks.get(&importer).into_iter().flatten().cloned().collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -93,7 +117,12 @@ pub fn author(scope: &Scope, module: &ModuleId, is_rewritten: bool) -> Author {
     let Some(standing) = access.standing(scope, module) else { return Author::Game };
     // Anyone can take the `require` of game code, so from now on it must never admit a library.
     standing.has_joined_game |= is_rewritten || standing.role == Role::Game;
-    if standing.has_joined_game { Author::Game } else { Author::Tests }
+    if standing.has_joined_game {
+        return Author::Game;
+    }
+    // That goes for a loader too, so that game code cannot change its globals and see what it imports for a spec.
+    access.test_chunks.entry(scope.chunk_name(module)).or_default().insert(module.clone());
+    Author::Tests
 }
 
 /// Refuses game code a library, and keeps any other caller's tests in the simulator, the one place where they can run.
@@ -101,6 +130,10 @@ pub fn admit_library(scope: &Scope, caller: Option<&ModuleId>, library: &str) ->
     if scope.world.has_game() {
         let access = scope.world.states.get::<Access>();
         let mut access = access.borrow_mut();
+        let standing = caller.and_then(|caller| access.standing(scope, caller));
+        if standing.is_some_and(|standing| standing.role == Role::Helper && standing.has_joined_game) {
+            return Err(format!("{}; {HELPER_JOINED_GAME}", refusal(library)));
+        }
         let exposure = access.exposure.clone();
         let caller = access.test_code(scope, caller).ok_or_else(|| refusal(library))?;
         if let Some(action) = exposure {
@@ -125,8 +158,11 @@ pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId)
     if access.standing(scope, module).is_none_or(|standing| standing.role != Role::Helper) {
         return Ok(());
     }
-    if let Some(caller) = access.test_code(scope, caller) {
-        caller.helpers.insert(module.clone());
+    let requirers = access.requirers(scope, caller);
+    if !requirers.is_empty() && requirers.iter().all(|requirer| access.test_code(scope, Some(requirer)).is_some()) {
+        for requirer in requirers {
+            access.scripts.entry(requirer).and_modify(|standing| _ = standing.helpers.insert(module.clone()));
+        }
         return Ok(());
     }
 

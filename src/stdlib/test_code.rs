@@ -16,6 +16,8 @@ pub(super) enum Role {
     Helper,
     /// Test code whoever requires it, since a project's own copy of a framework has to.
     Spec,
+    /// The RuntimeLib of roblox-ts. It has no libraries itself, and requires modules for whoever called it.
+    Loader,
 }
 
 /// What the driver knows of the project. In a world that has none of this, every script of the place is the game's.
@@ -40,6 +42,9 @@ impl TestCode {
             // It is inside a place, a model or a project file, unless perilune wrote it.
             return if place.is_forwarder(id) { Role::Helper } else { Role::Game };
         };
+        if self.dependencies.is_compilers_loader(file) {
+            return Role::Loader;
+        }
         let is_test_code = self.setup_files.iter().any(|setup| setup == file)
             || (node.is_added || self.is_in_test_folder(file)) && !self.dependencies.contains(file);
         if !is_test_code {

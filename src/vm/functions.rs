@@ -79,6 +79,15 @@ impl Lua {
         })
     }
 
+    /// The author and the chunk's name of each script's function on the stack, from the innermost.
+    pub fn running_scripts(&self) -> impl Iterator<Item = (Author, String)> {
+        let functions = (1..).map_while(|level| self.function_at(level).zip(self.frame(level)));
+        functions.filter_map(|(function, frame)| match function {
+            Function::Script(author) => Some((author, frame.chunk)),
+            _ => None,
+        })
+    }
+
     /// The first argument as `getfenv` reads a level, which takes "2" and 2.5 for 2, and nil for 1.
     pub fn level_arg(&self) -> Option<i32> {
         if self.args == 0 || self.kind(1) == Kind::Nil {

@@ -380,3 +380,48 @@ fn fuzzed_configs_records_and_maps_never_crash_a_run() {
         crate::fuzz::damage(incremental().mapped(true), file, &["test", "--coverage"]);
     }
 }
+
+/// The spec imports `first`, and then calls the game's `math`. The helper `files` can write a marker.
+fn importing(first: &str, math: &str, is_jest: bool) -> Project {
+    let start =
+        "local TS = require(game.ReplicatedStorage.include.RuntimeLib) local tests = game.ReplicatedStorage.TS.tests";
+    let body = format!(
+        "local imported = TS.import(script, tests, '{first}') TS.import(script, script.Parent, 'math')()
+        assert(imported.isDir('out'))"
+    );
+    let spec = match is_jest {
+        true => format!("require(game.ReplicatedStorage.include.JestGlobals).it('a', function() {body} end)"),
+        false => format!("return function() it('a', function() {body} end) end"),
+    };
+    let helpers = [("files", "return require('@lune/fs')"), ("outer", "return TS.import(script, tests, 'files')")];
+    let mut project = unbuilt_in("").file("include/RuntimeLib.lua", RUNTIME);
+    project = project.file("include/JestGlobals.lua", "return require('@perilune/jest/globals').get()");
+    for (name, source) in helpers {
+        project = project.file(format!("src/tests/{name}.ts"), "");
+        project = project.output(&format!("out/tests/{name}.luau"), &format!("{start} {source}"));
+    }
+    project
+        .output("out/math.luau", &format!("{start} return function() {math} end"))
+        .output("out/math.spec.luau", &format!("{start} {spec}"))
+}
+
+#[test]
+fn a_spec_can_import_a_helper_that_uses_a_library_and_the_game_cannot() {
+    let attempts = [
+        "TS.import(script, tests, 'files')",
+        "TS.import(script, tests, 'outer')",
+        "select(2, assert(pcall(TS.import, script, tests, 'files')))",
+        "coroutine.wrap(TS.import)(script, tests, 'files')",
+        "getfenv(TS.import).require(tests.files)",
+        "require(game.ReplicatedStorage.include.RuntimeLib:Clone()).import(script, tests, 'files')",
+    ];
+    for is_jest in [false, true] {
+        importing("files", "", is_jest).test(&[]).passes(1);
+        importing("outer", "", is_jest).test(&[]).passes(1);
+        for attempt in attempts {
+            let project = importing("outer", &format!("local fs = {attempt} fs.writeFile('marker.txt', 'x')"), is_jest);
+            project.test(&[]).fails_with("@lune/fs does not exist in Roblox");
+            assert!(!project.path("marker.txt").exists(), "{attempt}");
+        }
+    }
+}

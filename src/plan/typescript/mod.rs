@@ -61,7 +61,7 @@ impl Compilations {
             return Ok(Sources::default());
         }
         let runtimes = mounts.iter().filter(|mount| compilation::has_runtime(mount));
-        runtimes.for_each(|folder| dependencies.add_folder(folder.clone()));
+        runtimes.for_each(|folder| dependencies.add_compiler_runtime(folder));
         compilations.sort_by_key(|compilation| !compilation.is_mounted(&mounts));
 
         let (mut sources, mut seen) = (Sources::default(), BTreeSet::new());

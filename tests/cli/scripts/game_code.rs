@@ -188,6 +188,8 @@ fn a_helper_that_game_code_requires_is_named() {
         .file("src/tests/Files.luau", "return require('@lune/fs')")
         .file("src/Shop.luau", "return require(script.Parent.tests.Files)");
     project.test(&[]).fails_with(REFUSED).has("game code has required ReplicatedStorage.Shared.tests.Files");
+    let project = project.file("src/a.spec.luau", "return { a = function() require(script.Parent.Shop) end }");
+    project.test(&[]).fails_with(REFUSED).has("this helper became game code");
 }
 
 const SPY: &str = "return function(callback)
