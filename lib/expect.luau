@@ -109,8 +109,17 @@ local MATCHERS: { [string]: Matcher } = {
 		claim = stating("be nil"),
 	},
 	toBeA = {
-		needs = function(_: any, typeName: any): string?
-			return if type(typeName) == "string" then nil else `the name of a type, but got {brief(typeName)}`
+		needs = function(received: any, typeName: any): string?
+			if type(typeName) ~= "string" then
+				return `the name of a type, but got {brief(typeName)}`
+			end
+			-- Under `never`, the value's class or its type in other letters would pass, though the value is one.
+			local actual = typeof(received)
+			local isMeant = string.lower(typeName) == string.lower(actual)
+				or actual == "Instance" and received:IsA(typeName)
+			return if isMeant and typeName ~= actual
+				then `a name that typeof gives, but got {brief(typeName)}; here that is {brief(actual)}`
+				else nil
 		end,
 		test = function(received: any, typeName: string): (boolean, any)
 			return typeof(received) == typeName, `it is a {typeof(received)}`

@@ -7,6 +7,7 @@ mod locate;
 mod lute;
 pub mod process;
 pub mod real;
+mod rejections;
 pub mod runner;
 pub mod sim;
 pub mod studio;

@@ -6,18 +6,24 @@
 //! | In the handler of a remote | Always |
 //! | In one of the game's own scripts | Unless `tolerate` names that script |
 //! | In any other thread that a test started | In a strict dialect |
+//!
+//! An error that rejects a promise counts as uncaught if nothing handles that rejection.
+
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex::Regex;
 
 use super::locate::Locator;
+use super::rejections::Rejection;
 use crate::config::{BackgroundErrors, Settings};
 use crate::engine::TEST_SERVICE_PREFIX;
 use crate::event::{Comparison, Failure, Location};
 
 pub const STRICT_DIALECTS: [&str; 4] = ["table", "lutest", "lute", "script"];
 
-/// How the Promise library begins its warning of a rejection that nothing handled.
-const UNHANDLED_REJECTION: &[u8] = b"Unhandled Promise rejection";
+/// A script with no file goes by its full name, which may have its player's in it.
+pub static PLAYER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.Player[0-9]+\.").expect("it is a valid pattern"));
 
 /// Whether an error in a thread that a test started fails the test.
 pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
@@ -49,7 +55,9 @@ pub fn is_tolerated(settings: &Settings, failure: &Failure, innermost: Option<&L
 }
 
 pub fn hint_to_tolerate(failure: &Failure) -> Option<String> {
-    let file = &failure.location.as_ref()?.file;
+    // The setting holds globs, and has to cover every player's copy of a script.
+    let file = globset::escape(&failure.location.as_ref()?.file);
+    let file = PLAYER.replace(&file, ".*.");
     Some(format!("if it is harmless, add tolerate = [{file:?}] to perilune.toml"))
 }
 
@@ -119,9 +127,12 @@ impl Assertions {
         self.find(error).is_some() || traceback.lines().any(is_in_matcher)
     }
 
-    /// The failed assertion that a printed warning tells of, if nothing handled it.
-    pub fn unhandled_in(&self, warning: &[u8]) -> Option<String> {
-        let is_rejection = warning.starts_with(UNHANDLED_REJECTION);
-        is_rejection.then(|| crate::event::decode(warning)).filter(|warning| self.find(warning).is_some())
+    /// The message and the traceback of the error or failed assertion, if a warning tells of one that no promise handled.
+    pub fn unhandled_in(&self, warning: &[u8]) -> Option<(String, String)> {
+        let rejection = Rejection::read(warning)?;
+        // Jest's matchers raise tables, which the library passes on like any other reason.
+        let end_of_assertion = self.0.keys().filter_map(|it| Some(rejection.text.find(it)? + it.len())).max();
+        let (message, traceback) = rejection.split(end_of_assertion.unwrap_or(0));
+        (rejection.was_raised || end_of_assertion.is_some()).then(|| (message.into(), traceback.into()))
     }
 }

@@ -15,6 +15,12 @@ const PROMISE: &str = "return function(executor)
     end }
 end";
 
+/// Defines `unhandled`, which warns of a function's error as the Promise library does when nothing handles it.
+pub const UNHANDLED: &str = r"local function unhandled(body)
+    local _, trace = xpcall(body, function(raised) return debug.traceback(raised, 2) end)
+    warn(`Unhandled Promise rejection:\n\n-- Promise.Error(ExecutionError) --\n\n{trace}\nPromise created at:\n\n{debug.traceback()}`)
+end";
+
 #[derive(Clone, Copy)]
 enum Dialect {
     Table,
@@ -155,6 +161,50 @@ fn an_assertion_that_the_game_calls_fails_the_test_in_which_it_is_written() {
 }
 
 #[test]
+fn an_assertion_on_a_thread_of_an_earlier_test_fails_the_test_in_which_it_is_written() {
+    let queue = "local jobs = {}
+        task.spawn(function() while task.wait(1) do for _, job in jobs do task.spawn(job) end jobs = {} end end)
+        return function(job) table.insert(jobs, job) end";
+    let tests = [("a starts", "require('./queue')"), ("b adds", "require('./queue')(function()\nWRONG\nend)")];
+    for dialect in [Table, TestEz, Jest] {
+        assert_eq!(failed(&dialect.project(&tests).file("src/queue.luau", queue), &[]), ["b adds"]);
+    }
+    let in_a_loop = "for number = 1, 2 do it(`case {number}`, function()
+        task.delay(2, function() expect(number).toBe(2) end) task.wait(1.5)
+    end) end";
+    assert_eq!(failed(&Project::with_jest().jest_spec("src/a.spec.luau", in_a_loop), &[]), ["case 1"]);
+}
+
+#[test]
+fn a_late_exit_fails_the_test_whose_thread_called_it() {
+    let tests = [("a exits", "task.delay(1, require('@lune/process').exit, 1)"), ("b waits", "task.wait(2)")];
+    assert_eq!(failed(&Table.project(&tests), &[]), ["a exits"]);
+}
+
+#[test]
+fn an_error_in_a_promise_that_nothing_handles_follows_its_dialects_rule() {
+    let body = format!("{UNHANDLED} unhandled(function() error('boom') end)");
+    Table.project(&[("raises", &body)]).test(&[]).fails_with("boom");
+    TestEz.project(&[("raises", &body)]).test(&[]).passes(1).has("WARN").has("boom");
+}
+
+#[test]
+fn an_assertion_of_the_projects_own_testez_in_a_promise_fails_the_file() {
+    let testez = "return { TestPlanner = { createPlan = function(modules) return modules[1].method end },
+        TestRunner = { runPlan = function(method)
+            method(require(script.Expectation))
+            return { children = { { planNode = { type = 'It', phrase = 'a' }, status = 'Success', errors = {}, children = {} } } }
+        end } }";
+    let spec = format!("{UNHANDLED} return function(check) unhandled(function() check() end) end");
+    let project = Project::game().settings("builtin-frameworks = false").file("src/TestEZ/init.luau", testez);
+    let project = project.file("src/TestEZ/Expectation.luau", "return function() error('not equal', 2) end");
+    let project = ["TestBootstrap", "TestPlanner", "TestRunner"]
+        .iter()
+        .fold(project, |project, name| project.file(format!("src/TestEZ/{name}.luau"), "return {}"));
+    project.file("src/a.spec.luau", spec).test(&[]).ends(1, "FAILED  1 passed, 1 failed").has("not equal");
+}
+
+#[test]
 fn a_returned_promise_decides_the_test() {
     let returning =
         |executor| format!("return require(script.Parent.promise)(function(resolve, reject) {executor} end)");
@@ -226,6 +276,8 @@ fn a_matcher_refuses_values_that_it_cannot_compare_even_under_never() {
         (Table, "expect({ 1, last = 2 }).never.toContain(2)", "needs an array or a string"),
         (Table, "expect('text').never.toContain(nil)", "needs text to look for"),
         (Table, "expect(1).never.toBeA(Instance)", "needs the name of a type"),
+        (Table, "expect(1).never.toBeA('Number')", "here that is \"number\""),
+        (Table, "expect(workspace).never.toBeA('Model')", "here that is \"Instance\""),
         (Table, "expect(nil).never.toThrow()", "toThrow needs a function"),
         (TestEz, "expect(nil).to.throw()", "throw works on a function"),
         (TestEz, "expect('1').never.to.be.near(1)", "near works on numbers"),

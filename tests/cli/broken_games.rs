@@ -1,7 +1,9 @@
 //! A game whose own scripts raise errors or hang does not pass.
 
+use crate::assertions::UNHANDLED;
 use crate::boot::{game, play, spec};
 use crate::gaps::GAP;
+use crate::support::Project;
 
 const E2E: &str = "tests/e2e/GameSpec.luau";
 const TESTEZ: &str = "return function() it('waits', function() task.wait(2) end) it('z adds', function() end) end";
@@ -96,4 +98,43 @@ fn play_lists_a_finding_once_however_many_players_met_it() {
         .ends(1, "FAILED  2 errors, 1 endless wait, 0 gaps")
         .has("[client Player3] Infinite yield possible")
         .lacks("[server] Infinite");
+}
+
+#[test]
+fn a_syntax_error_counts_once_whatever_catches_it() {
+    let require = "require(game.ReplicatedStorage.Shop)";
+    let in_promise = format!("{UNHANDLED} unhandled(function() {require} end)");
+    let caught = format!("pcall(function() {require} end)");
+    for main in [&caught, &format!("{caught} {caught} {require}"), &in_promise] {
+        let project = game().file("server/Main.server.luau", main).file("shared/Shop.luau", "local = 1");
+        let project = project.file(E2E, spec(""));
+        project.test(&[]).ends(1, "FAILED  1 passed, 1 failed").has("shared/Shop.luau:1").lacks("nothing to catch it");
+        play(&project, &[]).ends(1, "FAILED  1 error, 0 endless waits, 0 gaps").has("shared/Shop.luau:1");
+        play(&project.settings("tolerate = ['shared/Shop.luau']"), &[]).exits(0);
+    }
+    let project = game().file("server/Main.server.luau", caught).file("shared/Shop.luau", "error('not today')");
+    play(&project, &[]).exits(0);
+}
+
+#[test]
+fn an_error_in_a_promise_counts_if_nothing_handles_it() {
+    let with = |body: &str| game().file("server/Main.server.luau", format!("{UNHANDLED} {body}")).file(E2E, TESTEZ);
+    let project = with("unhandled(function() error('boom') end)");
+    project.test(&[]).ends(1, "FAILED  2 passed, 1 failed").has("boom").has("server/Main.server.luau:4");
+    play(&project, &[]).ends(1, "FAILED  1 error, 0 endless waits, 0 gaps").has("server\n        boom\n\n");
+    project.settings("tolerate = ['server']").test(&[]).passes(2);
+
+    play(&with(&format!("unhandled(function() {GAP} end)")), &[]).exits(4);
+    play(&with(r"warn('Unhandled Promise rejection:\n\nsold out')"), &[]).exits(0);
+}
+
+#[test]
+fn the_hint_to_tolerate_works_for_every_player_and_any_name() {
+    let place = "<roblox version='4'><Item class='StarterPack'><Properties><string name='Name'>StarterPack</string></Properties>
+        <Item class='LocalScript'><Properties><string name='Name'>Hud[old]</string>
+        <ProtectedString name='Source'>error('boom')</ProtectedString></Properties></Item></Item></roblox>";
+    let project = Project::game().file("Map.rbxlx", place).file(E2E, spec("")).settings("base-place = 'Map.rbxlx'");
+    let setting = r#"tolerate = ["Players.*.Backpack.Hud[[]old[]]"]"#;
+    project.test(&[]).exits(1).has(setting);
+    play(&project.settings(&format!("base-place = 'Map.rbxlx'\n{setting}")), &["--players", "2"]).exits(0);
 }

@@ -284,8 +284,15 @@ impl Batch<'_> {
                 failures.push(Failure { comparison, ..self.uncaught(&raised, RaisedIn::Background) });
             }
             let warnings = step.output.iter().filter(|line| line.is_warning);
-            for message in warnings.filter_map(|line| assertions.unhandled_in(&line.text.0)) {
-                failures.push(self.locate(|locator| locator.failure(&message, &message)));
+            for (message, traceback) in warnings.filter_map(|line| assertions.unhandled_in(&line.text.0)) {
+                let failure = self.locate(|locator| locator.failure(&message, &traceback));
+                let may_be_the_games = self.mode == Mode::Play;
+                if is_strict && !may_be_the_games || assertions.includes(self.settings, &message, &traceback) {
+                    failures.push(failure);
+                } else {
+                    let (spec, full_name) = (job.members[member].spec, full_name.clone());
+                    returned.uncaught.push(Uncaught { spec, full_name, failure, may_be_the_games });
+                }
             }
             returned.uncaught.extend(errors.iter().map(|raised| during_step(raised, RaisedIn::Background)));
             let output = step.output.into_iter().map(|line| Printed { is_warning: line.is_warning, text: line.text.0 });

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::host::{Recording, Waited};
+use super::host::{Recording, Waited, step_of};
 use super::leftovers;
 use crate::config::Settings;
 use crate::engine::{Awaited, Context, Ending, Scope, Stop, Wait};
@@ -79,7 +79,7 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
     let ((thread, stop), stopped_at) = scope.world.watchdog().limit(limits.real, || {
         let thread = scope.call_guarded(context, || lua.push_args_from(first) - 1, on_end);
         let is_over =
-            || ended.borrow().is_some() || effects.borrow().exit.is_some() || scope.status(&thread) == Status::Dead;
+            || ended.borrow().is_some() || is_exiting(&scope, &effects) || scope.status(&thread) == Status::Dead;
         let has_yielded = !is_over();
         let stop = scope.run_until(waiting.seconds, is_over);
         if has_yielded && let Some(step) = recording.borrow_mut().steps.last_mut() {
@@ -116,6 +116,20 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
         lua.collect_garbage();
     }
     lua.ret((false, message, traceback))
+}
+
+/// Whether a call to `process.exit` ends the running step. One by a thread of an earlier test fails that test instead.
+fn is_exiting(scope: &Scope, effects: &RefCell<SpecEffects>) -> bool {
+    let is_earlier_tests = |exit: &mut Exit| {
+        let recording = scope.world.states.get::<Recording>();
+        let steps = &recording.borrow().steps;
+        step_of(exit.context).is_some_and(|step| steps[step].has_ended && !steps[step].is_shared)
+    };
+    let late = effects.borrow_mut().exit.take_if(is_earlier_tests);
+    if let Some(exit) = late {
+        leftovers::fail_for_exit(scope, exit);
+    }
+    effects.borrow().exit.is_some()
 }
 
 /// Why a call to `process.exit` is a failure, unless it is how a script says that it has passed.

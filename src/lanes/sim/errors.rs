@@ -55,15 +55,19 @@ impl<'a> Errors<'a> {
         let located = |raised_in| {
             let mut failure = floods::locate_cut(message, |message| judge.locate(message, traceback));
             failure.comparison = self.assertions.comparison_in(message);
-            failure.hints.extend(uncaught::hint(message, raised_in));
+            if !failure.is_syntax_error {
+                failure.hints.extend(uncaught::hint(message, raised_in));
+            }
             failure
         };
         let is_handlers = context.is_remote || self.answered.contains(message);
 
         if !is_handlers && self.assertions.includes(judge.stage.settings, message, traceback) {
-            // A thread that a hook started, or the game, may be running a function of any test.
-            let is_unclear = started_by.is_none_or(|step| steps[step].is_shared);
-            let writer = is_unclear.then(|| owner::of_assertion(&judge.locator, steps, traceback)).flatten();
+            // A thread of the game's or a hook's may be running a function of any test, and a test's that of a later one.
+            let starter = started_by.filter(|&step| !steps[step].is_shared);
+            let writer = owner::of_assertion(&judge.locator, steps, traceback).filter(|&writer| {
+                starter.is_none_or(|starter| starter < writer && steps[starter].written_at != steps[writer].written_at)
+            });
             floods::push_error(&mut findings[writer.unwrap_or(owner)].assertions, || located(RaisedIn::Background));
         } else if is_handlers && (started_by.is_some() || !context.is_boot) {
             floods::push_error(&mut findings[owner].handler_errors, || located(RaisedIn::RemoteHandler));

@@ -67,8 +67,10 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
             Happening::Printed { kind, text } => {
                 let printer = if steps[owner].is_shared { during } else { owner };
                 findings[printer].output.push(kind.is_warning(), text);
-                if let Some(message) = kind.is_warning().then(|| assertions.unhandled_in(text)).flatten() {
-                    errors.add(&mut findings, *context, during, &message, &message);
+                if kind.is_warning()
+                    && let Some((message, traceback)) = assertions.unhandled_in(text)
+                {
+                    errors.add(&mut findings, *context, during, &message, &traceback);
                 }
             }
             Happening::Error { message, traceback } => errors.add(&mut findings, *context, during, message, traceback),
@@ -115,6 +117,9 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
             Happening::Steered => findings[owner].has_steered = true,
             Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
                 errors.answered.insert(message);
+            }
+            Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
+                errors.add(&mut findings, *context, during, message, message);
             }
             Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::host::RawFailure;
@@ -10,11 +10,15 @@ use super::{Stage, floods};
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
 use crate::event::{Failure, Gap};
 use crate::lanes::locate::Locator;
+use crate::lanes::rejections::Rejection;
 
 pub struct Judge<'a> {
     pub stage: &'a Stage<'a>,
     pub locator: Locator<'a>,
     pub journal: &'a [Entry],
+    /// The positions in the journal where the game first met a module's syntax error, if it caught that every time.
+    /// A loader that calls `require` through `pcall` does not make the game any less broken.
+    pub caught_syntax_errors: Vec<usize>,
     /// Where each error that crossed to another thread was first raised.
     passed_on: FxHashMap<&'a str, &'a str>,
 }
@@ -27,7 +31,13 @@ impl<'a> Judge<'a> {
             Happening::PassedOn { message, traceback } => Some((message.as_str(), traceback.as_str())),
             _ => None,
         });
-        Self { stage, locator, journal, passed_on: passed_on.collect() }
+        Self {
+            stage,
+            locator,
+            journal,
+            caught_syntax_errors: caught_syntax_errors(journal),
+            passed_on: passed_on.collect(),
+        }
     }
 
     pub fn is_tolerated(&self, gap: &Gap) -> bool {
@@ -69,4 +79,26 @@ impl<'a> Judge<'a> {
             ..Failure::default()
         }
     }
+}
+
+fn caught_syntax_errors(journal: &[Entry]) -> Vec<usize> {
+    let mut first_met = IndexMap::new();
+    for (position, entry) in journal.iter().enumerate().filter(|(_, entry)| entry.context.is_boot) {
+        // A module that did not compile has no traceback.
+        if let Happening::LoadFailed { message, traceback } = &entry.what
+            && traceback.is_empty()
+        {
+            first_met.entry(message).or_insert(position);
+        }
+    }
+    let was_uncaught = |cause: &str| {
+        journal.iter().filter(|entry| entry.context.is_boot).any(|entry| match &entry.what {
+            Happening::Error { message, .. } => message.contains(cause),
+            Happening::Printed { kind, text } if kind.is_warning() => {
+                Rejection::read(text).is_some_and(|rejection| rejection.was_raised && rejection.text.contains(cause))
+            }
+            _ => false,
+        })
+    };
+    first_met.into_iter().filter(|(cause, _)| !was_uncaught(cause)).map(|(_, position)| position).collect()
 }

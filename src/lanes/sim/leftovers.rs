@@ -12,7 +12,7 @@ use super::host::{RawFailure, Recording, Status, Step, step_of};
 use crate::config::Settings;
 use crate::engine::{Context, Happening, Scope, Sleeper};
 use crate::plan::Form;
-use crate::stdlib::{self, SpecEffects};
+use crate::stdlib::{self, Exit, SpecEffects};
 use crate::vm::{Overrun, Thread};
 
 /// How long the world runs on after a file's last test, in virtual time.
@@ -66,9 +66,14 @@ fn run_on(scope: &Scope, settings: &Settings, is_script: bool) {
     }
 
     let exit = effects.borrow_mut().exit.take();
-    if let Some(exit) = exit
-        && let Some(message) = call::judge_exit(scope, &exit)
-    {
+    if let Some(exit) = exit {
+        fail_for_exit(scope, exit);
+    }
+}
+
+/// Fails the step whose thread called `process.exit` after that step had ended, unless that is how a script passes.
+pub fn fail_for_exit(scope: &Scope, exit: Exit) {
+    if let Some(message) = call::judge_exit(scope, &exit) {
         let failure = RawFailure { message, traceback: exit.traceback, ..RawFailure::default() };
         scope.world.states.get::<Recording>().borrow_mut().fail_ended_step(exit.context, failure);
     }

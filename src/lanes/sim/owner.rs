@@ -1,7 +1,7 @@
-//! Which test a failed assertion belongs to, when no test started its thread.
+//! Which test a failed assertion belongs to, when that test did not start its thread.
 //!
-//! A test may hand a function to the game, which calls it while a later test is running. The assertion then
-//! belongs to the test inside which that function is written.
+//! A test may hand a function to the game, or to a queue that an earlier test set going, which calls it later. The
+//! assertion then belongs to the test inside which that function is written.
 
 use super::host::{Status, Step};
 use crate::lanes::locate::Locator;

@@ -15,7 +15,7 @@ use super::judge::Judge;
 use super::{Simulator, Stage, hangs};
 use crate::engine::{Arrival, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
-use crate::lanes::uncaught;
+use crate::lanes::uncaught::{self, Assertions, PLAYER};
 use crate::vm;
 
 /// The real-time limit applies to each stretch of this many virtual seconds.
@@ -96,22 +96,27 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
     let (journal, script_named) = (scope.world.journal.borrow(), |chunk: &str| scope.script_named(chunk));
     let judge = Judge::new(stage, &script_named, &journal);
     let (mut output, mut raws) = (Vec::new(), Vec::new());
-    for Entry { context, what } in journal.iter() {
+    for (position, Entry { context, what }) in journal.iter().enumerate() {
         let (kind, message, traceback) = match what {
-            // The error that a gap raises is listed once, as the gap.
-            Happening::Error { message, traceback } if !message.contains(GAP_MESSAGE) => {
-                (FindingKind::Error, message, traceback)
+            Happening::Error { message, traceback } => (FindingKind::Error, message.clone(), traceback.clone()),
+            Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
+                (FindingKind::Error, message.clone(), message.clone())
             }
-            Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member, traceback),
+            Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member.clone(), traceback.clone()),
             Happening::Printed { kind, text } => {
-                let text = [format!("[{}] ", scope.in_realm(context.realm).realm_name()).as_bytes(), text].concat();
-                output.push(Printed { is_warning: kind.is_warning(), text });
-                continue;
+                let realm = format!("[{}] ", scope.in_realm(context.realm).realm_name());
+                output.push(Printed { is_warning: kind.is_warning(), text: [realm.as_bytes(), text].concat() });
+                match Assertions::default().unhandled_in(text) {
+                    Some((message, traceback)) if kind.is_warning() => (FindingKind::Error, message, traceback),
+                    _ => continue,
+                }
             }
             _ => continue,
         };
-        let raw = Raw { kind, message: message.clone(), traceback: traceback.clone(), is_for_the_map: false };
-        raws.push((Some(context.realm), raw));
+        // The error that a gap raises is listed once, as the gap.
+        if !message.contains(GAP_MESSAGE) {
+            raws.push((Some(context.realm), Raw { kind, message, traceback, is_for_the_map: false }));
+        }
     }
 
     // Each client runs the same scripts, so one finding stands for all that share a message and a line.
@@ -145,8 +150,6 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
 
 /// What differs from one player to the next in a message: the numbers in a name, a `UserId` or an address.
 static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new("0x[0-9a-f]+|[0-9]+").expect("it is a valid pattern"));
-/// A script with no file goes by its full name, which may have its player's in it.
-static PLAYER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.Player[0-9]+\.").expect("it is a valid pattern"));
 
 /// Nothing, for what the settings tolerate.
 fn trace(judge: &Judge, Raw { kind, message, traceback, is_for_the_map }: &Raw, may_excuse: bool) -> Option<Failure> {
