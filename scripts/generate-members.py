@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes src/engine/reflection/members.txt from the npm package @rbxts/types.
+"""Writes src/engine/dom/reflection/members.txt from the npm package @rbxts/types.
 
 The reflection database has properties only. This table adds each class's methods, events and
 callbacks, and which members only plugins may use.
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from npm_package import read_files
 
-OUTPUT = Path(__file__).resolve().parent.parent / "src/engine/reflection/members.txt"
+OUTPUT = Path(__file__).resolve().parent.parent / "src/engine/dom/reflection/members.txt"
 INTERFACE = re.compile(r"^interface (\w+).*?\{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(r'^    (readonly |get |set )?"?(\w+)"?\??([:(<].*)', re.MULTILINE)
 REFERENCE = re.compile(r"^    (\w+): (\w+) \| undefined;", re.MULTILINE)

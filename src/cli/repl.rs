@@ -41,7 +41,7 @@ impl Repl {
             let plan = plan::for_script(&settings, &normalize(&current, game), &anchor, Some(ANCHOR))?;
             (settings, plan)
         } else {
-            let template = Template::new(None, current.clone()).with_stand_ins([(&*anchor, ANCHOR)].into_iter());
+            let template = Template::new(None, current.clone()).with_unsaved_files([(&*anchor, ANCHOR)].into_iter());
             let mut settings = for_script(Settings { root: current, seed: rand::random(), ..Settings::default() });
             settings.wait_timeout = settings.test_timeout;
             (settings, Plan::without_specs(Arc::new(template)))

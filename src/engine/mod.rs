@@ -6,68 +6,78 @@
 //!
 //! Whatever a world cannot do faithfully it refuses with [`Scope::gap`], and everything that an
 //! observer may want to know about is written to its journal.
+//!
+//! The folders are layers, and each uses only those below it: `docs/architecture.md` has their order. Only this file
+//! and `frame.rs` know every system.
 
-mod boot;
-mod clock;
-mod context;
+mod characters;
+mod cloud;
+mod controls;
+mod core;
 mod datatypes;
+mod dom;
 mod files;
-mod globals;
-mod handles;
-mod instance;
-mod journal;
-mod modules;
-mod outside;
-mod parallel;
-mod payload;
-mod players;
-mod reflection;
-mod remotes;
-mod replication;
-mod reply;
-mod scheduler;
+mod frame;
+mod gui;
+mod input;
+mod network;
+mod properties;
+mod scripting;
 mod services;
-mod signal;
-mod states;
-mod text;
-mod threads;
-mod tree;
-mod value;
-mod variant;
-mod waits;
-mod walk;
-mod world;
+mod space;
 
+use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use context::{Context, Origin, RealmId};
-pub use datatypes::UniqueId;
-pub use datatypes::members::{Functions, push_metatable};
-pub use files::{Implementation, default_value};
-pub use journal::{Entry, GAP_MESSAGE, Happening, MessageType, names_of_gap};
-pub use modules::counters::{Counting, counters_global};
-pub use modules::{LOAD_FAILED, Libraries, ModuleId, NoLibraries, Script};
-pub use outside::{Outside, Pending};
-pub use players::Arrival;
-pub use reflection::manual;
-pub use replication::Conditions;
-pub use scheduler::{Sleeper, Stop};
-pub use services::ACTING_CONTROLS;
-pub use services::CLOUD_CONTROLS;
-pub use services::run_service::Dormant;
-pub use services::test_service::TEST_SERVICE_PREFIX;
-pub use threads::Ending;
-pub use tree::{Instance, Template};
-pub use waits::{Awaited, Wait};
-pub use world::{Options, Scope, World};
-
+pub use self::characters::Arrival;
+pub use self::controls::{CONTROLS, Control};
+pub use self::core::context::{Context, Origin, RealmId};
+pub use self::core::journal::{Entry, GAP_MESSAGE, Happening, MessageType, names_of_gap};
+pub use self::core::outside::{Outside, Pending};
+pub use self::core::scheduler::{Sleeper, Stop};
+pub use self::core::threads::Ending;
+pub use self::core::waits::{Awaited, Wait};
+use self::core::world::Shared;
+pub use self::core::world::{Options, Scope, World};
+pub use self::datatypes::UniqueId;
+pub use self::datatypes::members::{Functions, push_metatable};
+use self::dom::reflection::{self, Api};
+pub use self::dom::tree::{Instance, Template};
+pub use self::files::{Implementation, default_value};
+use self::scripting::globals;
+pub use self::scripting::modules::counters::{Counting, counters_global};
+pub use self::scripting::modules::{LOAD_FAILED, Libraries, ModuleId, NoLibraries, Script};
+pub use self::services::test_service::TEST_SERVICE_PREFIX;
 use crate::cancellation::Cancellation;
 use crate::vm::{self, GiveUp, Vm, Watchdog};
+
+/// Every system. Each binds the members that it simulates, and registers for the changes that it wants to hear. Where
+/// two hear of the same change, they do so in this order.
+const SYSTEMS: &[fn(&mut Api)] = &[
+    dom::instance::bind,
+    properties::bind,
+    network::bind,
+    scripting::bind,
+    space::bind,
+    gui::bind,
+    characters::bind,
+    input::bind,
+    cloud::bind,
+    services::bind,
+    controls::bind,
+];
+
+/// The page that `perilune engine` prints.
+pub fn manual() -> String {
+    Api::set_systems(SYSTEMS);
+    reflection::manual()
+}
 
 /// Decodes the reflection database, and lists the members of the classes that nearly every spec meets.
 /// That is otherwise done when it is first needed.
 pub fn warm_up() {
+    Api::set_systems(SYSTEMS);
     for class in ["DataModel", "ReplicatedStorage", "Folder", "ModuleScript"] {
         reflection::Class::of(class).default_name();
     }
@@ -75,11 +85,12 @@ pub fn warm_up() {
 
 pub struct Engine {
     vm: Vm,
-    shared: Rc<world::Shared>,
+    shared: Rc<Shared>,
 }
 
 impl Engine {
     pub fn new(memory_limit: usize, libraries: Rc<dyn Libraries>, cancellation: Cancellation) -> Result<Self, String> {
+        Api::set_systems(SYSTEMS);
         reflection::prepare();
         Self::on(Vm::new(memory_limit), libraries, cancellation, false)
     }
@@ -87,6 +98,7 @@ impl Engine {
     /// An engine for one script with no game, as other hosts of Luau run it. Time is real and has no
     /// frames. All modules share one table of globals, which starts with only Luau's own.
     pub fn standalone(libraries: Rc<dyn Libraries>, cancellation: Cancellation) -> Result<Self, String> {
+        Api::set_systems(SYSTEMS);
         Self::on(Vm::new(usize::MAX), libraries, cancellation, true)
     }
 
@@ -100,12 +112,13 @@ impl Engine {
         let shared = vm.enter(|lua| {
             let standalone = is_standalone.then(|| globals::copy_for_standalone(lua));
             datatypes::install(lua);
-            handles::install(lua);
+            dom::handles::install(lua);
             let environments = globals::install(lua, standalone);
-            lua.push_guard(threads::finish_guarded);
+            lua.push_guard(core::threads::finish_guarded);
             let guard = lua.hold_top();
-            let log_error_metatable = services::log_service::error_metatable(lua);
-            Ok(Rc::new(world::Shared { environments, guard, log_error_metatable, libraries, watchdog }))
+            let error_metatable = services::log_service::error_metatable(lua);
+            let parts: Vec<Box<dyn Any>> = vec![Box::new(environments), Box::new(libraries), Box::new(error_metatable)];
+            Ok(Rc::new(Shared { guard, watchdog, steps: frame::STEPS, is_standalone, parts }))
         })?;
         Ok(Self { vm, shared })
     }
@@ -119,13 +132,11 @@ impl Engine {
 
     /// Runs `body` as the server of a fresh world, of which nothing is left afterwards.
     pub fn with_world<T>(&self, options: Options, body: impl FnOnce(&Scope) -> vm::Result<T>) -> Result<T, String> {
-        self.vm.set_host(Some(Rc::new(World::new(self.shared.clone(), options))));
-        let result = self.vm.enter(|lua| {
+        let result = self.vm.enter_with(&World::new(self.shared.clone(), options), |lua| {
             let scope = Scope::of(lua)?;
             globals::seed_math_random(&scope);
             body(&scope)
         });
-        self.vm.set_host(None);
         self.vm.collect_garbage_if_large();
         result
     }

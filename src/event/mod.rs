@@ -1,9 +1,11 @@
 //! What a run tells its reporters. Results stay data until one of them prints them.
 
+mod gap;
 mod play;
 mod results;
 mod summary;
 
+pub use gap::*;
 pub use play::*;
 pub use results::*;
 pub use summary::*;

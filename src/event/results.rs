@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::MetGap;
+
 #[derive(Default)]
 pub struct FileResult {
     /// From the project's root.
@@ -119,15 +121,7 @@ pub enum Verdict {
     Passed,
     Failed,
     Skipped,
-    NotRun(Gap),
-}
-
-/// Something that exists in Roblox and is not simulated.
-#[derive(Clone, PartialEq)]
-pub struct Gap {
-    /// Such as `Workspace.Raycast`.
-    pub member: String,
-    pub location: Option<Location>,
+    NotRun(MetGap),
 }
 
 #[derive(Clone, Default)]

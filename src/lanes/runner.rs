@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::process::execute;
 use super::sim::{Outcome, Stage};
 use crate::config::{Runner, normalize};
-use crate::event::{Failure, FileResult, Gap, Printed, Route, TestResult, Verdict};
+use crate::event::{Failure, FileResult, MetGap, Printed, Route, TestResult, Verdict};
 use crate::os::{find_program, search_path};
 use crate::plan::{Job, Member, Selection, Spec};
 
@@ -68,11 +68,7 @@ fn judge(stage: &Stage, runner: &Runner, specs: &[&Spec]) -> (Verdict, Option<Fa
     let message = match status {
         Ok(Some(status)) if status.success() => return (Verdict::Passed, None, output),
         Ok(Some(status)) if runner.place.is_some() && status.code() == Some(NEEDS_ENGINE) => {
-            return (
-                Verdict::NotRun(Gap { member: format!("something that {name} used"), location: None }),
-                None,
-                output,
-            );
+            return (Verdict::NotRun(MetGap::lacking(format!("something that {name} used"))), None, output);
         }
         Ok(Some(status)) => match status.code() {
             Some(code) => format!("{name} exited with code {code}"),

@@ -182,7 +182,8 @@ impl<'a> Found<'a> {
     }
 
     fn template(&self, place: Option<Arc<Place>>, ahead: &Ahead) -> Arc<Template> {
-        let template = Template::new(place, self.settings.root.clone()).with_stand_ins(self.dependencies.stand_ins());
+        let template =
+            Template::new(place, self.settings.root.clone()).with_unsaved_files(self.dependencies.stand_ins());
         Arc::new(template.with_bytecode(ahead.cache.clone()))
     }
 

@@ -43,7 +43,7 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
     let jobs = Job::group(jobs::members(&specs, Some(&place), &Filter::default()));
     let stand_ins = dependencies.stand_ins().chain(source.map(|source| (script, source)));
     let template = Template::new(Some(Arc::new(place)), settings.root.clone())
-        .with_stand_ins(stand_ins)
+        .with_unsaved_files(stand_ins)
         .with_bytecode(ahead.cache.clone());
     Ok(Plan { project, specs: specs.into(), jobs, dependencies, ..Plan::without_specs(Arc::new(template)) })
 }

@@ -2,7 +2,7 @@
 
 use super::diff;
 use super::style::{BAD, CAUTION, DIM, NOTE, Painted, STRONG, outcome_word, plain_line, plain_text};
-use crate::event::{Failure, FileResult, Gap, Location, Summary, TestResult, Verdict};
+use crate::event::{Failure, FileResult, Location, MetGap, Summary, TestResult, Verdict};
 
 const MAX_FRAMES: usize = 12;
 /// A generated or minified line is cut to this many characters.
@@ -33,7 +33,7 @@ pub fn script_ending(file: &FileResult) -> String {
             message: format!("the script {}", gap(needed)),
             hints: vec![format!(
                 "run it in one with --backend; or, if the gap is harmless, add tolerate = [\"{}\"] to perilune.toml",
-                needed.member
+                needed.gap
             )],
             ..Failure::default()
         }),
@@ -47,9 +47,9 @@ pub fn text(failure: &Failure) -> String {
     anstream::adapter::strip_str(&render(failure, true).join("\n")).to_string()
 }
 
-pub fn gap(Gap { member, location }: &Gap) -> String {
+pub fn gap(MetGap { gap, location }: &MetGap) -> String {
     let place = location.as_ref().map(|location| format!(" at {}", place(location)));
-    format!("needs the engine: {}{}", plain_line(member), place.unwrap_or_default())
+    format!("needs the engine: {}{}", plain_line(&gap.to_string()), place.unwrap_or_default())
 }
 
 /// Why a run did not succeed, where no failed test says so.

@@ -95,8 +95,8 @@ fn test(test: &TestResult, is_todo: bool) -> Value {
         "duration": test.duration.as_millis() as u64,
         "failureMessages": test.failures.iter().map(failure::text).collect::<Vec<_>>(),
     });
-    if let Verdict::NotRun(gap) = &test.verdict {
-        value["needsEngine"] = plain_text(&gap.member).into();
+    if let Verdict::NotRun(met) = &test.verdict {
+        value["needsEngine"] = plain_text(met.gap.to_string()).into();
     }
     value
 }

@@ -10,7 +10,7 @@ use anstyle::Style;
 use super::causes::{Cause, Held, Release};
 use super::failure;
 use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, outcome_word, plain_line, plain_text};
-use crate::event::{Event, FileResult, Outcome, Printed, Summary, TestResult, Trip, Verdict};
+use crate::event::{Event, FileResult, MetGap, Outcome, Printed, Summary, TestResult, Trip, Verdict};
 
 const INDENT: &str = "        ";
 /// A test that takes this long has its time shown.
@@ -115,17 +115,18 @@ impl Terminal {
                 self.heading(BAD, "FAIL", &name);
                 test.failures.iter().for_each(|failure| self.block(&failure::render(failure, self.hides_code)));
             }
-            Verdict::NotRun(gap) => {
+            Verdict::NotRun(MetGap { gap, location }) => {
+                let member = gap.to_string();
                 self.heading(CAUTION, "NOT RUN", &test.full_name);
                 let place =
-                    gap.location.as_ref().map(|location| format!(" at {}", Painted(NOTE, failure::place(location))));
+                    location.as_ref().map(|location| format!(" at {}", Painted(NOTE, failure::place(location))));
                 self.line(format_args!(
                     "{INDENT}needs the engine: {}{}",
-                    plain_line(&gap.member),
+                    plain_line(&member),
                     place.unwrap_or_default()
                 ));
-                *self.costs.entry(gap.member.clone()).or_default() += 1;
-                self.gaps.extend(gap.location.is_some().then(|| gap.member.clone()));
+                *self.costs.entry(member.clone()).or_default() += 1;
+                self.gaps.extend(location.is_some().then(|| member.clone()));
                 if !self.is_verbose {
                     return;
                 }

@@ -4,6 +4,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use mimalloc::MiMalloc;
 
@@ -23,6 +24,23 @@ pub(super) fn room() -> usize {
 
 pub(super) fn set_room(bytes: usize) {
     ROOM.set(bytes.min(BOUNDLESS as usize) as isize);
+}
+
+/// Making data that all workers share.
+pub trait Share<T> {
+    /// As `get_or_init`, but what `make` allocates counts against no file's memory limit. Otherwise the first file to need
+    /// it would pay for it, and if that stopped the file's thread, every other worker would wait for it for ever.
+    fn get_or_share(&self, make: impl FnOnce() -> T) -> &T;
+}
+
+impl<T> Share<T> for OnceLock<T> {
+    #[inline(always)]
+    fn get_or_share(&self, make: impl FnOnce() -> T) -> &T {
+        self.get_or_init(|| {
+            let _restored = scopeguard::guard(ROOM.replace(BOUNDLESS), |room| ROOM.set(room));
+            make()
+        })
+    }
 }
 
 #[inline]

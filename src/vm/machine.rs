@@ -1,7 +1,7 @@
 //! Creating a VM, and entering it from Rust.
 
 use std::alloc::{self, Layout};
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
@@ -22,8 +22,8 @@ pub(super) struct Machine {
     pub main: *mut ffi::lua_State,
     /// The registry's key for the globals that the VM began with.
     pub globals: c_int,
-    /// With its type, since every native call asks for it, and asking the value is a call too.
-    pub host: RefCell<Option<(TypeId, Rc<dyn Any>)>>,
+    /// What [`Vm::enter_with`] has lent to native functions, and its type.
+    pub host: Cell<Option<(TypeId, *const ())>>,
     pub userdata_types: [Cell<Option<TypeId>>; ffi::LUA_UTAG_LIMIT as usize],
     /// The stack of the error that a guarded call is unwinding from.
     pub last_trace: RefCell<String>,
@@ -57,7 +57,7 @@ impl Drop for Vm {
             return std::mem::forget(self.machine.clone());
         }
         // Nothing can run without the `Vm`, and the references in these would keep the machine for ever.
-        drop((self.machine.host.take(), self.machine.natives.take()));
+        drop(self.machine.natives.take());
     }
 }
 
@@ -86,9 +86,19 @@ impl Vm {
         budget.limit.set(budget.used.get().saturating_add(bytes));
     }
 
-    /// Sets what [`Lua::host`] gives to native functions.
-    pub fn set_host(&self, host: Option<Rc<dyn Any>>) {
-        self.machine.host.replace(host.map(|host| ((*host).type_id(), host)));
+    /// As [`Self::enter`]. While `body` runs, [`Lua::host`] gives `host` to every native function.
+    pub fn enter_with<H: 'static, T>(
+        &self,
+        host: &H,
+        body: impl FnOnce(&Lua) -> Result<T>,
+    ) -> std::result::Result<T, String> {
+        // SAFETY: the main thread is live.
+        let is_idle = unsafe { ffi::lua_stackdepth(self.machine.main) } == 0;
+        // Otherwise a call that began before this one could keep the host after it.
+        assert!(is_idle, "the VM is already running");
+        self.machine.host.set(Some((TypeId::of::<H>(), ptr::from_ref(host).cast())));
+        let _taken_back = scopeguard::guard((), |()| self.machine.host.set(None));
+        self.enter(body)
     }
 
     /// Enters no protected call, since that would itself need memory. The collector raises no error.

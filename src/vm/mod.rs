@@ -1,12 +1,18 @@
-//! Luau, behind one small safe layer. This folder holds all of perilune's `unsafe` code.
+//! Luau, behind one small safe layer. Apart from a few system calls, this folder holds all of perilune's `unsafe`
+//! code.
 //!
 //! The layer sits on Luau's C API rather than on a general binding, for two reasons. An engine
-//! member is called millions of times, and a raw C function costs a sixth as much. And Roblox
+//! member is called millions of times, and a raw C function is the cheapest call that Luau has. And Roblox
 //! raises plain strings that carry the caller's line, where a general binding raises userdata.
 //!
 //! Luau reports errors as C++ exceptions, which unwind through Rust frames and run their
 //! destructors. A Rust panic unwinds through Luau in turn, after which that [`Vm`] is unusable.
 #![allow(unsafe_code)]
+
+#[cfg(panic = "abort")]
+compile_error!(
+    "Luau's errors unwind through Rust's frames, so with `panic = \"abort\"` each one would end the process"
+);
 
 mod allocator;
 mod cache;
@@ -23,7 +29,7 @@ mod thread;
 mod userdata;
 mod watchdog;
 
-pub use allocator::Allocator;
+pub use allocator::{Allocator, Share};
 pub use cache::{Ahead, BytecodeCache};
 pub use compile::{Bytecode, compile, compile_at, luau_release, shown_chunk_name};
 pub use compiler::{Levels, SyntaxError};

@@ -107,7 +107,7 @@ impl Lua {
         }
     }
 
-    /// The name in `value:name(...)`, inside a `__namecall`. `look_up` must run no Luau code.
+    /// The name in `value:name(...)`, inside a `__namecall`. `look_up` must call no Luau function.
     #[inline]
     pub fn with_method_name<T>(&self, look_up: impl FnOnce(&[u8]) -> T) -> T {
         // SAFETY: the name is NUL-terminated, and the thread keeps it alive until its next method call.
@@ -160,7 +160,8 @@ unsafe extern "C-unwind" fn dispatch(state: *mut ffi::lua_State) -> c_int {
     let (entry, lua) = unsafe { current(state) };
     match (entry.body)(&lua) {
         Ok(Ret::Values(count)) => {
-            assert!(0 <= count && count <= lua.top());
+            // The arguments stay on the stack, so only a larger count needs the top.
+            assert!(0 <= count && (count <= lua.args || count <= lua.top()));
             count
         }
         // SAFETY: Luau raises an error itself where yielding is not possible.

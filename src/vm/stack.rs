@@ -68,13 +68,12 @@ impl Lua {
         index
     }
 
-    /// The state that [`super::Vm::set_host`] installed.
+    /// What [`super::Vm::enter_with`] was given.
     #[inline(always)]
-    pub fn host<T: 'static>(&self) -> Option<Rc<T>> {
-        let installed = self.machine.host.borrow();
-        let (_, host) = installed.as_ref().filter(|(of, _)| *of == TypeId::of::<T>())?;
-        // SAFETY: `set_host` took that type from the value itself.
-        Some(unsafe { Rc::from_raw(Rc::into_raw(host.clone()).cast::<T>()) })
+    pub fn host<T: 'static>(&self) -> Option<&T> {
+        let (_, host) = self.machine.host.get().filter(|(of, _)| *of == TypeId::of::<T>())?;
+        // SAFETY: it has that type, and it is lent for the whole of the call that this view belongs to.
+        Some(unsafe { &*host.cast::<T>() })
     }
 
     #[inline]

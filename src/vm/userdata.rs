@@ -105,6 +105,17 @@ impl ToLua for Handle {
     }
 }
 
+impl Lua {
+    /// The bits of the handle in a slot, if it has this tag. That takes one call into Luau, where [`Handle`] takes two.
+    #[inline(always)]
+    pub fn handle_bits(&self, index: i32, tag: u8) -> Option<u64> {
+        // SAFETY: any positive slot may be read.
+        let bits = unsafe { ffi::lua_tolightuserdatatagged(self.state, self.slot(index), tag.into()) } as u64;
+        // Luau also gives zero for any other value.
+        (bits != 0 || self.read::<Handle>(index).is_some_and(|handle| handle.tag == tag)).then_some(bits)
+    }
+}
+
 impl FromLua<'_> for Handle {
     const EXPECTED: &'static str = "userdata";
     #[inline]

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use super::color3::{Color3, channels};
 use super::members::{Datatype, Functions, fields};
 use super::standalone::is_standalone;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
 use crate::vm::{Error, Kind, Lua, Native, Result, Ret};
 
 /// The numbers of the colours in Studio's picker, in its order.

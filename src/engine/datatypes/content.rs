@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::members::{Datatype, Functions, fields};
 use super::standalone::is_standalone;
-use crate::engine::reflection::EnumItem;
-use crate::engine::tree::Instance;
-use crate::engine::value::Text;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::EnumItem;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Text;
 use crate::vm::{Lua, Nil, Result, fail};
 
 #[derive(Clone, PartialEq)]

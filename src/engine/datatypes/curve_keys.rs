@@ -6,8 +6,8 @@ use super::cframe::CFrame;
 use super::enums::item_arg;
 use super::members::{Datatype, Functions, fields};
 use super::shared_table::SharedTable;
-use crate::engine::reflection::EnumItem;
-use crate::engine::value::Value;
+use crate::engine::dom::reflection::EnumItem;
+use crate::engine::dom::value::Value;
 use crate::vm::{FromLua, Lua, Result, ToLua, UserData, fail};
 
 #[derive(Clone, PartialEq)]

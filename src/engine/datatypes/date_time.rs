@@ -9,7 +9,8 @@ use regex::Regex;
 
 use super::date_format;
 use super::members::{Datatype, Functions, fields};
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::event::Gap;
 use crate::vm::{Lua, Result, Ret, fail};
 
 const RANGE: RangeInclusive<i64> = -17_987_443_200_000..=253_402_300_799_999;
@@ -80,7 +81,7 @@ fn format(lua: &Lua) -> Result<Ret> {
     let locale: &str = lua.arg(3)?;
     match date_format::format(lua.arg::<DateTime>(1)?.civil(), lua.arg(2)?, locale) {
         Some(text) => lua.ret(text),
-        None => Err(Scope::of(lua)?.gap(format!("DateTime.Format({locale})"))),
+        None => Err(Scope::of(lua)?.gap(Gap::of("DateTime", "Format").when(locale))),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::members::fields;
 use super::standalone::is_standalone;
-use crate::engine::handles::{self, HandleType};
-use crate::engine::instance::enum_item;
-use crate::engine::reflection::{Enum, EnumItem};
+use crate::engine::dom::handles::{self, HandleType};
+use crate::engine::dom::instance::enum_item;
+use crate::engine::dom::reflection::{Enum, EnumItem};
 use crate::vm::{FromLua, Handle, Lua, Result, ToLua};
 
 impl ToLua for Enum {

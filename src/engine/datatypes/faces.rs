@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::enums::item_arg;
 use super::members::{Datatype, Functions};
-use crate::engine::reflection::{Enum, EnumItem};
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::{Enum, EnumItem};
+use crate::event::Gap;
 use crate::vm::{Lua, Result};
 
 fn write_names(formatter: &mut fmt::Formatter, owner: &str, bits: u64, separator: &str) -> fmt::Result {
@@ -74,7 +75,7 @@ fn capabilities(lua: &Lua, first: i32) -> Result<u64> {
 impl Datatype for SecurityCapabilities {
     const CONSTRUCTORS: Functions = &[
         ("new", |lua| lua.ret(Self(capabilities(lua, 1)?))),
-        ("fromCurrent", |lua| Err(Scope::of(lua)?.gap("SecurityCapabilities.fromCurrent"))),
+        ("fromCurrent", |lua| Err(Scope::of(lua)?.gap(Gap::of("SecurityCapabilities", "fromCurrent")))),
     ];
 
     const METHODS: Functions = &[

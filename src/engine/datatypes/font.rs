@@ -7,8 +7,8 @@ use rbx_types::Variant;
 
 use super::enums::{item_arg, item_arg_or};
 use super::members::{Datatype, Functions, fields};
-use crate::engine::reflection::{Enum, EnumItem};
-use crate::engine::value::Text;
+use crate::engine::dom::reflection::{Enum, EnumItem};
+use crate::engine::dom::value::Text;
 use crate::vm::{Error, Lua, Result, Ret, fail};
 
 const SEMI_BOLD: u32 = 600;

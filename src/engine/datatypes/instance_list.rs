@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::tree::Instance;
+use crate::engine::dom::tree::Instance;
 use crate::vm::{Lua, ToLua};
 
 /// Each query takes a copy and searches it for every part that it meets, so neither depends on the length.

@@ -57,8 +57,9 @@ pub use udim::{UDim, UDim2};
 pub use unique_id::UniqueId;
 pub use vector2::Vector2;
 
-use super::value::Value;
-use super::world::Scope;
+use super::core::world::Scope;
+use super::dom::value::Value;
+use crate::event::Gap;
 use crate::vm::{Lua, UserData};
 
 macro_rules! datatypes {
@@ -134,8 +135,8 @@ pub fn install(lua: &Lua) {
         lua,
         "User",
         &[
-            ("fromId", |lua| Err(Scope::of(lua)?.gap("User.fromId"))),
-            ("fromString", |lua| Err(Scope::of(lua)?.gap("User.fromString"))),
+            ("fromId", |lua| Err(Scope::of(lua)?.gap(Gap::of("User", "fromId")))),
+            ("fromString", |lua| Err(Scope::of(lua)?.gap(Gap::of("User", "fromString")))),
         ],
         |_| {},
     );

@@ -5,8 +5,9 @@ use std::fmt;
 use super::enums::item_arg;
 use super::members::{Datatype, Functions, fields};
 use super::number_text::exact;
-use crate::engine::reflection::EnumItem;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::EnumItem;
+use crate::event::Gap;
 use crate::vm::{Kind, Lua, Result, Ret, fail};
 
 /// Density, friction, elasticity, friction weight and elasticity weight, from Roblox's `parts/materials` page.
@@ -71,7 +72,7 @@ impl PhysicalProperties {
     pub fn of_material(scope: &Scope, material: EnumItem) -> Result<Self> {
         let row = MATERIALS.iter().find(|(name, _)| *name == material.name());
         let (_, [density, friction, elasticity, friction_weight, elasticity_weight]) =
-            *row.ok_or_else(|| scope.gap(format!("PhysicalProperties.new({})", material.name())))?;
+            *row.ok_or_else(|| scope.gap(Gap::of("PhysicalProperties", "new").when(material.name())))?;
         Ok(Self { density, friction, elasticity, friction_weight, elasticity_weight, acoustic_absorption: None })
     }
 }
@@ -106,7 +107,7 @@ impl Datatype for PhysicalProperties {
             b"ElasticityWeight" => self.elasticity_weight,
             b"AcousticAbsorption" => match self.acoustic_absorption {
                 Some(absorption) => absorption,
-                None => return Err(Scope::of(lua)?.gap("PhysicalProperties.AcousticAbsorption")),
+                None => return Err(Scope::of(lua)?.gap(Gap::of("PhysicalProperties", "AcousticAbsorption"))),
             },
         })
     }

@@ -5,9 +5,9 @@ use std::fmt;
 use super::InstanceList;
 use super::enums::item_arg;
 use super::members::{Datatype, Functions, fields};
-use crate::engine::reflection::EnumItem;
-use crate::engine::tree::Instance;
-use crate::engine::value::{Text, Value};
+use crate::engine::dom::reflection::EnumItem;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
 use crate::vm::{Kind, Lua, Result, Ret, UserData};
 
 /// The parameters of a raycast if `IS_RAY`, and otherwise of an overlap query.

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::members::{Datatype, Functions};
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
 use crate::vm::{Kind, Lua, Result, Ret, fail};
 
 #[derive(Clone, PartialEq)]

@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::members::{Datatype, Functions, fields};
 use super::number_text::exact;
-use crate::engine::reflection::EnumItem;
-use crate::engine::tree::Instance;
+use crate::engine::dom::reflection::EnumItem;
+use crate::engine::dom::tree::Instance;
 use crate::vm::{Lua, Result};
 
 #[derive(Clone, Copy, PartialEq)]

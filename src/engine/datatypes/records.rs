@@ -8,8 +8,8 @@ use super::enums::item_arg_or;
 use super::members::{Datatype, Functions, fields, number_or_zero};
 use super::number_text::{exact, rounded};
 use super::udim::UDim2;
-use crate::engine::reflection::EnumItem;
-use crate::engine::value::Text;
+use crate::engine::dom::reflection::EnumItem;
+use crate::engine::dom::value::Text;
 use crate::vm::{Lua, Result, UserData};
 
 #[derive(Clone, Copy, PartialEq)]

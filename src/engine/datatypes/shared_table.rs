@@ -6,9 +6,9 @@ use std::ops::Bound;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::members::{Datatype, Functions};
-use crate::engine::value::{Text, Value};
-use crate::engine::walk::Walk;
-use crate::engine::world::Scope;
+use crate::engine::core::walk::Walk;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::value::{Text, Value};
 use crate::vm::{Kind, Lua, Nil, Result, ToLua, fail};
 
 /// Deeper nesting, which a cycle always has, would exhaust the native stack.

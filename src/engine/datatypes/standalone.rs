@@ -4,7 +4,7 @@ use glam::{Vec4, Vec4Swizzles};
 
 use super::members::{Functions, bad_operands};
 use super::{Color3, Rect};
-use crate::engine::world::World;
+use crate::engine::core::world::World;
 use crate::vm::{Lua, Result, Ret, fail};
 
 pub fn is_standalone(lua: &Lua) -> bool {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::reflection::Class;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::Class;
 use crate::vm::{Result, fail};
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Scope<'_> {
         };
         let class = superclass.extended(name, is_service);
         self.world.states.get::<Registered>().borrow_mut().0.insert(class.name.as_bytes(), class);
-        self.world.has_extended_members.set(true);
+        self.extend_members();
         Ok(())
     }
 }

@@ -4,10 +4,10 @@ use glam::{Vec2, Vec3};
 use rbx_types::{self as rbx, Variant, VariantType};
 
 use crate::engine::datatypes::*;
-use crate::engine::reflection::{Class, EnumItem, Type};
-use crate::engine::tree::Instance;
-use crate::engine::value::{Text, Value};
-use crate::engine::variant;
+use crate::engine::dom::reflection::{Class, EnumItem, Type};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
+use crate::engine::dom::variant;
 
 /// What files store when a script has not said.
 const ACOUSTIC_ABSORPTION: f32 = 1.0;

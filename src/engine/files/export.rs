@@ -5,9 +5,9 @@ use rbx_types::{Attributes, BinaryString, Ref, Tags, Variant};
 use rustc_hash::FxHashMap;
 
 use super::{UNIQUE_ID, convert};
-use crate::engine::tree::{Instance, Node, Tree};
-use crate::engine::variant;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::tree::{Instance, Node, Tree};
+use crate::engine::dom::variant;
 use crate::vm::{Result, fail};
 
 /// What files call `Attributes`.

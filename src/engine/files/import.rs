@@ -6,13 +6,13 @@ use rbx_dom_weak::{UstrMap, WeakDom, ustr};
 use rbx_types::{Ref, Tags, Variant};
 use rustc_hash::FxHashMap;
 
-use super::Saved;
 use super::export::SAVED_ATTRIBUTES;
+use crate::engine::core::world::Scope;
 use crate::engine::datatypes::Content;
-use crate::engine::reflection::{Class, Property};
-use crate::engine::tree::{Instance, Node};
-use crate::engine::value::Value;
-use crate::engine::world::Scope;
+use crate::engine::dom::reflection::{Class, Property};
+use crate::engine::dom::tree::Saved;
+use crate::engine::dom::tree::{Instance, Node};
+use crate::engine::dom::value::Value;
 use crate::vm::{Result, fail};
 
 impl Scope<'_> {
@@ -33,14 +33,14 @@ impl Scope<'_> {
 
     fn insert_saved(&self, owner: Instance, mut node: Node, properties: UstrMap<Variant>) {
         node.saved = Some(Arc::new(Saved { owner, properties }));
-        self.tree_mut().insert(owner, node);
-        self.world.has_extended_members.set(true);
+        self.insert(owner, node);
+        self.extend_members();
     }
 
     /// Gives a new `DataModel` with the file's instances in it.
     pub fn import_place(&self, dom: WeakDom) -> Instance {
         let place = self.create_saved(Class::of("DataModel"));
-        self.import_model(dom).into_iter().for_each(|top| self.tree_mut().set_parent(top, Some(place)));
+        self.import_model(dom).into_iter().for_each(|top| _ = self.tree_mut().set_parent(top, Some(place)));
         place
     }
 

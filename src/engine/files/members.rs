@@ -7,9 +7,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::providers;
-use crate::engine::reflection::{Access, Member};
-use crate::engine::tree::{Instance, Lock};
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::{Access, Member};
+use crate::engine::dom::tree::{Instance, Lock};
 use crate::vm::{Ref, Result, Ret, fail};
 
 /// What every instance's place in the tree rests on. No script may replace these.
@@ -71,7 +71,7 @@ impl Scope<'_> {
     pub fn implement(&self, class: &str, member: &str, implementation: Implementation) {
         let all = self.world.states.get::<Implementations>();
         all.borrow_mut().0.entry(member.into()).or_default().insert(class.into(), Rc::new(implementation));
-        self.world.has_extended_members.set(true);
+        self.extend_members();
     }
 
     /// In a game, a script's implementation only fills in for what the simulator lacks.

@@ -12,26 +12,22 @@ mod members;
 mod properties;
 mod providers;
 
-use rbx_dom_weak::UstrMap;
-use rbx_types::Variant;
-
 pub use convert::default_value;
 pub use members::Implementation;
-pub(super) use members::{assign, call, index};
 
-use super::tree::Instance;
-use super::world::Scope;
-
-/// What a file held for an instance. Copies of the instance share it.
-pub struct Saved {
-    /// The one instance to which its `UniqueId` belongs.
-    owner: Instance,
-    pub properties: UstrMap<Variant>,
-}
+use super::core::world::Scope;
+use super::dom::tree::Instance;
+use crate::engine::dom::instance::Extension;
 
 const UNIQUE_ID: &str = "UniqueId";
 
 impl Scope<'_> {
+    /// From now on, this world asks `members.rs` about each member before it asks the class.
+    fn extend_members(&self) {
+        static MEMBERS: Extension = Extension { index: members::index, assign: members::assign, call: members::call };
+        self.world.extension.set(Some(&MEMBERS));
+    }
+
     /// Whether an instance is a file's, in a world where no game has to take it for Roblox's own.
     fn is_edited(&self, instance: Instance) -> bool {
         !self.world.has_game() && self.tree().node(instance).saved.is_some()

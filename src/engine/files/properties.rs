@@ -7,10 +7,10 @@ use rbx_reflection::PropertyKind;
 use rbx_types::{Ref, Variant};
 
 use super::{UNIQUE_ID, convert};
-use crate::engine::reflection::{Property, Type};
-use crate::engine::tree::{Instance, Node};
-use crate::engine::value::Value;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::{Property, Type};
+use crate::engine::dom::tree::{Instance, Node};
+use crate::engine::dom::value::Value;
 use crate::vm::{Error, Result, fail};
 
 fn loaded<'a>(node: &'a Node, key: &Ustr) -> Option<&'a Variant> {
@@ -52,7 +52,7 @@ impl Scope<'_> {
         match is_raw.then(|| self.saved_value(instance, property)).flatten() {
             Some(value) => Ok(value),
             None if property.is_simulated() => self.read_property(instance, property),
-            None => fail(format!("{} has no value that a script can read", self.member_name(instance, property.name))),
+            None => fail(format!("{} has no value that a script can read", self.member_of(instance, property.name))),
         }
     }
 

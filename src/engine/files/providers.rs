@@ -3,11 +3,11 @@
 use rbx_types::{MaterialColors, TerrainMaterials};
 
 use super::convert::color_bytes;
+use crate::engine::core::world::Scope;
 use crate::engine::datatypes::{Color3, enum_arg};
-use crate::engine::reflection::{Class, Member};
-use crate::engine::tree::Instance;
-use crate::engine::value::{Text, Value};
-use crate::engine::world::Scope;
+use crate::engine::dom::reflection::{Class, Member};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
 use crate::vm::{Error, Nil, Result, Ret, fail};
 
 /// A class, a property of it, and the class of the child that is made when the property is first read.
@@ -44,7 +44,7 @@ pub fn call(scope: &Scope, instance: Instance, name: &str) -> Option<Result<Ret>
             let Some(Member::Method(method)) = class.member(name.as_bytes()) else { return None };
             let acts_on_game = matches!(method.owner, "DataModel" | "WorldRoot")
                 || method.owner != "HttpService" && class.is_service() && method.owner == class.name;
-            let member = acts_on_game.then(|| scope.member_name(instance, name))?;
+            let member = acts_on_game.then(|| scope.member_of(instance, name))?;
             fail(format!("{member} needs a running game, and this instance belongs to a file"))
         }
     })

@@ -1,15 +1,9 @@
-//! `game`, and the services that it makes on demand. It answers as an unpublished place does.
+//! `game`. It answers as an unpublished place does.
 
-use rustc_hash::FxHashMap;
-
-use crate::engine::reflection::{Api, Class};
-use crate::engine::tree::{Instance, Lock, Node};
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::{Api, Class};
+use crate::engine::dom::tree::Instance;
 use crate::vm::{Result, Ret, fail};
-
-/// A service is the same instance in every realm, whichever asks for it first.
-#[derive(Default)]
-struct ServiceIds(FxHashMap<&'static str, Instance>);
 
 pub fn bind(api: &mut Api) {
     api.class("ServiceProvider")
@@ -49,36 +43,4 @@ fn get_service(scope: &Scope, _: Instance) -> Result<Ret> {
         return fail(format!("The current thread cannot access '{}' (lacking capability RobloxScript)", class.name));
     }
     scope.ret(scope.service(class))
-}
-
-impl Scope<'_> {
-    pub(in crate::engine) fn find_service(&self, class: &str) -> Option<Instance> {
-        self.tree().child_of_class(Instance::GAME, class)
-    }
-
-    /// Makes here each service that another realm has made, so that a handle to it works here too.
-    pub(in crate::engine) fn make_known_services(&self) {
-        let mut known: Vec<_> = self.world.states.get::<ServiceIds>().borrow().0.keys().copied().collect();
-        known.sort_unstable();
-        known.into_iter().for_each(|class| _ = self.service(Class::of(class)));
-    }
-
-    /// Makes this realm's copy of a service that another realm made on demand, if that is what the id is.
-    #[cold]
-    pub(in crate::engine) fn adopt_service(&self, id: Instance) -> Option<&'static Class> {
-        let name = *self.world.states.get::<ServiceIds>().borrow().0.iter().find(|(_, it)| **it == id)?.0;
-        Some(Class::of(name)).filter(|&class| self.service(class) == id)
-    }
-
-    pub(in crate::engine) fn service(&self, class: &'static Class) -> Instance {
-        self.find_service(class.name).unwrap_or_else(|| {
-            let ids = self.world.states.get::<ServiceIds>();
-            let service = *ids.borrow_mut().0.entry(class.name).or_insert_with(|| self.world.new_instance_id());
-            self.tree_mut().insert(service, Node::new(class, class.default_name()));
-            self.tree_mut().node_mut(service).lock = Lock::Fixed;
-            self.move_instance(service, Some(Instance::GAME));
-            self.fire_event(Instance::GAME, "ServiceAdded", &[service.into()]);
-            service
-        })
-    }
 }

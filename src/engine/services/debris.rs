@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::context::Context;
-use crate::engine::reflection::Api;
-use crate::engine::scheduler::Queue;
-use crate::engine::tree::Instance;
-use crate::engine::world::Scope;
+use crate::engine::core::context::Context;
+use crate::engine::core::scheduler::Queue;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
 use crate::vm::{Result, Ret, fail};
 
 const MAX_ITEMS: usize = 1000;

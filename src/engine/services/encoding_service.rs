@@ -3,9 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use crate::engine::core::world::Scope;
 use crate::engine::datatypes::enum_arg;
-use crate::engine::reflection::Api;
-use crate::engine::world::Scope;
+use crate::engine::dom::reflection::Api;
+use crate::event::Gap;
 use crate::hashes::{ALGORITHMS, BLAKE2B};
 use crate::vm::{Result, Ret, fail};
 
@@ -44,7 +45,7 @@ fn input(scope: &Scope) -> Result<Vec<u8>> {
 fn zstd_input(scope: &Scope) -> Result<Vec<u8>> {
     match enum_arg(scope, 3, "CompressionAlgorithm")?.name() {
         "Zstd" => input(scope),
-        other => Err(scope.gap(format!("Enum.CompressionAlgorithm.{other}"))),
+        other => Err(scope.gap(Gap::of("Enum.CompressionAlgorithm", other))),
     }
 }
 
@@ -61,6 +62,6 @@ fn stated_size(compressed: &[u8]) -> Option<usize> {
 fn hash(scope: &Scope, bytes: &[u8]) -> Result<Vec<u8>> {
     let name = enum_arg(scope, 3, "HashAlgorithm")?.name();
     let found = ALGORITHMS.iter().chain(&[("blake2b", BLAKE2B)]).find(|(known, _)| known.eq_ignore_ascii_case(name));
-    let (_, algorithm) = found.ok_or_else(|| scope.gap(format!("Enum.HashAlgorithm.{name}")))?;
+    let (_, algorithm) = found.ok_or_else(|| scope.gap(Gap::of("Enum.HashAlgorithm", name)))?;
     Ok((algorithm.digest)([bytes, &[]]))
 }

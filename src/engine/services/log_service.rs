@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 
+use crate::engine::core::journal::{Happening, MessageType};
+use crate::engine::core::output::{PRINTED, RAISED};
+use crate::engine::core::signal::Topic;
+use crate::engine::core::world::Scope;
 use crate::engine::datatypes::enum_arg;
-use crate::engine::journal::{Happening, MessageType};
-use crate::engine::payload::Payload;
-use crate::engine::reflection::{Api, EnumItem};
-use crate::engine::signal::Topic;
-use crate::engine::tree::Instance;
-use crate::engine::value::{Text, Value};
-use crate::engine::world::Scope;
+use crate::engine::dom::payload::Payload;
+use crate::engine::dom::reflection::{Api, EnumItem};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
 use crate::vm::{Error, Kind, Lua, Ref, Result, Ret};
 
 const HISTORY_LENGTH: usize = 512;
@@ -24,6 +25,8 @@ const TYPES: [(MessageType, &str); 4] = [
 struct History(VecDeque<(Text, MessageType, f64)>);
 
 pub fn bind(api: &mut Api) {
+    PRINTED.add(|scope, kind, text| announce(scope, kind, text, None));
+    RAISED.add(announce_error);
     api.class("ScriptContext").events(&["Error"]);
     api.class("LogService")
         .events(&["MessageOut"])
@@ -60,10 +63,6 @@ fn item(kind: MessageType) -> EnumItem {
     EnumItem::of("MessageType", TYPES[kind as usize].1)
 }
 
-pub fn log(scope: &Scope, kind: MessageType, text: Vec<u8>) {
-    log_with(scope, kind, text, None);
-}
-
 fn log_with(scope: &Scope, kind: MessageType, text: Vec<u8>, context: Option<Payload>) {
     let message = Text::from(&*text);
     scope.record(Happening::Printed { kind, text });
@@ -77,14 +76,14 @@ pub fn report_without_raising(scope: &Scope, message: String) {
 }
 
 /// Tells scripts of an error that ended a thread.
-pub fn announce_error(scope: &Scope, message: &str, traceback: &str) {
+fn announce_error(scope: &Scope, message: &str, traceback: &str) {
     announce(scope, MessageType::Error, message.into(), None);
     if let Some(service) = scope.world.template.service("ScriptContext") {
         scope.fire_as(true, service, &Topic::Event("Error"), &[message.into(), traceback.into()]);
     }
 }
 
-pub fn announce(scope: &Scope, kind: MessageType, text: Text, context: Option<Payload>) {
+fn announce(scope: &Scope, kind: MessageType, text: Text, context: Option<Payload>) {
     let Some(service) = scope.world.template.service("LogService") else { return };
     let history = scope.realm.states.get::<History>();
     if history.borrow().0.len() == HISTORY_LENGTH {
@@ -113,20 +112,22 @@ fn log_template(scope: &Scope, kind: MessageType, first: i32) -> Result<Ret> {
     scope.set_field(error, "template", template);
     scope.set_field(error, "context", context.as_ref());
     scope.set_field(error, "stack", scope.traceback());
-    scope.push(&scope.world.shared.log_error_metatable);
+    scope.push(&scope.world.shared.part::<ErrorMetatable>().0);
     scope.set_metatable(error);
     Err(Error::OnStack)
 }
 
 /// For the tables that `LogService:Error` raises.
-pub fn error_metatable(lua: &Lua) -> Ref {
+pub struct ErrorMetatable(Ref);
+
+pub fn error_metatable(lua: &Lua) -> ErrorMetatable {
     let metatable = lua.push_table(0, 1);
     lua.set_function(metatable, "__tostring", |lua| {
         lua.expect(1, Kind::Table)?;
         lua.ret(lua.field::<Text>(1, "message"))
     });
     lua.freeze(metatable);
-    lua.hold_top()
+    ErrorMetatable(lua.hold_top())
 }
 
 fn read_context(scope: &Scope, table: i32) -> Result<Vec<(Text, Payload)>> {

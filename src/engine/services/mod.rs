@@ -1,90 +1,54 @@
-//! The simulated members of particular classes, a file for each service or family of classes.
+//! Roblox's services, each in a file or a folder with its name.
+//!
+//! A service's `bind` lists the members that it simulates, on the service itself and on the objects that it hands out.
+//! Whatever a game would use without the service, such as parts, characters or remotes, is in a folder below.
 
-mod actor;
-mod attached;
-mod attachment;
-mod bindables;
-mod change_history;
-mod cloud;
+pub mod badge_service;
+mod change_history_service;
 mod collection_service;
 mod data_model;
+pub mod data_store_service;
 mod debris;
-mod derived;
-mod described;
 mod encoding_service;
-pub mod explosion;
-mod gui_geometry;
 pub mod http_service;
-mod input;
-pub mod json;
-mod keyframes;
-mod later;
-mod limits;
 pub mod log_service;
-pub mod migrated;
-mod pages;
-mod part;
-mod platform;
-mod playback;
-mod query;
-mod ranges;
-mod rules;
+pub mod marketplace_service;
+mod memory_store_service;
+mod messaging_service;
+pub mod players;
 pub mod run_service;
-pub mod seen_only;
 mod selection;
 mod shared_table_registry;
-pub mod space;
-mod stand_ins;
-mod stored;
+mod sound_service;
+pub mod teleport_service;
 pub mod test_service;
-mod tween;
-mod unknowable;
+pub mod text_service;
+mod tween_service;
 mod workspace;
 
-pub use cloud::{CLOUD_CONTROLS, marketplace};
-pub use input::touching::after_silence;
-pub use tween::check_tweened;
-
-use super::reflection::Api;
-use super::world::Scope;
-use crate::vm::{Result, Ret};
-
-/// Something that a world's driver can ask for, and its name.
-type Control = (&'static str, fn(&Scope) -> Result<Ret>);
-
-/// The controls with which a driver plays the player and the platform.
-pub const ACTING_CONTROLS: [&[Control]; 3] = [input::CONTROLS, platform::CONTROLS, stand_ins::CONTROLS];
+use super::dom::reflection::Api;
 
 pub fn bind(api: &mut Api) {
-    actor::bind(api);
-    attachment::bind(api);
-    bindables::bind(api);
-    change_history::bind(api);
-    cloud::bind(api);
+    badge_service::bind(api);
+    change_history_service::bind(api);
     collection_service::bind(api);
     data_model::bind(api);
+    data_store_service::bind(api);
     debris::bind(api);
-    derived::bind(api);
     encoding_service::bind(api);
-    gui_geometry::bind(api);
     http_service::bind(api);
-    input::bind(api);
-    keyframes::bind(api);
-    limits::bind(api);
     log_service::bind(api);
-    pages::bind(api);
-    part::bind(api);
-    platform::bind(api);
-    playback::bind(api);
-    ranges::bind(api);
-    query::bind(api);
-    rules::bind(api);
+    marketplace_service::bind(api);
+    memory_store_service::bind(api);
+    messaging_service::bind(api);
+    players::bind(api);
     run_service::bind(api);
     selection::bind(api);
     shared_table_registry::bind(api);
+    sound_service::bind(api);
+    teleport_service::bind(api);
     test_service::bind(api);
-    tween::bind(api);
-    space::bind(api);
-    unknowable::bind(api);
+    text_service::bind(api);
+    tween_service::bind(api);
     workspace::bind(api);
 }

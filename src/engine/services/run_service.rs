@@ -1,22 +1,38 @@
-//! `RunService`: the steps of a frame, and which side of the network this is.
+//! `RunService`: the events of a frame, and which side of the network this is.
 
 use std::rc::Rc;
 
-use super::{gui_geometry, space};
-use crate::engine::clock::to_seconds;
-use crate::engine::context::Context;
-use crate::engine::payload::Payload;
-use crate::engine::reflection::Api;
-use crate::engine::replication;
-use crate::engine::scheduler::Queue;
-use crate::engine::signal::Topic;
-use crate::engine::tree::Instance;
-use crate::engine::value::Text;
-use crate::engine::world::Scope;
+use crate::engine::core::clock::to_seconds;
+use crate::engine::core::context::Context;
+use crate::engine::core::frames::{Frame, Needed, Step};
+use crate::engine::core::signal::Topic;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::payload::Payload;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Text;
 use crate::vm::{Kind, Ref, Result, Ret, fail};
 
-const FRAME_EVENTS: [&str; 7] =
-    ["RenderStepped", "PreRender", "PreAnimation", "Stepped", "PreSimulation", "PostSimulation", "Heartbeat"];
+/// The step that fires one of its events in every realm, and then runs deferred work.
+macro_rules! firing {
+    ($event:literal, $fire:ident) => {
+        Step { run: |scope, frame| $fire(scope, frame, $event), needed: |scope| needed_for(scope, $event) }
+    };
+}
+
+pub const RENDER_STEPPED: Step = firing!("RenderStepped", fire);
+pub const PRE_RENDER: Step = firing!("PreRender", fire);
+pub const PRE_ANIMATION: Step = firing!("PreAnimation", fire_if_running);
+pub const STEPPED: Step = firing!("Stepped", fire_stepped);
+pub const PRE_SIMULATION: Step = firing!("PreSimulation", fire_if_running);
+pub const POST_SIMULATION: Step = firing!("PostSimulation", fire_if_running);
+pub const HEARTBEAT: Step = firing!("Heartbeat", fire);
+
+/// Runs the functions that were given to `BindToRenderStep`.
+pub const RENDER_STEPS: Step = Step {
+    run: |_, frame| frame.realms.iter().for_each(|realm| run_render_steps(realm, frame.seconds)),
+    needed: |scope| Needed::now_if(scope.is_any_live_realm(has_render_steps)),
+};
 
 struct RenderStep {
     name: Text,
@@ -29,17 +45,9 @@ struct RenderStep {
 #[derive(Default)]
 struct RenderSteps(Vec<Rc<RenderStep>>);
 
-/// A world that has one is as an Open Cloud task is: time passes, but the game is not running.
-#[derive(Default)]
-pub struct Dormant;
-
-fn is_running(scope: &Scope) -> bool {
-    scope.world.states.existing::<Dormant>().is_none()
-}
-
 pub fn bind(api: &mut Api) {
     api.class("RunService")
-        .events(&FRAME_EVENTS)
+        .events(&["PreAnimation", "Stepped", "PreSimulation", "PostSimulation", "Heartbeat"])
         .event_with("RenderStepped", |scope, _| needs_renderer(scope, "RenderStepped event"))
         .event_with("PreRender", |scope, _| needs_renderer(scope, "PreRender event"))
         .method("BindToRenderStep", bind_to_render_step)
@@ -50,7 +58,7 @@ pub fn bind(api: &mut Api) {
         })
         .method("IsServer", |scope, _| scope.ret(!scope.is_client()))
         .method("IsClient", |scope, _| scope.ret(scope.is_client()))
-        .method("IsRunning", |scope, _| scope.ret(is_running(scope)))
+        .method("IsRunning", |scope, _| scope.ret(scope.is_game_running()))
         .method("IsStudio", |scope, _| scope.ret(scope.world.is_studio))
         .method("IsRunMode", |scope, _| scope.ret(false))
         .method("IsEdit", |scope, _| scope.ret(false));
@@ -90,48 +98,47 @@ fn run_render_steps(scope: &Scope, seconds: f64) {
     }
 }
 
+fn has_render_steps(scope: &Scope) -> bool {
+    scope.realm.states.existing::<RenderSteps>().is_some_and(|steps| !steps.borrow().0.is_empty())
+}
+
+/// The place's own, which is the same instance in every realm.
+struct Service(Option<Instance>);
+
 fn service(scope: &Scope) -> Option<Instance> {
-    scope.world.template.service("RunService")
+    let place = &scope.world.template;
+    place.states.get_or_make(|| Service(place.service("RunService"))).0
 }
 
-/// Whether any script would notice a frame in which no timer is due.
-pub fn has_frame_listeners(scope: &Scope) -> bool {
-    let Some(service) = service(scope) else { return false };
-    scope.live_realms().iter().any(|realm| {
-        gui_geometry::may_have_changed(realm)
-            || realm.is_watched(service)
-                && FRAME_EVENTS.iter().any(|event| realm.has_listeners(service, &Topic::Event(event)))
-            || realm.realm.states.existing::<RenderSteps>().is_some_and(|steps| !steps.borrow().0.is_empty())
-    })
+fn needed_for(scope: &Scope, event: &'static str) -> Needed {
+    let is_heard = |realm: &Scope| {
+        realm.has_any_listeners() && service(realm).is_some_and(|it| realm.has_listeners(it, &Topic::Event(event)))
+    };
+    Needed::now_if(scope.is_any_live_realm(is_heard))
 }
 
-/// Every realm takes each step before any takes the next.
-pub fn step_frame(scope: &Scope, seconds: f64) {
-    let (service, delta, began) = (service(scope), Payload::from(seconds), scope.world.clock.now());
-    let realms = scope.live_realms();
-    let fire = |event, args: &[Payload]| {
-        service.into_iter().for_each(|service| realms.iter().for_each(|realm| realm.fire_event(service, event, args)));
-    };
-    let step = |event| {
-        fire(event, std::slice::from_ref(&delta));
-        scope.run_deferred();
-    };
-    for realm in &realms {
-        space::step_physics(realm, false);
-        gui_geometry::announce_changes(realm);
-        run_render_steps(realm, seconds);
+fn fire_with(frame: &Frame, event: &'static str, args: &[Payload]) {
+    for realm in frame.realms.iter().filter(|realm| realm.has_any_listeners()) {
+        if let Some(service) = service(realm) {
+            realm.fire_event(service, event, args);
+        }
     }
-    step("RenderStepped");
-    step("PreRender");
-    replication::deliver(scope, began);
-    scope.run_timers(Queue::Legacy);
-    if is_running(scope) {
-        step("PreAnimation");
-        fire("Stepped", &[to_seconds(scope.world.clock.now()).into(), delta.clone()]);
-        step("PreSimulation");
-        realms.iter().for_each(|realm| space::step_physics(realm, true));
-        step("PostSimulation");
+}
+
+fn fire(scope: &Scope, frame: &Frame, event: &'static str) {
+    fire_with(frame, event, &[frame.seconds.into()]);
+    scope.run_deferred();
+}
+
+fn fire_if_running(scope: &Scope, frame: &Frame, event: &'static str) {
+    if scope.is_game_running() {
+        fire(scope, frame, event);
     }
-    scope.run_timers(Queue::Task);
-    step("Heartbeat");
+}
+
+/// It is the old name of `PreSimulation`, so no deferred work runs between the two.
+fn fire_stepped(scope: &Scope, frame: &Frame, event: &'static str) {
+    if scope.is_game_running() {
+        fire_with(frame, event, &[to_seconds(scope.world.clock.now()).into(), frame.seconds.into()]);
+    }
 }

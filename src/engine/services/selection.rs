@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 
-use crate::engine::reflection::Api;
-use crate::engine::tree::Instance;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
 use crate::vm::{Result, Ret};
 
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::engine::datatypes::SharedTable;
-use crate::engine::reflection::Api;
-use crate::engine::value::Text;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::value::Text;
 
 #[derive(Default)]
 struct Registry(FxHashMap<Text, SharedTable>);

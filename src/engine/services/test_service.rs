@@ -1,8 +1,8 @@
 //! `TestService`, through which TestEZ's reporters tell of failures.
 
-use super::log_service::{log, report_without_raising};
-use crate::engine::journal::MessageType;
-use crate::engine::reflection::Api;
+use super::log_service::report_without_raising;
+use crate::engine::core::journal::MessageType;
+use crate::engine::dom::reflection::Api;
 
 /// Starts each of its lines in the output.
 pub const TEST_SERVICE_PREFIX: &str = "TestService: ";
@@ -14,7 +14,7 @@ pub fn bind(api: &mut Api) {
             scope.ret(())
         })
         .method("Message", |scope, _| {
-            log(scope, MessageType::Info, [TEST_SERVICE_PREFIX.as_bytes(), scope.arg::<&[u8]>(2)?].concat());
+            scope.print(MessageType::Info, [TEST_SERVICE_PREFIX.as_bytes(), scope.arg::<&[u8]>(2)?].concat());
             scope.ret(())
         });
 }

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::engine::reflection::Api;
-use crate::engine::world::Scope;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::Api;
 use crate::vm::Result;
 
 const STUDS_A_VOXEL: f32 = 4.0;

@@ -24,7 +24,7 @@ pub struct Errors<'a> {
     pub answered: FxHashSet<&'a str>,
     /// The game's scripts that have met a gap.
     gaps: FxHashSet<ScriptRun>,
-    first_gap: Option<&'a str>,
+    first_gap: Option<&'a Gap>,
 }
 
 impl<'a> Errors<'a> {
@@ -33,9 +33,9 @@ impl<'a> Errors<'a> {
         Self { judge, steps, assertions, seen, answered, gaps, first_gap }
     }
 
-    pub fn note_gap(&mut self, context: Context, member: &'a str, traceback: &str) {
+    pub fn note_gap(&mut self, context: Context, member: &'a Gap, traceback: &str) {
         let run = (context.realm, context.script);
-        let gap = || Gap { member: member.into(), location: self.judge.locator.innermost(traceback) };
+        let gap = || self.judge.locate_gap(member, traceback);
         if context.is_boot && !self.gaps.contains(&run) && !self.judge.is_tolerated(&gap()) {
             self.gaps.insert(run);
             self.first_gap.get_or_insert(member);

@@ -8,7 +8,7 @@ use super::floods::Output;
 use super::host::{Status, Step, step_of};
 use super::judge::Judge;
 use crate::engine::{Entry, Happening, Instance};
-use crate::event::{Failure, Gap};
+use crate::event::{Failure, Gap, MetGap};
 use crate::lanes::uncaught::Assertions;
 
 pub const MAX_DROPS_SHOWN: usize = 10;
@@ -16,7 +16,7 @@ pub const MAX_DROPS_SHOWN: usize = 10;
 /// Something that code listens for, and that the simulator never fires by itself.
 #[derive(Clone)]
 pub struct SilentEvent {
-    pub member: String,
+    pub member: Gap,
     /// Whether only a player's own hands would set it off.
     pub needs_a_player: bool,
     /// Whether one of the game's scripts listens of its own accord.
@@ -41,16 +41,16 @@ pub struct Findings {
     pub dropped: Vec<String>,
     /// Whether it used `network` or `world`, and so could not run in Roblox.
     pub has_steered: bool,
-    pub gap: Option<Gap>,
+    pub gap: Option<MetGap>,
     /// A gap here that also covers every later test.
-    pub lasting_gap: Option<Gap>,
+    pub lasting_gap: Option<MetGap>,
     /// By the instance whose played touch would make up for it. For `None`, any would.
-    missed_touches: IndexMap<Option<Instance>, Gap>,
+    missed_touches: IndexMap<Option<Instance>, MetGap>,
     /// Whose touches it played.
     touched: FxHashSet<Instance>,
     pub never_fires: Vec<SilentEvent>,
     /// Those of them that it had fired itself.
-    pub requested: FxHashSet<String>,
+    pub requested: FxHashSet<Gap>,
 }
 
 pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findings> {
@@ -80,7 +80,7 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                     && findings[during].gap.is_some()
                     && (!is_lasting || findings[during].lasting_gap.is_some()) => {}
             Happening::Gap { member, traceback, is_lasting } => {
-                let gap = Gap { member: member.clone(), location: judge.locator.innermost(traceback) };
+                let gap = judge.locate_gap(member, traceback);
                 if !judge.is_tolerated(&gap) {
                     if *is_lasting {
                         findings[during].lasting_gap.get_or_insert_with(|| gap.clone());
@@ -90,7 +90,7 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                 }
             }
             Happening::MissedTouch { member, reached } => {
-                let gap = Gap { member: member.clone(), location: None };
+                let gap = MetGap { gap: member.clone(), location: None };
                 if !findings[during].missed_touches.contains_key(reached) && !judge.is_tolerated(&gap) {
                     findings[during].missed_touches.insert(*reached, gap);
                 }
@@ -101,7 +101,7 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                 is_the_games: context.is_boot && step_of(*context).is_none(),
             }),
             Happening::Requested { member, instance } => {
-                findings[during].touched.extend(instance.filter(|_| member.ends_with(".Touched")));
+                findings[during].touched.extend(instance.filter(|_| member.member == "Touched"));
                 findings[during].requested.insert(member.clone());
             }
             Happening::Dropped { .. } if findings[owner].dropped.len() >= MAX_DROPS_SHOWN => {}

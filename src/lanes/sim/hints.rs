@@ -16,7 +16,7 @@ pub fn for_silent_events<'a>(events: impl Iterator<Item = &'a SilentEvent>, wait
         SilentEvent { is_the_games: true, .. } => waited == Waited::ForEver,
         _ => waited != Waited::Never,
     };
-    let members: IndexSet<_> = events.filter(could_have_mattered).map(|event| event.member.as_str()).collect();
+    let members: IndexSet<_> = events.filter(could_have_mattered).map(|event| event.member.to_string()).collect();
     let members = Vec::from_iter(members).join(", ");
     (!members.is_empty()).then(|| {
         format!("code here listens to {members}, which the simulator never fires by itself; this may pass in Roblox")

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::host::RawFailure;
 use super::{Stage, floods};
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
-use crate::event::{Failure, Gap};
+use crate::event::{Failure, Gap, MetGap};
 use crate::lanes::locate::Locator;
 use crate::lanes::rejections::Rejection;
 
@@ -40,10 +40,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn is_tolerated(&self, gap: &Gap) -> bool {
-        let mut names = engine::names_of_gap(&gap.member)
-            .into_iter()
-            .chain(gap.location.iter().map(|location| location.file.clone()));
+    pub fn locate_gap(&self, gap: &Gap, traceback: &str) -> MetGap {
+        MetGap { gap: gap.clone(), location: self.locator.innermost(traceback) }
+    }
+
+    pub fn is_tolerated(&self, MetGap { gap, location }: &MetGap) -> bool {
+        let mut names = engine::names_of_gap(gap).into_iter().chain(location.iter().map(|at| at.file.clone()));
         names.any(|name| self.stage.settings.tolerate.matches(name))
     }
 
@@ -68,13 +70,13 @@ impl<'a> Judge<'a> {
         self.locator.failure(cause, &String::from_iter(tracebacks))
     }
 
-    pub fn gap_in_unit_spec(&self, Gap { member, location }: Gap) -> Failure {
+    pub fn gap_in_unit_spec(&self, MetGap { gap, location }: MetGap) -> Failure {
         let folder = self.stage.settings.show(&self.stage.settings.e2e_folder);
         Failure {
-            message: format!("{member} needs the Roblox engine, and unit specs never leave the simulator"),
+            message: format!("{gap} needs the Roblox engine, and unit specs never leave the simulator"),
             location,
             hints: vec![format!(
-                "move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{member}\"] to perilune.toml"
+                "move this spec to {folder}; or, if the gap is harmless, add tolerate = [\"{gap}\"] to perilune.toml"
             )],
             ..Failure::default()
         }

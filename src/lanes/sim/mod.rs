@@ -23,17 +23,18 @@ mod survey;
 mod verdicts;
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use siphasher::sip::SipHasher13;
 
 use super::embedded::Embedded;
 use crate::cancellation::Cancellation;
 use crate::config::{Megabytes, Settings, SignalBehavior};
 use crate::embedded::ENTRY;
 use crate::engine::{self, Engine, Happening, Scope, Template};
-use crate::event::{Counters, FileResult};
+use crate::event::{Counters, FileResult, Gap, Needs};
 use crate::place::is_data;
 use crate::plan::{Form, Job, Member, Plan, Spec};
 use crate::stdlib::TestCode;
@@ -84,12 +85,18 @@ impl<'a> Stage<'a> {
     fn options(&self, name: &str) -> engine::Options {
         engine::Options {
             template: self.plan.template.clone(),
-            seed: BuildHasherDefault::<DefaultHasher>::new().hash_one((self.settings.seed, name)),
+            seed: world_seed(self.settings.seed, name),
             epoch: self.epoch,
             defers_signals: self.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
             is_studio: self.settings.is_studio,
         }
     }
+}
+
+/// A seed must give the same numbers with every version of Rust and on every machine, so this names its hash, and lays out
+/// the bytes itself.
+fn world_seed(seed: u64, name: &str) -> u64 {
+    SipHasher13::new().hash(&[&seed.to_le_bytes(), name.as_bytes(), &[0xFF]].concat())
 }
 
 pub struct DetachedStage {
@@ -131,7 +138,7 @@ pub struct World {
     pub has_needed_physics: bool,
     pub has_found_player: bool,
     /// The events that its specs listened for, and that the simulator never fires.
-    pub silent_events: Vec<String>,
+    pub silent_events: Vec<Gap>,
 }
 
 pub struct Simulator {
@@ -234,7 +241,9 @@ fn run_in_world(
         job: Job { members: stayed.cloned().collect() },
         modules: scope.loaded_scripts(),
         passed_over,
-        has_needed_physics: scope.has_needed_physics(),
+        has_needed_physics: journal
+            .iter()
+            .any(|entry| matches!(&entry.what, Happening::Gap { member, .. } if member.needs == Needs::Physics)),
         has_found_player: scope.has_found_player(),
         silent_events: silent_events.collect(),
     };

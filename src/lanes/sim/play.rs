@@ -31,6 +31,8 @@ pub struct Request {
 #[derive(PartialEq, Eq, Hash)]
 struct Raw {
     kind: FindingKind,
+    /// Present if that is its kind.
+    gap: Option<Gap>,
     message: String,
     traceback: String,
     is_for_the_map: bool,
@@ -44,7 +46,10 @@ impl Simulator {
             let mut found = Vec::new();
             if let Some(traceback) = run(scope, stage, request, &mut found)? {
                 let message = Limits::of(stage.settings).overrun(scope);
-                found.push((None, Raw { kind: FindingKind::Error, message, traceback, is_for_the_map: false }));
+                found.push((
+                    None,
+                    Raw { kind: FindingKind::Error, gap: None, message, traceback, is_for_the_map: false },
+                ));
             }
             Ok(review(scope, stage, found))
         })
@@ -79,7 +84,7 @@ fn run(
     }
 
     for hangs::Waiting { kind, realm, message, traceback, is_for_the_map } in hangs::find(scope, request.seconds) {
-        waits.push((Some(realm), Raw { kind, message, traceback, is_for_the_map }));
+        waits.push((Some(realm), Raw { kind, gap: None, message, traceback, is_for_the_map }));
     }
 
     limited(&mut || {
@@ -102,7 +107,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
             Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
                 (FindingKind::Error, message.clone(), message.clone())
             }
-            Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member.clone(), traceback.clone()),
+            Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member.to_string(), traceback.clone()),
             Happening::Printed { kind, text } => {
                 let realm = format!("[{}] ", scope.in_realm(context.realm).realm_name());
                 output.push(Printed { is_warning: kind.is_warning(), text: [realm.as_bytes(), text].concat() });
@@ -115,7 +120,8 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
         };
         // The error that a gap raises is listed once, as the gap.
         if !message.contains(GAP_MESSAGE) {
-            raws.push((Some(context.realm), Raw { kind, message, traceback, is_for_the_map: false }));
+            let gap = if let Happening::Gap { member, .. } = what { Some(member.clone()) } else { None };
+            raws.push((Some(context.realm), Raw { kind, gap, message, traceback, is_for_the_map: false }));
         }
     }
 
@@ -152,12 +158,19 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
 static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new("0x[0-9a-f]+|[0-9]+").expect("it is a valid pattern"));
 
 /// Nothing, for what the settings tolerate.
-fn trace(judge: &Judge, Raw { kind, message, traceback, is_for_the_map }: &Raw, may_excuse: bool) -> Option<Failure> {
+fn trace(
+    judge: &Judge,
+    Raw { kind, gap, message, traceback, is_for_the_map }: &Raw,
+    may_excuse: bool,
+) -> Option<Failure> {
     let (settings, innermost) = (judge.stage.settings, judge.locator.innermost(traceback));
-    if *kind == FindingKind::Gap {
-        let gap = Gap { member: message.clone(), location: innermost };
-        let is_tolerated = judge.is_tolerated(&gap);
-        return (!is_tolerated).then(|| Failure { message: gap.member, location: gap.location, ..Failure::default() });
+    if let Some(gap) = gap {
+        let is_tolerated = judge.is_tolerated(&judge.locate_gap(gap, traceback));
+        return (!is_tolerated).then(|| Failure {
+            message: message.clone(),
+            location: innermost,
+            ..Failure::default()
+        });
     }
     let mut failure = judge.locate(message, traceback);
     if may_excuse && uncaught::is_tolerated(settings, &failure, innermost.as_ref()) {

@@ -10,7 +10,7 @@ use rbx_dom_weak::WeakDom;
 
 use super::{MEMORY_LIMIT, steering};
 use crate::deep_stack::on_deep_stack;
-use crate::engine::{Context, Dormant, Ending, Engine, NoLibraries, Options, Scope, Template};
+use crate::engine::{Context, Ending, Engine, NoLibraries, Options, Scope, Template};
 use crate::place;
 use crate::vm::{self, Author, Error, Ret};
 
@@ -31,7 +31,7 @@ pub fn run(
     on_deep_stack(|| {
         Engine::new(MEMORY_LIMIT, Rc::new(NoLibraries), Default::default())?.with_world(options, |scope| {
             if !is_studio {
-                scope.world.states.get::<Dormant>();
+                scope.make_dormant();
             }
             push_chunk(scope, driver.as_bytes(), "Driver")?;
             let (body, control) = (scope.hold_top(), scope.push_table(0, 2));

@@ -31,7 +31,7 @@ pub struct Request {
 /// Gives the exit code, and `show` each error that nothing catches. An error here is a bug in perilune.
 pub fn run(Request { root, file, source, args }: Request, show: fn(&Failure)) -> Result<i32, String> {
     let stand_in = source.as_deref().map(|source| (&*file, source));
-    let template = Arc::new(Template::standalone(root.clone()).with_stand_ins(stand_in.into_iter()));
+    let template = Arc::new(Template::standalone(root.clone()).with_unsaved_files(stand_in.into_iter()));
     let options = Options {
         template: template.clone(),
         seed: rand::random(),

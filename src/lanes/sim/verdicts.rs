@@ -10,7 +10,7 @@ use super::host::{Recording, Status, Step};
 use super::judge::Judge;
 use super::{Stage, hints};
 use crate::engine::Scope;
-use crate::event::{FileResult, Gap, Route, TestResult, Verdict};
+use crate::event::{FileResult, MetGap, Route, TestResult, Verdict};
 use crate::lanes::uncaught::{self, LeftWaiting};
 use crate::plan::{Job, Kind, Selection};
 use crate::stdlib::SpecEffects;
@@ -38,8 +38,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let mut left_waiting: Vec<_> = files.iter().map(|_| LeftWaiting::default()).collect();
     let blocks_tests = steps_that_block(&recording.steps);
 
-    let mut lasting_gap = (specs[0].kind.is_e2e() && !scope.world.has_game())
-        .then(|| Gap { member: "a Play session".into(), location: None });
+    let mut lasting_gap =
+        (specs[0].kind.is_e2e() && !scope.world.has_game()).then(|| MetGap::lacking("a Play session"));
     let (mut shared_never_fires, mut shared_dropped) = (Vec::new(), Vec::new());
     // Tests behind a hook or a file that steered depend on what it did.
     let mut is_steered = false;

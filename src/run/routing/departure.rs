@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::cache::Cache;
 use super::rules::{self, Files};
 use super::{Departure, Routed, Router, lock, merge, uncaught};
-use crate::event::{FileResult, Gap, TestResult, Trip, Verdict};
+use crate::event::{FileResult, MetGap, TestResult, Trip, Verdict};
 use crate::lanes::real::{self, Entry, Lane, Mode, Returned, Stop};
 use crate::run::snapshots::{self, Tally};
 use crate::run::workers::{self, Finished};
@@ -107,7 +107,7 @@ impl Router<'_> {
     fn stranded(&mut self, lane: &dyn Lane, departure: Departure) -> Files {
         let needed = format!("a result from {}", lane.name());
         let unseen = |member: &crate::plan::Member| {
-            let (spec, gap) = (&self.plan.specs[member.spec], Gap { member: needed.clone(), location: None });
+            let (spec, gap) = (&self.plan.specs[member.spec], MetGap::lacking(&needed));
             let test = TestResult { verdict: Verdict::NotRun(gap), ..TestResult::passed(spec.name.clone()) };
             (member.spec, FileResult { path: spec.shown_path.clone(), tests: vec![test], ..FileResult::default() })
         };

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::{Files, tests};
-use crate::event::{FileResult, Gap, Snapshots, TestResult, Verdict};
+use crate::event::{FileResult, MetGap, Snapshots, TestResult, Verdict};
 
 /// The engine's verdicts are final. Of the simulator's, those that `stands` accepts are kept too.
 pub fn combine(simulated: Files, mut real: Files, stands: impl Fn(&TestResult) -> bool) -> Files {
@@ -58,7 +58,7 @@ pub fn withhold_passes(files: &mut Files, needed: &str) {
         file.snapshots = None;
         let is_simulated = |test: &&mut TestResult| !test.route.must_stay && test.route.trip.is_none();
         for test in file.tests.iter_mut().filter(is_simulated).filter(|test| test.verdict == Verdict::Passed) {
-            test.verdict = Verdict::NotRun(Gap { member: needed.into(), location: None });
+            test.verdict = Verdict::NotRun(MetGap::lacking(needed));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which specs leave the simulator, and why.
 
 use crate::config::{Backend, Settings};
-use crate::event::{FileResult, TestResult, Verdict};
+use crate::event::{FileResult, Gap, Needs, TestResult, Verdict};
 use crate::lanes::real::Lane;
 use crate::lanes::sim::World;
 use crate::plan::{Form, Job, Kind, Plan, Selection, Spec};
@@ -9,8 +9,6 @@ use crate::syntax::{Code, has_member};
 
 /// The members that give a player.
 const PLAYER_MEMBERS: [&str; 3] = ["GetPlayers", "GetPlayerByUserId", "PlayerAdded"];
-/// Gaps with one of these in their names are in what only physics or a player does.
-const PLAYED_MEMBERS: [&str; 7] = ["Humanoid.", "Player.", "Impulse", "Touch", "Physics", "NetworkOwner", "Velocity"];
 const STEERING_MEMBERS: [&str; 2] = ["network", "world"];
 
 pub type Files = Vec<(usize, FileResult)>;
@@ -68,7 +66,7 @@ pub fn asked_reason(settings: &Settings) -> Option<&'static str> {
 /// Why the simulator's results are not enough.
 pub fn needed_reason(kind: Kind, files: &Files) -> Option<String> {
     tests(files).filter(|test| !test.route.must_stay).find_map(|test| match &test.verdict {
-        Verdict::NotRun(gap) => Some(format!("it needs {}", gap.member)),
+        Verdict::NotRun(met) => Some(format!("it needs {}", met.gap)),
         Verdict::Failed if kind.is_e2e() => Some("it failed in the simulator".into()),
         Verdict::Failed if test.route.awaits_engine => Some("it listens for an event that is not simulated".into()),
         _ => None,
@@ -90,9 +88,9 @@ fn reaches_for_player(source: &str) -> bool {
 pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'static str> {
     let spec = leader(plan, &world.job);
     let source = source(plan, spec);
-    let is_played = |member: &str| PLAYED_MEMBERS.iter().any(|word| member.contains(word));
+    let is_played = |gap: &Gap| matches!(gap.needs, Needs::Physics | Needs::Player);
     let gaps = tests(files).filter(|test| !test.route.must_stay).filter_map(|test| match &test.verdict {
-        Verdict::NotRun(gap) => Some(&gap.member),
+        Verdict::NotRun(met) => Some(&met.gap),
         _ => None,
     });
     if spec.kind == Kind::Client {
@@ -100,7 +98,7 @@ pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'stat
     } else if spec.kind.is_e2e() && (world.has_found_player || reaches_for_player(source)) {
         Some("it uses a player")
     } else {
-        let has_played = world.has_needed_physics || gaps.chain(&world.silent_events).any(|member| is_played(member));
+        let has_played = world.has_needed_physics || gaps.chain(&world.silent_events).any(is_played);
         has_played.then_some("it uses physics or a player")
     }
 }

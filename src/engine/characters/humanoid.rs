@@ -1,0 +1,203 @@
+//! A `Humanoid`'s health and state. A living one stands where it was put: whatever would make it
+//! move needs the engine.
+
+use glam::Vec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::character;
+use super::limbs::root_part;
+use crate::engine::core::scheduler::Queue;
+use crate::engine::core::world::Scope;
+use crate::engine::datatypes::enum_arg;
+use crate::engine::dom::keys::{self, Key};
+use crate::engine::dom::reflection::{Api, EnumItem};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Value;
+use crate::event::Gap;
+use crate::vm::{Result, Ret};
+
+const STATE: &str = "HumanoidStateType";
+/// Where a place keeps `Health`.
+const HEALTH: Key<f64> = keys::HEALTH_XML;
+
+#[derive(Default)]
+struct States {
+    /// Those that are not `Running`.
+    current: FxHashMap<Instance, &'static str>,
+    disabled: FxHashSet<(Instance, &'static str)>,
+}
+
+/// Humanoids that ran out of health outside the workspace, and die on entering it.
+#[derive(Default)]
+struct Doomed(Vec<Instance>);
+
+pub fn bind(api: &mut Api) {
+    api.class("Instance").after_move(|scope, it| something_moved(scope, it.instance));
+    // Any other value of these tells it to move.
+    for (name, at_rest) in [
+        ("Jump", false.into()),
+        ("Sit", false.into()),
+        ("PlatformStand", false.into()),
+        ("WalkToPoint", Vec3::ZERO.into()),
+        ("WalkToPart", Value::Nil),
+    ] {
+        api.class("Humanoid").stored(name, Value::clone(&at_rest)).setter(name, move |scope, this, value| {
+            if value == at_rest { Ok(()) } else { Err(scope.gap(scope.member_of(this, name))) }
+        });
+    }
+    api.class("Humanoid")
+        .events(&["Died", "HealthChanged", "StateChanged", "StateEnabledChanged"])
+        .stored("CameraOffset", Vec3::ZERO)
+        .getter("MoveDirection", &[], |_, _| Ok(Vec3::ZERO))
+        .getter("SeatPart", &[], |_, _| Ok(Value::Nil))
+        .method("GetMoveVelocity", |scope, _| scope.ret(Vec3::ZERO))
+        .getter("Health", &[HEALTH.name], |scope, this| scope.value_of(this, HEALTH))
+        .setter("Health", |scope, this, health| set_health(scope, this, health.get().unwrap_or_default()))
+        .setter("MaxHealth", |scope, this, limit| {
+            scope.store_value(this, keys::MAX_HEALTH, limit)?;
+            set_health(scope, this, scope.get(this, HEALTH)?)
+        })
+        .after_change(HEALTH.name, health_changed)
+        .after_change("EvaluateStateMachine", |scope, this, _| {
+            check_health_later(scope, this);
+            Ok(())
+        })
+        .method("TakeDamage", |scope, this| {
+            let health = scope.get(this, HEALTH)? - scope.arg::<f64>(2)?;
+            if !is_shielded(scope, this) {
+                set_health(scope, this, health)?;
+            }
+            scope.ret(())
+        })
+        .method("GetState", |scope, this| match state(scope, this) {
+            "Running" if !scope.is_inside_workspace(this) => Err(scope.gap(Gap::of("Humanoid", "GetState"))),
+            state => scope.ret(EnumItem::of(STATE, state)),
+        })
+        .method("ChangeState", change_state)
+        .method("GetStateEnabled", |scope, this| scope.ret(is_enabled(scope, this, enum_arg(scope, 2, STATE)?.name())))
+        .method("SetStateEnabled", set_state_enabled);
+}
+
+fn is_shielded(scope: &Scope, humanoid: Instance) -> bool {
+    let tree = scope.tree();
+    let above = tree.ancestry(scope.parent_of(humanoid)).filter(|&it| tree.node(it).class.name != "Workspace");
+    above.chain(root_part(scope, humanoid)).any(|holder| tree.child_of_class(holder, "ForceField").is_some())
+}
+
+fn state(scope: &Scope, humanoid: Instance) -> &'static str {
+    scope.realm.states.get::<States>().borrow().current.get(&humanoid).copied().unwrap_or("Running")
+}
+
+fn is_enabled(scope: &Scope, humanoid: Instance, state: &'static str) -> bool {
+    !scope.realm.states.get::<States>().borrow().disabled.contains(&(humanoid, state))
+}
+
+fn set_health(scope: &Scope, humanoid: Instance, health: f64) -> Result<()> {
+    if health.is_nan() {
+        return Err(scope.gap(Gap::of("Humanoid", "Health").when("not a number")));
+    }
+    let limit = if state(scope, humanoid) == "Dead" { 0.0 } else { scope.get(humanoid, keys::MAX_HEALTH)? };
+    scope.store_value(humanoid, HEALTH, health.min(limit).max(0.0) as f32)
+}
+
+fn health_changed(scope: &Scope, humanoid: Instance, old: &Value) -> Result<()> {
+    let (health, old) = (scope.get(humanoid, HEALTH)?, old.get::<f64>().unwrap_or_default());
+    if health < old || old < scope.get(humanoid, keys::MAX_HEALTH)? {
+        scope.fire_event(humanoid, "HealthChanged", &[health.into()]);
+    }
+    check_health_later(scope, humanoid);
+    Ok(())
+}
+
+/// A humanoid's state changes as frames are simulated, not as its health is set.
+fn check_health_later(scope: &Scope, humanoid: Instance) {
+    let is_spent = move |scope: &Scope| {
+        scope.get(humanoid, HEALTH).is_ok_and(|health: f64| health <= 0.0)
+            && scope.get(humanoid, keys::EVALUATE_STATE_MACHINE).unwrap_or(true)
+    };
+    if is_spent(scope) && state(scope, humanoid) != "Dead" {
+        scope.after_here(Queue::Legacy, 0.0, move |scope| match is_spent(scope) {
+            true if scope.is_inside_workspace(humanoid) => die(scope, humanoid),
+            true => scope.realm.states.get::<Doomed>().borrow_mut().0.push(humanoid),
+            false => {}
+        });
+    }
+}
+
+/// Says whether the state changed.
+fn enter(scope: &Scope, humanoid: Instance, new: &'static str) -> bool {
+    let old = state(scope, humanoid);
+    let can_enter = old != new && old != "Dead" && is_enabled(scope, humanoid, new);
+    if can_enter {
+        scope.realm.states.get::<States>().borrow_mut().current.insert(humanoid, new);
+        scope.fire_event(humanoid, "StateChanged", &[old, new].map(|state| EnumItem::of(STATE, state).into()));
+    }
+    can_enter
+}
+
+pub fn die(scope: &Scope, humanoid: Instance) {
+    if scope.is_inside_workspace(humanoid) && enter(scope, humanoid, "Dead") {
+        // Only a gap can go wrong here, and it is in the journal.
+        _ = after_death(scope, humanoid);
+    }
+}
+
+fn after_death(scope: &Scope, humanoid: Instance) -> Result<()> {
+    let Some(model) = scope.parent_of(humanoid) else { return Ok(()) };
+    set_health(scope, humanoid, 0.0)?;
+    match scope.uplink() {
+        // A client simulates its own character, so its death there is its death everywhere.
+        Some(link) if scope.character_of(link.player) == Some(model) => {
+            link.send(scope, move |server| _ = server.present(humanoid).map(|humanoid| die(server, humanoid)));
+        }
+        Some(_) => {}
+        None => character::respawn_later(scope, model)?,
+    }
+    scope.fire_event(humanoid, "Died", &[]);
+    if !scope.is_client()
+        && scope.class_of(model).name == "Model"
+        && scope.get(humanoid, keys::BREAK_JOINTS_ON_DEATH)?
+    {
+        let joints: Vec<_> =
+            scope.tree().subtree(model).filter(|&it| scope.class_of(it).is_a("JointInstance")).collect();
+        joints.into_iter().for_each(|joint| scope.force_destroy(joint));
+    }
+    Ok(())
+}
+
+#[inline]
+fn something_moved(scope: &Scope, moved: Instance) {
+    if let Some(doomed) = scope.realm.states.existing::<Doomed>() {
+        let arrived: Vec<_> =
+            doomed.borrow_mut().0.extract_if(.., |humanoid| scope.is_inside(*humanoid, moved)).collect();
+        arrived.into_iter().for_each(|humanoid| check_health_later(scope, humanoid));
+    }
+}
+
+fn change_state(scope: &Scope, humanoid: Instance) -> Result<Ret> {
+    // Roblox gives the say to whichever side runs the character's physics.
+    let owner = scope.parent_of(humanoid).and_then(|model| scope.player_of(model));
+    let is_remote = owner != scope.local_player() && scope.server().present(humanoid).is_ok();
+    match enum_arg(scope, 2, STATE)?.name() {
+        "Dead" if is_remote => {
+            return Err(scope.gap(Gap::of("Humanoid", "ChangeState").when("on the side that does not own it")));
+        }
+        "Dead" => die(scope, humanoid),
+        "Running" | "GettingUp" if state(scope, humanoid) == "Running" => {}
+        new if !is_enabled(scope, humanoid, new) => {}
+        _ => return Err(scope.gap(Gap::of("Humanoid", "ChangeState"))),
+    }
+    scope.ret(())
+}
+
+fn set_state_enabled(scope: &Scope, humanoid: Instance) -> Result<Ret> {
+    let (state, is_wanted) = (enum_arg(scope, 2, STATE)?, scope.arg::<bool>(3)?);
+    let (states, key) = (scope.realm.states.get::<States>(), (humanoid, state.name()));
+    let has_changed =
+        if is_wanted { states.borrow_mut().disabled.remove(&key) } else { states.borrow_mut().disabled.insert(key) };
+    if has_changed {
+        scope.fire_event(humanoid, "StateEnabledChanged", &[state.into(), is_wanted.into()]);
+        check_health_later(scope, humanoid);
+    }
+    scope.ret(())
+}

@@ -1,0 +1,129 @@
+//! Which part of a character is which, and the neck that it cannot live without.
+
+use super::humanoid::die;
+use crate::engine::core::scheduler::Queue;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Move;
+use crate::engine::dom::reflection::{Api, Enum, EnumItem};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Value;
+use crate::event::Gap;
+use crate::vm::{Result, Ret, fail};
+
+const ROOT: &str = "HumanoidRootPart";
+
+pub fn bind(api: &mut Api) {
+    for class in ["BasePart", "JointInstance"] {
+        api.class(class).after_move(something_left);
+    }
+    let humanoid = api.class("Humanoid");
+    humanoid
+        .method("GetLimb", limb)
+        .method("GetBodyPartR15", body_part)
+        .getter("RootPart", &[], |scope, this| Ok(root_part(scope, this)))
+        .getter("Torso", &[], |scope, this| Ok(root_part(scope, this).or_else(|| part_of(scope, this, "Torso"))));
+    for (name, part) in [("LeftLeg", "Left Leg"), ("RightLeg", "Right Leg")] {
+        humanoid.getter(name, &[], move |scope, this| {
+            Ok(if is_r15(scope, this)? { None } else { part_of(scope, this, part) })
+        });
+    }
+    for name in ["Enabled", "Part0", "Part1"] {
+        api.class("JointInstance").after_change(name, joint_changed);
+    }
+}
+
+fn part_of(scope: &Scope, humanoid: Instance, name: &str) -> Option<Instance> {
+    scope.part_named(scope.parent_of(humanoid)?, name)
+}
+
+pub fn root_part(scope: &Scope, humanoid: Instance) -> Option<Instance> {
+    part_of(scope, humanoid, ROOT)
+}
+
+fn is_r15(scope: &Scope, humanoid: Instance) -> Result<bool> {
+    Ok(scope.get(humanoid, keys::RIG_TYPE)?.name() == "R15")
+}
+
+fn body_part(scope: &Scope, humanoid: Instance) -> Result<Ret> {
+    let part = scope.arg_of_class(2, "BasePart")?;
+    let name = scope.name_of(part);
+    let item = Enum::of("BodyPartR15").item_named(if name == ROOT { "RootPart" } else { &name }.as_bytes());
+    match item.filter(|_| name != "RootPart") {
+        None => scope.ret(EnumItem::of("BodyPartR15", "Unknown")),
+        Some(item) if part_of(scope, humanoid, &name) == Some(part) && is_r15(scope, humanoid)? => scope.ret(item),
+        Some(_) => Err(scope.gap(Gap::of("Humanoid", "GetBodyPartR15").when("a limb of another rig"))),
+    }
+}
+
+fn limb(scope: &Scope, humanoid: Instance) -> Result<Ret> {
+    let part = scope.instance_arg(2)?;
+    if scope.parent_of(part).is_none() || scope.parent_of(part) != scope.parent_of(humanoid) {
+        return fail("GetLimb: the part must have the same parent as the humanoid");
+    }
+    let limb = match (&*scope.name_of(part), is_r15(scope, humanoid)?) {
+        ("Head", _) => "Head",
+        ("Torso", false) | ("UpperTorso" | "LowerTorso", true) => "Torso",
+        ("Left Arm", false) | ("LeftUpperArm" | "LeftLowerArm" | "LeftHand", true) => "LeftArm",
+        ("Right Arm", false) | ("RightUpperArm" | "RightLowerArm" | "RightHand", true) => "RightArm",
+        ("Left Leg", false) | ("LeftUpperLeg" | "LeftLowerLeg" | "LeftFoot", true) => "LeftLeg",
+        ("Right Leg", false) | ("RightUpperLeg" | "RightLowerLeg" | "RightFoot", true) => "RightLeg",
+        _ => return Err(scope.gap(Gap::of("Humanoid", "GetLimb"))),
+    };
+    scope.ret(EnumItem::of("Limb", limb))
+}
+
+/// A neck that lets go of a part, even for a moment, is as good as removed.
+fn joint_changed(scope: &Scope, joint: Instance, old: &Value) -> Result<()> {
+    let was_holding = matches!(old, Value::Bool(true) | Value::Instance(_));
+    if was_holding && is_neck(scope, joint) {
+        let has_ends = [keys::PART0, keys::PART1].into_iter().all(|end| scope.tree().target(joint, end).is_some());
+        if !has_ends || !scope.get(joint, keys::ENABLED)? {
+            scope.parent_of(joint).into_iter().for_each(|holder| behead(scope, holder, |_| true));
+        }
+    }
+    Ok(())
+}
+
+fn is_neck(scope: &Scope, instance: Instance) -> bool {
+    **scope.tree().node(instance).name() == *b"Neck" && scope.class_of(instance).is_a("Motor6D")
+}
+
+#[inline]
+fn something_left(scope: &Scope, &Move { instance: moved, from, .. }: &Move) {
+    let Some(old) = from else { return };
+    let (is_vital, is_root) = match &**scope.tree().node(moved).name() {
+        b"Head" | b"Torso" | b"UpperTorso" => (scope.class_of(moved).is_a("BasePart"), false),
+        b"Neck" => (is_neck(scope, moved), false),
+        name => (false, name == ROOT.as_bytes()),
+    };
+    if is_vital {
+        behead(scope, old, |character| !scope.is_inside(moved, character));
+    } else if is_root && let Some(humanoid) = scope.humanoid_in(old) {
+        // Roblox says that the root is required, and not what becomes of a character without one.
+        scope.after_here(Queue::Legacy, 0.0, move |scope| {
+            let is_alive = scope.get(humanoid, keys::HEALTH).is_ok_and(|health: f64| health > 0.0);
+            if is_alive
+                && !scope.is_client()
+                && scope.is_inside_workspace(humanoid)
+                && root_part(scope, humanoid).is_none()
+            {
+                _ = scope.gap(Gap::of("Humanoid", "RootPart").when("taken from a living character"));
+            }
+        });
+    }
+}
+
+/// `holder` is a character, or one of its parts.
+fn behead(scope: &Scope, holder: Instance, applies_to: impl Fn(Instance) -> bool) {
+    let mut models = [Some(holder), scope.parent_of(holder)].into_iter().flatten();
+    if let Some((humanoid, character)) = models.find_map(|it| scope.humanoid_in(it).zip(Some(it)))
+        && applies_to(character)
+        && scope.is_inside_workspace(humanoid)
+        && [keys::REQUIRES_NECK, keys::EVALUATE_STATE_MACHINE]
+            .into_iter()
+            .all(|name| scope.get(humanoid, name).unwrap_or(true))
+    {
+        scope.after_here(Queue::Legacy, 0.0, move |scope| die(scope, humanoid));
+    }
+}

@@ -1,0 +1,167 @@
+//! Players, their characters, and what both carry.
+
+mod accessories;
+mod character;
+mod default_scripts;
+mod humanoid;
+mod joining;
+mod keyframes;
+mod limbs;
+mod ownership;
+mod rig;
+mod spawning;
+mod teams;
+mod tools;
+
+use glam::Vec3;
+
+pub use joining::{Arrival, JOINING};
+pub use tools::{pick_up_tool, press_tool, release_tool};
+
+use super::core::context::Context;
+use super::core::world::Scope;
+use super::dom::reflection::{Api, Class};
+use super::dom::tree::Instance;
+use super::dom::value::Value;
+use super::space::check_placed;
+use crate::engine::dom::keys;
+use crate::event::Gap;
+use crate::vm::{Result, Ret};
+
+/// The local player's `GetMouse()`, whose place on the screen needs the engine.
+#[derive(Default)]
+struct Mouse(Option<Instance>);
+
+/// A world has one once code that is not the game's own Scripts has found a player.
+#[derive(Default)]
+struct FoundPlayer;
+
+fn note_found_player(scope: &Scope) {
+    if !Context::current(scope).is_boot {
+        scope.world.states.mark::<FoundPlayer>();
+    }
+}
+
+fn list_players(scope: &Scope, _: Instance) -> Result<Ret> {
+    let players = scope.players();
+    if !players.is_empty() {
+        note_found_player(scope);
+    }
+    scope.ret(players)
+}
+
+pub fn bind(api: &mut Api) {
+    accessories::bind(api);
+    character::bind(api);
+    default_scripts::bind(api);
+    humanoid::bind(api);
+    joining::bind(api);
+    keyframes::bind(api);
+    limbs::bind(api);
+    ownership::bind(api);
+    rig::bind(api);
+    spawning::bind(api);
+    teams::bind(api);
+    tools::bind(api);
+    api.class("Players")
+        .getter("LocalPlayer", &[], |scope, _| Ok(scope.local_player()))
+        .method("GetPlayers", list_players)
+        .method("players", list_players)
+        .method("GetPlayerByUserId", |scope, _| {
+            scope.ret(scope.player_with_id(scope.arg(2)?).inspect(|_| note_found_player(scope)))
+        })
+        .method("GetPlayerFromCharacter", player_from_character)
+        .method("playerFromCharacter", player_from_character);
+    api.class("Player")
+        .stored("UserId", 0.0)
+        .stored("DisplayName", "")
+        .stored("CharacterAppearanceId", 0.0)
+        .stored("FollowUserId", 0.0)
+        .stored("GameplayPaused", false)
+        .stored("ReplicationFocus", Value::Nil)
+        .method("GetMouse", |scope, this| scope.ret(scope.mouse().filter(|_| scope.local_player() == Some(this))))
+        .method("GetNetworkPing", |scope, this| {
+            if scope.local_player().is_some_and(|own| own != this) {
+                return Err(scope.gap(Gap::of("Player", "GetNetworkPing").when("on a client, for another player")));
+            }
+            scope.ret(scope.conditions().latency * 2.0)
+        })
+        .method("DistanceFromCharacter", |scope, this| {
+            let point: Vec3 = scope.arg(2)?;
+            let head = scope.character_of(this).and_then(|character| scope.part_named(character, "Head"));
+            head.map_or(Ok(()), |head| check_placed(scope, head, this, "DistanceFromCharacter"))?;
+            scope.ret(head.map_or(Ok(0.0), |head| scope.get(head, keys::POSITION).map(|at: Vec3| at.distance(point)))?)
+        });
+}
+
+fn player_from_character(scope: &Scope, _: Instance) -> Result<Ret> {
+    scope.ret(scope.opt(2)?.and_then(|character| scope.player_of(character)))
+}
+
+impl Scope<'_> {
+    pub fn has_found_player(&self) -> bool {
+        self.world.states.has::<FoundPlayer>()
+    }
+
+    fn children_of_class(&self, parent: Option<Instance>, class: &str) -> Vec<Instance> {
+        let tree = self.tree();
+        parent
+            .iter()
+            .flat_map(|&parent| tree.node(parent).children())
+            .filter(|&it| tree.node(it).class.is_a(class))
+            .collect()
+    }
+
+    fn part_named(&self, model: Instance, name: &str) -> Option<Instance> {
+        self.tree().find_child(model, name.as_bytes()).filter(|&part| self.class_of(part).is_a("BasePart"))
+    }
+
+    fn add_child(&self, parent: Instance, class: &str, name: &str) -> Instance {
+        let child = self.create(Class::of(class));
+        self.rename(child, name.into());
+        self.move_instance(child, Some(parent));
+        child
+    }
+
+    /// Clones into `target` each child of `source` that is `wanted`.
+    fn copy_children(
+        &self,
+        source: Option<Instance>,
+        target: Instance,
+        wanted: impl Fn(Instance) -> bool,
+    ) -> Result<()> {
+        for child in self.children_of_class(source, "Instance").into_iter().filter(|&child| wanted(child)) {
+            self.clone_instance(child)?.into_iter().for_each(|copy| self.move_instance(copy, Some(target)));
+        }
+        Ok(())
+    }
+
+    fn starter_child(&self, class: &str) -> Option<Instance> {
+        self.tree().child_of_class(self.find_service("StarterPlayer")?, class)
+    }
+
+    fn players(&self) -> Vec<Instance> {
+        self.children_of_class(self.find_service("Players"), "Player")
+    }
+
+    pub(super) fn player_with_id(&self, user_id: f64) -> Option<Instance> {
+        self.players().into_iter().find(|&player| self.get(player, keys::USER_ID).ok() == Some(user_id))
+    }
+
+    pub(super) fn mouse(&self) -> Option<Instance> {
+        let mouse = self.realm.states.get::<Mouse>();
+        self.is_client().then(|| *mouse.borrow_mut().0.get_or_insert_with(|| self.create(Class::of("PlayerMouse"))))
+    }
+
+    pub(super) fn player_of(&self, character: Instance) -> Option<Instance> {
+        self.players().into_iter().find(|&player| self.character_of(player) == Some(character))
+    }
+
+    pub(super) fn character_of(&self, player: Instance) -> Option<Instance> {
+        self.tree().target(self.present(player).ok()?, keys::CHARACTER)
+    }
+
+    pub(super) fn backpack_of(&self, player: Instance) -> Option<Instance> {
+        self.tree().child_of_class(player, "Backpack")
+    }
+}

@@ -1,0 +1,77 @@
+//! Where a new character stands, by the rules on the `SpawnLocation` page.
+
+use glam::Vec3;
+use rand::RngExt;
+
+use crate::engine::core::scheduler::Queue;
+use crate::engine::core::world::Scope;
+use crate::engine::datatypes::CFrame;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::engine::space;
+use crate::vm::Result;
+
+/// The place's own `SpawnLocation`s, and in a realm, those that it has made. Keeping them spares a search at each spawn.
+#[derive(Default)]
+struct SpawnLocations(Vec<Instance>);
+
+pub fn bind(api: &mut Api) {
+    api.class("SpawnLocation")
+        .after_create(|scope, it| scope.realm.states.get::<SpawnLocations>().borrow_mut().0.push(it));
+}
+
+/// Oldest first, in the game or not.
+fn spawn_locations(scope: &Scope) -> Vec<Instance> {
+    let place = &scope.world.template;
+    let of_place = place.states.get_or_make(|| SpawnLocations(place.instances_of("SpawnLocation").collect()));
+    [&*of_place.0, &scope.realm.states.get::<SpawnLocations>().borrow().0].concat()
+}
+
+/// Stands the character on the middle of a spawn, or on the origin if there is none.
+pub fn place(scope: &Scope, player: Instance, character: Instance) -> Result<()> {
+    let spawn = choose(scope, player)?;
+    let ground = spawn.map_or(Ok(Vec3::ZERO), |spawn| top_and_bottom(scope, spawn).map(|ends| ends.0))?;
+
+    let parts: Vec<_> = scope.tree().subtree(character).filter(|&it| scope.class_of(it).is_a("BasePart")).collect();
+    let Some(root) = scope.part_named(character, "HumanoidRootPart").or(parts.first().copied()) else { return Ok(()) };
+    let mut feet = top_and_bottom(scope, root)?.1;
+    for &part in &parts {
+        feet.y = feet.y.min(top_and_bottom(scope, part)?.1.y);
+    }
+    for part in parts {
+        let frame: CFrame = scope.get(part, keys::CFRAME)?;
+        scope.store_value(part, keys::CFRAME, CFrame { position: frame.position + (ground - feet), ..frame })?;
+    }
+    space::note_spawn(scope, character, root);
+
+    let seconds = spawn.map_or(Ok(0.0), |spawn| scope.get(spawn, keys::DURATION))?;
+    if seconds > 0.0 {
+        let shield = scope.add_child(character, "ForceField", "ForceField");
+        scope.after_here(Queue::Task, seconds, move |scope| scope.force_destroy(shield));
+    }
+    Ok(())
+}
+
+fn top_and_bottom(scope: &Scope, part: Instance) -> Result<(Vec3, Vec3)> {
+    let (middle, half) = (scope.get(part, keys::CFRAME)?.position, scope.get(part, keys::SIZE)? * Vec3::Y / 2.0);
+    Ok((middle + half, middle - half))
+}
+
+fn choose(scope: &Scope, player: Instance) -> Result<Option<Instance>> {
+    let Some(workspace) = scope.find_service("Workspace") else { return Ok(None) };
+    let color = scope.value_of(player, keys::TEAM_COLOR)?;
+    let is_on = |spawn, name| scope.get(spawn, name).unwrap_or(false);
+    let is_open = |&spawn: &Instance| {
+        let is_for_team =
+            || !is_on(player, keys::NEUTRAL) && scope.value_of(spawn, keys::TEAM_COLOR).is_ok_and(|it| it == color);
+        scope.is_inside(spawn, workspace)
+            && is_on(spawn, keys::ENABLED)
+            && (is_on(spawn, keys::NEUTRAL) || is_for_team())
+    };
+    if let Some(chosen) = scope.tree().target(player, keys::RESPAWN_LOCATION).filter(is_open) {
+        return Ok(Some(chosen));
+    }
+    let spawns: Vec<_> = spawn_locations(scope).into_iter().filter(is_open).collect();
+    Ok((!spawns.is_empty()).then(|| spawns[scope.world.random.borrow_mut().random_range(0..spawns.len())]))
+}

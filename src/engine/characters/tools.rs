@@ -1,0 +1,125 @@
+//! Equipping and activating a `Tool`.
+
+use crate::engine::core::world::Scope;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::{Api, Class};
+use crate::engine::dom::tree::Instance;
+use crate::engine::space::is_alive;
+use crate::event::Gap;
+use crate::vm::{Result, Ret, fail};
+
+const GRIP: &str = "RightGrip";
+
+/// The tool that the click in progress activated.
+#[derive(Default)]
+struct Pressed(Option<Instance>);
+
+pub fn bind(api: &mut Api) {
+    // Only a gap can go wrong in a move, and it is in the journal.
+    api.class("Tool").after_move(|scope, it| _ = moved(scope, it.instance, it.from));
+    api.class("Tool")
+        .events(&["Equipped", "Unequipped", "Activated", "Deactivated"])
+        .method("Activate", |scope, this| use_by_script(scope, this, "Activated"))
+        .method("Deactivate", |scope, this| use_by_script(scope, this, "Deactivated"));
+    api.class("Humanoid").method("UnequipTools", |scope, this| scope.ret(unequip(scope, this, None)?)).method(
+        "EquipTool",
+        |scope, this| {
+            let tool = scope.instance_arg(2)?;
+            if !scope.class_of(tool).is_a("Tool") {
+                return fail("EquipTool: the argument must be a Tool");
+            }
+            unequip(scope, this, Some(tool))?;
+            scope.ret(scope.parent_of(this).map_or(Ok(()), |character| scope.set_parent(tool, Some(character)))?)
+        },
+    );
+}
+
+fn unequip(scope: &Scope, humanoid: Instance, except: Option<Instance>) -> Result<()> {
+    let character = scope.parent_of(humanoid);
+    let Some(backpack) = character.and_then(|it| scope.backpack_of(scope.player_of(it)?)) else { return Ok(()) };
+    let mut held = scope.children_of_class(character, "Tool").into_iter().filter(|&tool| Some(tool) != except);
+    held.try_for_each(|tool| scope.set_parent(tool, Some(backpack)))
+}
+
+/// A character has touched a dropped tool's handle. Roblox says what follows only for a player, and not what
+/// becomes of a tool that is already in hand.
+pub fn pick_up_tool(scope: &Scope, tool: Instance, character: Instance) -> Result<()> {
+    let is_plain = !scope.is_client()
+        && scope.player_of(character).is_some()
+        && is_alive(&scope.tree(), character)
+        && scope.children_of_class(Some(character), "Tool").is_empty();
+    if is_plain {
+        scope.set_parent(tool, Some(character))
+    } else {
+        Err(scope.gap(Gap::of("Tool", "Equipped").when("by touching its Handle")))
+    }
+}
+
+/// `holder`, if it is a character in whose hands the tool works.
+fn wielder(scope: &Scope, tool: Instance, holder: Option<Instance>) -> Option<Instance> {
+    let works = scope.part_named(tool, "Handle").is_some() || !scope.get(tool, keys::REQUIRES_HANDLE).unwrap_or(true);
+    holder.filter(|&holder| works && scope.humanoid_in(holder).is_some())
+}
+
+fn moved(scope: &Scope, tool: Instance, old: Option<Instance>) -> Result<()> {
+    let hand_of =
+        |character| scope.part_named(character, "RightHand").or_else(|| scope.part_named(character, "Right Arm"));
+    let handle = scope.part_named(tool, "Handle").filter(|_| !scope.is_client());
+    if let Some(character) = wielder(scope, tool, old) {
+        let is_grip = |weld: &Instance| {
+            handle.is_some() && scope.name_of(*weld) == GRIP && scope.tree().target(*weld, keys::PART1) == handle
+        };
+        scope
+            .children_of_class(hand_of(character), "Weld")
+            .into_iter()
+            .filter(is_grip)
+            .for_each(|it| scope.force_destroy(it));
+        scope.fire_event(tool, "Unequipped", &[]);
+    }
+    if let Some(character) = wielder(scope, tool, scope.parent_of(tool)) {
+        if let Some((hand, handle)) = hand_of(character).zip(handle) {
+            let grip = scope.create(Class::of("Weld"));
+            scope.rename(grip, GRIP.into());
+            scope.write(grip, keys::C1, scope.value_of(tool, keys::GRIP)?)?;
+            scope.write(grip, keys::PART0, hand)?;
+            scope.write(grip, keys::PART1, handle)?;
+            scope.set_parent(grip, Some(hand))?;
+        }
+        let mouse = scope.mouse().filter(|_| scope.player_of(character) == scope.local_player());
+        scope.fire_event(tool, "Equipped", &[mouse.into()]);
+    }
+    Ok(())
+}
+
+/// Fires the event if the tool can be used, and gives the player who holds it.
+fn fire_if_usable(scope: &Scope, tool: Instance, event: &'static str) -> Option<Instance> {
+    let character =
+        wielder(scope, tool, scope.parent_of(tool)).filter(|_| scope.get(tool, keys::ENABLED).unwrap_or(true))?;
+    scope.fire_event(tool, event, &[]);
+    scope.player_of(character)
+}
+
+fn use_by_script(scope: &Scope, tool: Instance, event: &'static str) -> Result<Ret> {
+    signal_use(scope, tool, event);
+    scope.ret(())
+}
+
+/// The local player has pressed the left mouse button.
+pub fn press_tool(scope: &Scope) {
+    let held = scope.children_of_class(scope.local_player().and_then(|player| scope.character_of(player)), "Tool");
+    let tool = held.into_iter().find(|&tool| !scope.get(tool, keys::MANUAL_ACTIVATION_ONLY).unwrap_or(false));
+    scope.realm.states.get::<Pressed>().borrow_mut().0 = tool;
+    tool.into_iter().for_each(|tool| signal_use(scope, tool, "Activated"));
+}
+
+pub fn release_tool(scope: &Scope) {
+    let tool = scope.realm.states.get::<Pressed>().borrow_mut().0.take();
+    tool.into_iter().flat_map(|tool| scope.present(tool)).for_each(|tool| signal_use(scope, tool, "Deactivated"));
+}
+
+fn signal_use(scope: &Scope, tool: Instance, event: &'static str) {
+    let holder = fire_if_usable(scope, tool, event);
+    if let Some(link) = scope.uplink().filter(|link| holder == Some(link.player)) {
+        link.send(scope, move |server| _ = server.present(tool).map(|tool| fire_if_usable(server, tool, event)));
+    }
+}

@@ -1,0 +1,137 @@
+//! The record of what a world printed, raised and could not do. It is kept in Rust, where no
+//! `pcall` can hide an entry.
+
+use std::rc::Rc;
+
+use super::context::Context;
+use super::world::Scope;
+use crate::engine::dom::reflection::Class;
+use crate::engine::dom::tree::Instance;
+use crate::event::Gap;
+use crate::vm::Error;
+
+/// How the error that a gap raises ends.
+pub const GAP_MESSAGE: &str = "needs the Roblox engine: perilune does not simulate it";
+
+pub type Observer = Rc<dyn Fn(&Scope, &Entry) -> bool>;
+
+pub struct Entry {
+    /// That of the thread that it happened in.
+    pub context: Context,
+    pub what: Happening,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MessageType {
+    Output,
+    Info,
+    Warning,
+    Error,
+}
+
+impl MessageType {
+    pub fn is_warning(self) -> bool {
+        matches!(self, Self::Warning | Self::Error)
+    }
+}
+
+pub enum Happening {
+    Printed {
+        kind: MessageType,
+        text: Vec<u8>,
+    },
+    /// An error that ended a thread, with nobody to catch it.
+    Error {
+        message: String,
+        traceback: String,
+    },
+    /// The error behind a failed `require`, whose own traceback ends at the call.
+    LoadFailed {
+        message: String,
+        traceback: String,
+    },
+    /// An error that was raised again in another thread, such as the one that invoked a remote.
+    PassedOn {
+        message: String,
+        traceback: String,
+    },
+    /// Something that was sent through a remote did not arrive as it was sent.
+    Dropped {
+        what: String,
+        traceback: String,
+    },
+    /// Real I/O, such as a child process, that the driver had to end.
+    LeftRunning {
+        what: String,
+        traceback: String,
+    },
+    /// The driver did something that only a simulator can, such as adding a client.
+    Steered,
+    /// Something exists in Roblox and is not simulated. If `is_lasting`, it left shared state unfinished.
+    Gap {
+        member: Gap,
+        traceback: String,
+        is_lasting: bool,
+    },
+    /// The driver had an event fired that would otherwise never fire.
+    Requested {
+        member: Gap,
+        instance: Option<Instance>,
+    },
+    /// Physics would have fired a `Touched` that something listens to. It is a gap in a test that plays no touch.
+    MissedTouch {
+        member: Gap,
+        /// The listener or loose part whose touch the test must play. Without one, any touch will do.
+        reached: Option<Instance>,
+    },
+    /// A script listens for something that the simulator never fires by itself.
+    NeverFires {
+        member: Gap,
+        /// Whether Roblox too fires it only for something that a player does.
+        needs_a_player: bool,
+    },
+}
+
+/// Every name by which `tolerate` may know a gap: with and without its case, in each class that it may be inherited from.
+pub fn names_of_gap(gap: &Gap) -> Vec<String> {
+    let classes = match gap.class.as_ref().and_then(|name| Class::named(name.as_bytes())) {
+        Some(class) => class.lineage().map(|name| Some(name.to_owned())).collect(),
+        None => vec![gap.class.clone()],
+    };
+    let in_class = |class: Option<String>| {
+        [gap.case.clone(), None].map(|case| Gap { class: class.clone(), case, ..gap.clone() }.to_string())
+    };
+    classes.into_iter().flat_map(in_class).collect()
+}
+
+impl Scope<'_> {
+    pub fn record(&self, what: Happening) {
+        self.record_for(Context::current(self), what);
+    }
+
+    pub fn record_for(&self, context: Context, what: Happening) {
+        let (entry, observer) = (Entry { context, what }, self.world.observer.borrow().clone());
+        if observer.is_none_or(|observe| observe(self, &entry)) {
+            self.world.journal.borrow_mut().push(entry);
+        }
+    }
+
+    /// Records a gap, and gives the error to raise.
+    #[cold]
+    pub fn gap(&self, member: Gap) -> Error {
+        self.gap_for(Context::current(self), member)
+    }
+
+    /// As [`Self::gap`], for the engine's own work on behalf of a thread in that context.
+    pub(in crate::engine) fn gap_for(&self, context: Context, member: Gap) -> Error {
+        self.gap_at(context, member, self.traceback())
+    }
+
+    /// As [`Self::gap_for`], for a call that was made earlier.
+    pub(in crate::engine) fn gap_at(&self, context: Context, member: Gap, traceback: String) -> Error {
+        let error = Error::Message(format!("{member} {GAP_MESSAGE}"));
+        let is_lasting = context.is_preparing || context.is_boot;
+        self.record_for(context, Happening::Gap { member, traceback, is_lasting });
+        error
+    }
+}

@@ -1,0 +1,82 @@
+//! Attributes, with the names and types that Roblox's `studio/properties` page allows.
+
+use super::edits::Edit;
+use crate::engine::core::signal::Topic;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
+use crate::vm::{Result, Ret, fail};
+
+const MAX_NAME_LENGTH: usize = 100;
+const DATATYPES: [&str; 11] = [
+    "UDim",
+    "UDim2",
+    "BrickColor",
+    "Color3",
+    "Vector2",
+    "CFrame",
+    "NumberSequence",
+    "ColorSequence",
+    "NumberRange",
+    "Rect",
+    "Font",
+];
+
+pub fn bind(api: &mut Api) {
+    api.class("Instance")
+        .events(&["AttributeChanged"])
+        .method("SetAttribute", set)
+        .method("GetAttribute", |scope, this| {
+            let name: &[u8] = scope.arg(2)?;
+            scope.ret(scope.tree().node(this).attributes.iter().find(|(key, _)| **key == *name).map(|(_, value)| value))
+        })
+        .method("GetAttributes", |scope, this| {
+            let table = scope.push_table(0, 0);
+            scope.tree().node(this).attributes.iter().for_each(|(name, value)| scope.set_field(table, &**name, value));
+            Ok(Ret::Values(1))
+        })
+        .method("GetAttributeChangedSignal", |scope, this| {
+            scope.ret(scope.signal(this, Topic::Attribute(scope.arg(2)?)))
+        });
+}
+
+fn set(scope: &Scope, this: Instance) -> Result<Ret> {
+    let name: Text = scope.arg(2)?;
+    if name.len() > MAX_NAME_LENGTH {
+        return fail(format!("Attribute name is too long: the limit is {MAX_NAME_LENGTH} characters"));
+    }
+    if name.is_empty()
+        || !name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-' | b'/'))
+    {
+        return fail(format!(
+            "Attribute name \"{name}\" may use only letters, digits, periods, hyphens, slashes and underscores"
+        ));
+    }
+    if name.starts_with(b"RBX") {
+        return fail(format!("Attribute name \"{name}\" is not allowed: the RBX prefix is reserved"));
+    }
+    let is_supported = |value: &Value| match value {
+        Value::Instance(_) => false,
+        Value::Data(data) => DATATYPES.contains(&data.type_name()),
+        _ => true,
+    };
+    let Some(value) = scope.read(3).filter(is_supported) else {
+        return fail(format!("{} is not a supported attribute type", scope.type_name(3)));
+    };
+    scope.set_attribute(this, name, value);
+    scope.ret(())
+}
+
+impl Scope<'_> {
+    #[inline]
+    pub(in crate::engine) fn set_attribute(&self, instance: Instance, name: Text, value: Value) {
+        if !self.is_networked() && !self.is_watched(instance) {
+            self.tree_mut().node_mut(instance).set_attribute(name, value);
+        } else if self.tree_mut().node_mut(instance).set_attribute(name.clone(), value.clone()) {
+            self.tell_of_edit(instance, Edit::Attribute(&name, &value));
+            self.fire_event(instance, "AttributeChanged", &[name.clone().into()]);
+            self.fire(instance, &Topic::Attribute(name), &[]);
+        }
+    }
+}

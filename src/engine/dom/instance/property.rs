@@ -1,0 +1,252 @@
+//! Reading and writing properties, with Roblox's conversions and change signals.
+
+use super::edits::Edit;
+use crate::engine::core::hooks::Hooks;
+use crate::engine::core::signal::Topic;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::reflection::{Access, Api, Enum, EnumItem, Property, Type};
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::{Text, Value};
+use crate::event::Gap;
+use crate::vm::{Error, Kind, Lua, Result, Ret, fail};
+
+const MAX_NAME_LENGTH: usize = 100;
+
+/// A script is about to see a property's value, which a hook may refuse it.
+pub static READ_BY_SCRIPT: Hooks<ReadHook> = Hooks::new();
+type ReadHook = fn(&Scope, Instance, &'static Property, &Value) -> Result<()>;
+
+pub fn bind(api: &mut Api) {
+    api.class("Object")
+        .getter("ClassName", &[], |scope, this| Ok(scope.class_of(this).name))
+        .events(&["Changed"])
+        .method("IsA", |scope, this| scope.ret(scope.class_of(this).is_a(scope.arg::<&[u8]>(2)?)))
+        .method("GetPropertyChangedSignal", |scope, this| {
+            scope.ret(scope.signal(this, Topic::Property(named_by_arg(scope, this)?.name)))
+        });
+    api.class("Instance")
+        .getter("Name", &[], |scope, this| Ok(scope.tree().node(this).name().clone()))
+        .setter("Name", |scope, this, name| {
+            scope.assign_name(this, name);
+            Ok(())
+        })
+        .stored("Archivable", true)
+        .stored("Sandboxed", false)
+        .setter("Sandboxed", |scope, _, value| {
+            if value == false.into() { Ok(()) } else { Err(scope.gap(Gap::of("Instance", "Sandboxed"))) }
+        })
+        .method("IsPropertyModified", |scope, this| {
+            let property = named_by_arg(scope, this)?;
+            scope.ret(scope.read_property(this, property)? != default_of(scope, this, property)?)
+        })
+        .method("ResetPropertyToDefault", |scope, this| {
+            let property = named_by_arg(scope, this)?;
+            check_writable(scope, property)?;
+            scope.write_property(this, property, default_of(scope, this, property)?)?;
+            scope.ret(())
+        });
+}
+
+fn named_by_arg(scope: &Scope, this: Instance) -> Result<&'static Property> {
+    let name: String = scope.arg(2)?;
+    match scope.class_of(this).property(&name) {
+        Some(property) if property.read != Access::Nobody => {
+            scope.check_access(property.read, "read", &name).map(|()| property)
+        }
+        Some(_) => fail(format!("{name} is not a scriptable property.")),
+        None => fail(format!("{name} is not a valid property name.")),
+    }
+}
+
+/// What a new instance of the same class has, which also covers properties that are worked out.
+fn default_of(scope: &Scope, this: Instance, property: &'static Property) -> Result<Value> {
+    scope.read_property(scope.create(scope.class_of(this)), property)
+}
+
+fn check_writable(scope: &Scope, property: &Property) -> Result<()> {
+    if property.write == Access::Nobody {
+        return fail(format!("Unable to assign property {}. Property is read only", property.name));
+    }
+    scope.check_access(property.write, "write", property.name)
+}
+
+/// A script's assignment of the value in a slot.
+pub fn assign(scope: &Scope, instance: Instance, property: &'static Property, index: i32) -> Result<()> {
+    check_writable(scope, property)?;
+    scope.write_property(instance, property, scope.convert(property, index)?)
+}
+
+/// Ends a script's read of a property. A value that has been assigned is pushed from where it lies.
+#[inline(always)]
+pub fn push(scope: &Scope, instance: Instance, property: &'static Property) -> Result<Ret> {
+    if property.is_stored && property.binding.is_none_or(|binding| binding.guard.is_none()) {
+        let tree = scope.tree();
+        // A reference may lead to an instance that this realm lacks.
+        if let Some(value) = tree.node(instance).assigned(property).filter(|it| !matches!(it, Value::Instance(_))) {
+            scope.check_read(instance, property, value)?;
+            return scope.ret(value);
+        }
+    }
+    scope.ret(scope.read_guarded(instance, property)?)
+}
+
+/// An item of an enum, given as itself, by name or by value.
+pub fn enum_item(lua: &Lua, index: i32, of: Enum) -> Option<EnumItem> {
+    match lua.kind(index) {
+        Kind::String => of.item_named(&lua.read::<Text>(index)?),
+        Kind::Number => of.item_with_value(u32::try_from(lua.read::<i64>(index)?).ok()?),
+        _ => lua.read::<EnumItem>(index).filter(|item| item.owner == of),
+    }
+}
+
+impl Scope<'_> {
+    /// A script's assignment to `Name`.
+    #[inline]
+    pub(in crate::engine) fn assign_name(&self, instance: Instance, name: Value) {
+        let Value::Text(name) = name else { return };
+        self.rename(instance, if name.len() > MAX_NAME_LENGTH { name[..MAX_NAME_LENGTH].into() } else { name });
+    }
+
+    /// The value in a slot, as the property would hold it.
+    #[inline(always)]
+    pub(in crate::engine) fn convert(&self, property: &Property, index: i32) -> Result<Value> {
+        let (number, is_nil) = (|| self.read::<f64>(index), || self.kind(index) == Kind::Nil);
+        let data = |name: &str| {
+            self.read(index).filter(|value| matches!(value, Value::Data(data) if data.type_name() == name))
+        };
+        let value = match &property.declared {
+            Type::Bool => self.read::<bool>(index).or_else(|| is_nil().then_some(false)).map(Value::Bool),
+            Type::Float32 => number().map(|number| (number as f32).into()),
+            Type::Float64 => number().map(Value::Number),
+            Type::Int32 => number().map(|number| f64::from(number as i32).into()),
+            Type::Int64 => number().map(|number| (number.round() as i64 as f64).into()),
+            Type::String => self.read(index).map(Value::Text),
+            Type::Vector3 => self.read(index).map(Value::Vector3),
+            Type::Enum(of) => enum_item(self, index, *of).map(Value::EnumItem),
+            Type::Reference(_) | Type::OptionalData(_) if is_nil() => Some(Value::Nil),
+            Type::Reference(class) => {
+                let target = self.read(index).map(|target| self.present(target)).transpose()?;
+                target.filter(|&target| *class == "Object" || self.class_of(target).is_a(class)).map(Value::Instance)
+            }
+            Type::Data(name) => data(name),
+            Type::OptionalData(name) => data(name),
+        };
+        value.ok_or_else(|| self.wrong_type(property, index))
+    }
+
+    #[cold]
+    fn wrong_type(&self, property: &Property, index: i32) -> Error {
+        let found =
+            self.read(index).map_or_else(|| self.type_name(index), |target| self.class_of(target).name.to_owned());
+        Error::Message(match &property.declared {
+            Type::Enum(of) if matches!(&*found, "string" | "number" | "EnumItem") => {
+                format!("Invalid value {} for enum {}", self.describe(index), of.name())
+            }
+            Type::Reference("Object") => {
+                format!("Unable to assign property {}. Instance expected, got {found}", property.name)
+            }
+            declared => {
+                format!("Unable to assign property {}. {} expected, got {found}", property.name, declared.name())
+            }
+        })
+    }
+
+    #[inline]
+    pub(in crate::engine) fn read_property(&self, instance: Instance, property: &'static Property) -> Result<Value> {
+        if let Some(get) = property.binding.and_then(|binding| binding.get) {
+            return get(self, instance);
+        }
+        let stored = if property.is_stored { self.tree().stored(instance, property) } else { None };
+        stored.ok_or_else(|| self.gap(self.member_of(instance, property.name)))
+    }
+
+    /// Reads a value that a script will get to see, which the property's guard may refuse.
+    #[inline]
+    pub(in crate::engine) fn read_guarded(&self, instance: Instance, property: &'static Property) -> Result<Value> {
+        property.binding.and_then(|binding| binding.guard).map_or(Ok(()), |guard| guard(self, instance))?;
+        let value = self.read_property(instance, property)?;
+        self.check_read(instance, property, &value).map(|()| value)
+    }
+
+    #[inline(always)]
+    fn check_read(&self, instance: Instance, property: &'static Property, value: &Value) -> Result<()> {
+        READ_BY_SCRIPT.each().try_for_each(|hook| hook(self, instance, property, value))
+    }
+
+    /// Sets a property to a value of its type, whoever may normally do so.
+    #[inline(always)]
+    pub(in crate::engine) fn write_property(
+        &self,
+        instance: Instance,
+        property: &'static Property,
+        value: Value,
+    ) -> Result<()> {
+        match property.binding.and_then(|binding| binding.set) {
+            Some(set) => set(self, instance, value),
+            None if property.is_stored => self.store_property(instance, property, value),
+            None => Err(self.gap(self.member_of(instance, property.name))),
+        }
+    }
+
+    /// Every change of a stored property passes through here, and so replicates and fires its signals.
+    #[inline(always)]
+    pub(in crate::engine) fn store_property(
+        &self,
+        instance: Instance,
+        property: &'static Property,
+        value: Value,
+    ) -> Result<()> {
+        let has_hooks = property.binding.is_some_and(|it| !it.after_change.is_empty() || !it.before_change.is_empty());
+        if has_hooks || self.is_networked() || self.is_watched(instance) {
+            return self.store_and_tell(instance, property, value);
+        }
+        self.tree_mut().node_mut(instance).set(property, value);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn store_and_tell(&self, instance: Instance, property: &'static Property, value: Value) -> Result<()> {
+        let (before_change, after_change) =
+            property.binding.map_or((&[][..], &[][..]), |it| (&it.before_change[..], &it.after_change[..]));
+        let is_watched = self.is_watched(instance);
+        let old = self.tree().stored(instance, property);
+        if old.as_ref() == Some(&value) {
+            // A reference that read as nil may still lead to something that has yet to arrive.
+            if value == Value::Nil {
+                self.tree_mut().node_mut(instance).set(property, value);
+            }
+            return Ok(());
+        }
+        before_change.iter().try_for_each(|hook| hook(self, instance))?;
+        let dependents = if is_watched { &*property.dependents } else { &[] };
+        let read = |name: &&'static str| self.read_named(instance, name).ok();
+        let before: Vec<_> = dependents.iter().map(read).collect();
+        self.tell_of_edit(instance, Edit::Property { property, value: &value, is_quiet: false });
+        self.tree_mut().node_mut(instance).set(property, value);
+        let changed: Vec<_> = dependents.iter().zip(before).filter(|(name, before)| read(name) != *before).collect();
+        let old = old.unwrap_or_default();
+        after_change.iter().try_for_each(|hook| hook(self, instance, &old))?;
+        if property.read != Access::Nobody {
+            self.announce_change(instance, property.name);
+        }
+        changed.into_iter().for_each(|(name, _)| self.announce_change(instance, name));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn announce_change(&self, instance: Instance, name: &'static str) {
+        if self.is_watched(instance) {
+            self.fire_change(instance, name);
+        }
+    }
+
+    fn fire_change(&self, instance: Instance, name: &'static str) {
+        // A value object's `Changed` tells of its value alone, and passes it.
+        if !self.class_of(instance).is_a("ValueBase") {
+            self.fire_event(instance, "Changed", &[name.into()]);
+        } else if let ("Value", Ok(value)) = (name, self.read_named(instance, name)) {
+            self.fire_event(instance, "Changed", &[value.into()]);
+        }
+        self.fire(instance, &Topic::Property(name), &[]);
+    }
+}

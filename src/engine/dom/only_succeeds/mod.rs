@@ -1,0 +1,97 @@
+//! The one list of calls whose only effect is seen, heard or logged. They check their side and their
+//! arguments, and succeed. Whatever would read their effect back is still a gap.
+
+mod arguments;
+mod core_settings;
+
+use crate::engine::core::context::Context;
+use crate::engine::core::world::Scope;
+use crate::event::Gap;
+use crate::vm::{Result, Ret, fail};
+use Side::*;
+
+/// Where a call may be made. Elsewhere it is a gap, since Roblox seldom says what it then does.
+#[derive(Clone, Copy)]
+enum Side {
+    Either,
+    Server,
+    Client,
+    /// On a server it is an error.
+    StrictlyClient,
+}
+
+/// Class, method, side, and the types of its arguments as [`arguments::check`] reads them.
+type Call = (&'static str, &'static str, Side, &'static str);
+
+const CALLS: &[Call] = &[
+    ("AnalyticsService", "FireCustomEvent", Server, "Player? string"),
+    ("AnalyticsService", "FireEvent", Server, "string"),
+    (
+        "AnalyticsService",
+        "FireInGameEconomyEvent",
+        Server,
+        "Player? string AnalyticsEconomyAction string number string",
+    ),
+    ("AnalyticsService", "FireLogEvent", Server, "Player? AnalyticsLogLevel string"),
+    ("AnalyticsService", "FirePlayerProgressionEvent", Server, "Player? string AnalyticsProgressionStatus"),
+    ("AnalyticsService", "LogCustomEvent", Server, "Player string number? table?"),
+    (
+        "AnalyticsService",
+        "LogEconomyEvent",
+        Server,
+        "Player AnalyticsEconomyFlowType string number number string string? table?",
+    ),
+    ("AnalyticsService", "LogFunnelStepEvent", Server, "Player string string? number? string? table?"),
+    ("AnalyticsService", "LogOnboardingFunnelStepEvent", Server, "Player number string? table?"),
+    ("AnalyticsService", "LogProgressionCompleteEvent", Server, "Player string number string? table?"),
+    ("AnalyticsService", "LogProgressionEvent", Server, "Player string AnalyticsProgressionType number string? table?"),
+    ("AnalyticsService", "LogProgressionFailEvent", Server, "Player string number string? table?"),
+    ("AnalyticsService", "LogProgressionStartEvent", Server, "Player string number string? table?"),
+    ("Beam", "SetTextureOffset", Either, "number?"),
+    ("ChangeHistoryService", "SetWaypoint", Either, "string"),
+    ("Chat", "SetBubbleChatSettings", StrictlyClient, "table"),
+    ("ContextActionService", "SetPosition", Client, "string UDim2"),
+    ("GuiService", "SetGameplayPausedNotificationEnabled", Client, "boolean"),
+    ("GuiService", "SetInspectMenuEnabled", Client, "boolean"),
+    ("HapticEffect", "Play", Client, ""),
+    ("HapticEffect", "Stop", Client, ""),
+    ("HapticService", "SetMotor", Client, "UserInputType VibrationMotor number?"),
+    ("ParticleEmitter", "Clear", Either, ""),
+    ("ParticleEmitter", "Emit", Either, "number?"),
+    ("ReplicatedFirst", "RemoveDefaultLoadingScreen", Client, ""),
+    ("SoundService", "PlayLocalSound", Client, "Sound"),
+    ("SoundService", "SetListener", Client, "ListenerType CFrame|PVInstance|Attachment?"),
+    ("StarterGui", "SetCore", Client, "string"),
+    ("TeleportService", "SetTeleportGui", Client, "ScreenGui"),
+    ("TextChatService", "DisplayBubble", Client, "PVInstance string"),
+    ("Trail", "Clear", Either, ""),
+];
+
+fn find(class: &str, method: &str) -> Option<&'static Call> {
+    CALLS.iter().find(|call| call.0 == class && call.1.eq_ignore_ascii_case(method))
+}
+
+pub fn lists(class: &str, method: &str) -> bool {
+    find(class, method).is_some()
+}
+
+/// Ends the call, if it is on the list.
+pub fn call(scope: &Scope, class: &str, method: &str) -> Option<Result<Ret>> {
+    find(class, method).map(|call| check(scope, call))
+}
+
+fn check(scope: &Scope, &(class, method, side, types): &Call) -> Result<Ret> {
+    // A plugin runs in Studio, which has a screen and speakers.
+    let has_screen = scope.is_client() || Context::current(scope).is_plugin;
+    match side {
+        Server if scope.is_client() => return Err(scope.gap(Gap::of(class, method).when("on a client"))),
+        Client if !has_screen => return Err(scope.gap(Gap::of(class, method).when("on a server"))),
+        StrictlyClient if !has_screen => return fail(format!("{method} can only be called on a client")),
+        _ => {}
+    }
+    arguments::check(scope, 2, types)?;
+    if method == "SetCore" {
+        core_settings::check(scope)?;
+    }
+    scope.ret(())
+}

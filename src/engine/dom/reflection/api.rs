@@ -1,0 +1,288 @@
+//! The members that the simulator implements, and what each system wants to hear of a class's instances.
+//!
+//! Every system's `bind` fills in the one [`Api`], once for the process. Binding the same thing twice is a bug, and
+//! panics. A subclass inherits each part of a binding that it does not replace, and every hook.
+
+use std::sync::OnceLock;
+
+use rbx_reflection::{DataType, PropertyMigration};
+use rustc_hash::FxHashMap;
+
+use crate::engine::core::world::Scope;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Value;
+use crate::vm::{Result, Ret, Share};
+
+pub type MethodBody = fn(&Scope, Instance) -> Result<Ret>;
+pub type Hook = fn(&Scope, Instance) -> Result<()>;
+pub type ListenHook = fn(&Scope, Instance, &'static str) -> bool;
+/// Is given the value that the property had.
+pub type ChangeHook = fn(&Scope, Instance, &Value) -> Result<()>;
+pub type MoveHook = fn(&Scope, &Move);
+/// Is given the name that was looked for, and may refuse the search.
+pub type MissingChildHook = fn(&Scope, Instance, &[u8]) -> Result<()>;
+pub type Getter = &'static (dyn Fn(&Scope, Instance) -> Result<Value> + Send + Sync);
+pub type Setter = &'static (dyn Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync);
+/// Gives the binding of an old property that Roblox has replaced, if it can work as a view of the new one.
+pub type Migration = fn(&DataType, &'static PropertyMigration) -> Option<PropertyBinding>;
+
+/// An instance that is getting a new parent.
+pub struct Move {
+    pub instance: Instance,
+    pub from: Option<Instance>,
+    pub to: Option<Instance>,
+}
+
+#[derive(Clone, Default)]
+pub struct PropertyBinding {
+    pub get: Option<Getter>,
+    /// Replaces plain storing. The value has already been checked and converted.
+    pub set: Option<Setter>,
+    /// For a stored property that has no default in the database.
+    pub default: Option<Value>,
+    /// Whether the database's default is not to be trusted, so that the property is a gap.
+    pub is_engine_computed: bool,
+    /// The stored properties that `get` reads. When one changes, so may this.
+    pub sources: Vec<&'static str>,
+    /// Runs before a script reads it, and may refuse.
+    pub guard: Option<Hook>,
+    /// Runs before each listener is added, and says whether its changes will be announced.
+    pub on_listen: Option<ListenHook>,
+    /// These run around each change of the stored value, in whichever realm, whoever made it.
+    pub before_change: Vec<Hook>,
+    pub after_change: Vec<ChangeHook>,
+}
+
+impl PropertyBinding {
+    /// This binding of a subclass, with whatever it leaves out taken from that of a class above.
+    pub(super) fn over(self, inherited: &Self) -> Self {
+        let reading =
+            if self.get.is_some() || self.default.is_some() || self.is_engine_computed { &self } else { inherited };
+        Self {
+            get: reading.get,
+            default: reading.default.clone(),
+            is_engine_computed: reading.is_engine_computed,
+            sources: reading.sources.clone(),
+            set: self.set.or(inherited.set),
+            guard: self.guard.or(inherited.guard),
+            on_listen: self.on_listen.or(inherited.on_listen),
+            before_change: [&*inherited.before_change, &self.before_change].concat(),
+            after_change: [&*inherited.after_change, &self.after_change].concat(),
+        }
+    }
+}
+
+/// What runs when something happens to an instance of a class, in whichever realm, whoever did it.
+#[derive(Default)]
+pub struct ClassHooks {
+    pub after_create: Vec<fn(&Scope, Instance)>,
+    pub before_move: Vec<MoveHook>,
+    pub after_move: Vec<MoveHook>,
+    pub after_destroy: Vec<fn(&Scope, Instance)>,
+    pub on_missing_child: Vec<MissingChildHook>,
+}
+
+impl ClassHooks {
+    pub(super) fn extend(&mut self, more: &Self) {
+        self.after_create.extend(&more.after_create);
+        self.before_move.extend(&more.before_move);
+        self.after_move.extend(&more.after_move);
+        self.after_destroy.extend(&more.after_destroy);
+        self.on_missing_child.extend(&more.on_missing_child);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct EventBinding {
+    /// Runs before each listener is added, and may refuse it.
+    pub on_listen: Option<Hook>,
+    /// Whether it fires only when the driver asks, where Roblox would fire it unasked.
+    pub is_on_request: bool,
+    /// Whether Roblox too fires it only for something that a player does.
+    pub needs_a_player: bool,
+}
+
+#[derive(Default)]
+pub struct ClassApi {
+    name: &'static str,
+    pub(super) methods: FxHashMap<&'static str, MethodBody>,
+    /// Callbacks too: for these, the hook runs after one is set.
+    pub(super) events: FxHashMap<&'static str, EventBinding>,
+    pub(super) properties: FxHashMap<&'static str, PropertyBinding>,
+    pub(super) hooks: ClassHooks,
+}
+
+#[derive(Default)]
+pub struct Api {
+    pub(super) classes: FxHashMap<&'static str, ClassApi>,
+    pub migration: Option<Migration>,
+}
+
+static SYSTEMS: OnceLock<&[fn(&mut Api)]> = OnceLock::new();
+
+impl Api {
+    /// Says which systems there are. They are bound when a class first needs its members, which a script
+    /// with no game may never do.
+    pub fn set_systems(systems: &'static [fn(&mut Self)]) {
+        SYSTEMS.get_or_init(|| systems);
+    }
+
+    pub(super) fn get() -> &'static Self {
+        static API: OnceLock<Api> = OnceLock::new();
+        API.get_or_share(|| {
+            let mut api = Self::default();
+            SYSTEMS
+                .get()
+                .expect("the engine names its systems before it uses a class")
+                .iter()
+                .for_each(|bind| bind(&mut api));
+            api
+        })
+    }
+
+    pub fn class(&mut self, name: &'static str) -> &mut ClassApi {
+        self.classes.entry(name).or_insert_with(|| ClassApi { name, ..ClassApi::default() })
+    }
+
+    pub(super) fn of(class: &str) -> Option<&'static ClassApi> {
+        Self::get().classes.get(class)
+    }
+}
+
+impl ClassApi {
+    /// `earlier` is what the new binding has replaced.
+    fn once<T>(&mut self, member: &str, earlier: Option<T>) -> &mut Self {
+        assert!(earlier.is_none(), "{}.{member} is bound twice", self.name);
+        self
+    }
+
+    fn property(&mut self, name: &'static str) -> &mut PropertyBinding {
+        self.properties.entry(name).or_default()
+    }
+
+    pub fn method(&mut self, name: &'static str, body: MethodBody) -> &mut Self {
+        let earlier = self.methods.insert(name, body);
+        self.once(name, earlier)
+    }
+
+    fn event(&mut self, name: &'static str, binding: EventBinding) -> &mut Self {
+        let earlier = self.events.insert(name, binding);
+        self.once(name, earlier)
+    }
+
+    /// Declares that the simulator fires these events whenever Roblox would.
+    pub fn events(&mut self, names: &[&'static str]) -> &mut Self {
+        names.iter().fold(self, |class, name| class.event(name, EventBinding::default()))
+    }
+
+    /// Declares that these events fire only when a test plays the player.
+    pub fn events_on_request(&mut self, names: &[&'static str]) -> &mut Self {
+        let binding = EventBinding { on_listen: None, is_on_request: true, needs_a_player: true };
+        names.iter().fold(self, |class, name| class.event(name, binding))
+    }
+
+    pub fn event_on_request_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
+        self.event(name, EventBinding { on_listen: Some(on_listen), is_on_request: true, needs_a_player: false })
+    }
+
+    pub fn event_with(&mut self, name: &'static str, on_listen: Hook) -> &mut Self {
+        self.event(name, EventBinding { on_listen: Some(on_listen), ..EventBinding::default() })
+    }
+
+    /// A property that only holds what it is given. An enum's default is the item's name, since binding must
+    /// not wait for the database.
+    pub fn stored(&mut self, name: &'static str, default: impl Into<Value>) -> &mut Self {
+        let earlier = self.property(name).default.replace(default.into());
+        self.once(name, earlier)
+    }
+
+    /// A property that is worked out from `sources`, or from something that is not a property.
+    pub fn getter<T: Into<Value>>(
+        &mut self,
+        name: &'static str,
+        sources: &[&'static str],
+        get: impl Fn(&Scope, Instance) -> Result<T> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.property(name).sources = sources.to_vec();
+        let get = move |scope: &Scope, instance| get(scope, instance).map(Into::into);
+        let earlier = self.property(name).get.replace(Box::leak(Box::new(get)));
+        self.once(name, earlier)
+    }
+
+    pub fn setter(
+        &mut self,
+        name: &'static str,
+        set: impl Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        let earlier = self.property(name).set.replace(Box::leak(Box::new(set)));
+        self.once(name, earlier)
+    }
+
+    /// Declares that only Roblox knows this property's value, whatever default the database has for it.
+    pub fn engine_computed(&mut self, name: &'static str) -> &mut Self {
+        self.property(name).is_engine_computed = true;
+        self
+    }
+
+    pub fn guard(&mut self, name: &'static str, guard: Hook) -> &mut Self {
+        let earlier = self.property(name).guard.replace(guard);
+        self.once(name, earlier)
+    }
+
+    pub fn on_listen(&mut self, name: &'static str, hook: ListenHook) -> &mut Self {
+        let earlier = self.property(name).on_listen.replace(hook);
+        self.once(name, earlier)
+    }
+
+    /// Declares that these properties can change without their signals firing.
+    pub fn unannounced(&mut self, names: &[&'static str]) -> &mut Self {
+        names.iter().fold(self, |class, name| class.on_listen(name, |_, _, _| false))
+    }
+
+    /// A second name for another property.
+    pub fn alias(&mut self, name: &'static str, target: &'static str) -> &mut Self {
+        self.getter(name, &[target], move |scope, instance| scope.read_named(instance, target));
+        self.setter(name, move |scope, instance, value| scope.write_named(instance, target, value))
+    }
+
+    // Any number of systems may add each of the hooks below.
+
+    pub fn before_change(&mut self, name: &'static str, hook: Hook) -> &mut Self {
+        self.property(name).before_change.push(hook);
+        self
+    }
+
+    /// Unlike a setter, this also runs on a client when the server's change arrives.
+    pub fn after_change(&mut self, name: &'static str, hook: ChangeHook) -> &mut Self {
+        self.property(name).after_change.push(hook);
+        self
+    }
+
+    /// For one that is made or cloned in this realm. It has no parent yet.
+    pub fn after_create(&mut self, hook: fn(&Scope, Instance)) -> &mut Self {
+        self.hooks.after_create.push(hook);
+        self
+    }
+
+    /// Only for the instance whose parent is set, and not for those beneath it.
+    pub fn before_move(&mut self, hook: MoveHook) -> &mut Self {
+        self.hooks.before_move.push(hook);
+        self
+    }
+
+    /// As [`Self::before_move`], once the move's signals have fired.
+    pub fn after_move(&mut self, hook: MoveHook) -> &mut Self {
+        self.hooks.after_move.push(hook);
+        self
+    }
+
+    pub fn after_destroy(&mut self, hook: fn(&Scope, Instance)) -> &mut Self {
+        self.hooks.after_destroy.push(hook);
+        self
+    }
+
+    pub fn on_missing_child(&mut self, hook: MissingChildHook) -> &mut Self {
+        self.hooks.on_missing_child.push(hook);
+        self
+    }
+}

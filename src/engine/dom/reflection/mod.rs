@@ -1,0 +1,34 @@
+//! Roblox's classes, members and enums.
+//!
+//! Properties and enums come from `rbx_reflection_database`, and the names of methods and events
+//! from `members.txt`. `api` holds what the simulator implements. A member with no implementation
+//! still exists, and using it is a gap.
+
+mod api;
+mod class;
+mod enums;
+mod kind;
+mod listing;
+mod manual;
+mod member;
+mod name;
+#[cfg(test)]
+mod tests;
+
+pub use api::{Api, ClassApi, Move, PropertyBinding};
+pub use class::{Class, Replication};
+pub use enums::{Enum, EnumItem};
+pub use kind::Kind;
+pub use listing::has_thread_safety_tag;
+pub use manual::manual;
+pub use member::{Access, Event, Member, Method, Property, Type};
+
+/// Builds the tables that do not come from the database, which another thread may still be decoding.
+pub fn prepare() {
+    Api::of("Instance");
+    listing::members_of("Instance").next();
+}
+
+fn database() -> &'static rbx_reflection::ReflectionDatabase<'static> {
+    rbx_reflection_database::get_bundled()
+}

@@ -1,0 +1,66 @@
+//! Names in the engine's code that no compiler checks, held to the reflection database.
+
+use super::{Api, Class, Member, Type, database};
+use crate::engine::dom::keys;
+
+fn systems() -> &'static Api {
+    crate::engine::warm_up();
+    Api::get()
+}
+
+/// The class itself, and every class that inherits from it.
+fn classes_below(name: &str) -> impl Iterator<Item = &'static Class> {
+    database().classes.keys().map(|class| Class::of(class)).filter(move |class| class.is_a(name))
+}
+
+#[test]
+fn every_bound_name_is_a_member_of_its_kind() {
+    let mut strays = Vec::new();
+    for (&class, api) in &systems().classes {
+        assert!(Class::named(class.as_bytes()).is_some(), "there is no class {class}");
+        let mut check = |name: &str, is_right: fn(Member) -> bool| {
+            if !classes_below(class).any(|below| below.member(name.as_bytes()).is_some_and(is_right)) {
+                strays.push(format!("{class}.{name}"));
+            }
+        };
+        api.methods.keys().for_each(|name| check(name, |member| matches!(member, Member::Method(_))));
+        api.events
+            .keys()
+            .for_each(|name| check(name, |member| matches!(member, Member::Event(_) | Member::Callback(_))));
+        for (name, binding) in &api.properties {
+            binding.sources.iter().chain([name]).for_each(|name| check(name, |it| matches!(it, Member::Property(_))));
+        }
+    }
+    assert_eq!(strays, [""; 0]);
+}
+
+/// Whether a key of the Rust type `name` can read a property that is declared so.
+fn holds(declared: &Type, name: &str) -> bool {
+    match declared {
+        _ if name == "Value" => true,
+        Type::Bool => name == "bool",
+        Type::Float32 | Type::Float64 | Type::Int32 | Type::Int64 => name == "f64",
+        Type::String => name == "Text",
+        Type::Vector3 => name == "Vec3",
+        Type::Enum(_) => name == "EnumItem",
+        Type::Reference(_) => name == "Instance",
+        Type::Data(datatype) => name == datatype,
+        Type::OptionalData(datatype) => name == *datatype,
+    }
+}
+
+#[test]
+fn every_key_names_a_property_of_its_type() {
+    systems();
+    let is_real = |&(name, held): &(&&str, &&str)| {
+        classes_below("Object").filter_map(|class| class.property(name)).any(|property| holds(&property.declared, held))
+    };
+    let strays: Vec<_> = keys::NAMES.iter().zip(keys::TYPES).filter(|key| !is_real(key)).collect();
+    assert_eq!(strays, []);
+}
+
+#[test]
+#[should_panic = "Part.Resize is bound twice"]
+fn a_second_binding_of_a_member_is_an_error() {
+    Api::default().class("Part").method("Resize", |scope, _| scope.ret(())).method("Resize", |scope, _| scope.ret(()));
+}

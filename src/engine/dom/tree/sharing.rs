@@ -1,0 +1,149 @@
+//! Handing a server's nodes to its clients without copying them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Instance, Lock, Node, Template, Tree};
+use crate::engine::dom::reflection::Replication;
+
+/// A set of the place's ids.
+#[derive(Clone)]
+pub struct IdSet(Vec<u64>);
+
+impl IdSet {
+    #[inline]
+    pub fn contains(&self, Instance(id): Instance) -> bool {
+        self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 != 0)
+    }
+
+    fn remove(&mut self, Instance(id): Instance) {
+        self.0[id as usize / 64] &= !(1 << (id % 64));
+    }
+}
+
+/// What a client gets of the untouched place. It is worked out once, when the first client joins.
+pub struct ClientView {
+    absent: Arc<IdSet>,
+    /// The nodes that it gets without some of their children.
+    pruned: Vec<Instance>,
+}
+
+/// A node as clients get it: the place's own, if `None`.
+pub type SharedNode = Option<Rc<Node>>;
+
+impl Template {
+    /// A service that does not replicate is still there on a client, with nothing in it.
+    fn is_empty_service(&self, instance: Instance) -> bool {
+        let class = self.nodes.get(instance.0 as usize).map(|node| node.class);
+        class.is_some_and(|class| class.replication == Replication::Never && class.is_service())
+    }
+
+    fn client_view(&self) -> &ClientView {
+        self.client_view.get_or_init(|| {
+            let (mut absent, mut pruned) = (IdSet(vec![u64::MAX; self.nodes.len().div_ceil(64)]), Vec::new());
+            let mut pending = vec![Instance::GAME];
+            while let Some(instance) = pending.pop() {
+                absent.remove(instance);
+                let (node, before) = (&self.nodes[instance.0 as usize], pending.len());
+                if !self.is_empty_service(instance) {
+                    pending.extend(
+                        node.children().filter(|&child| self.goes_with_parent(child, &self.nodes[child.0 as usize])),
+                    );
+                }
+                pruned.extend((pending.len() - before != node.children().count()).then_some(instance));
+            }
+            ClientView { absent: Arc::new(absent), pruned }
+        })
+    }
+
+    fn goes_with_parent(&self, instance: Instance, node: &Node) -> bool {
+        node.class.replication == Replication::Always || self.is_empty_service(instance)
+    }
+}
+
+impl Tree {
+    /// The node without the children and properties that stay on the server.
+    pub fn share(&self, instance: Instance) -> SharedNode {
+        let node = self.node(instance);
+        let stays = |child: &Instance| !self.template.goes_with_parent(*child, self.node(*child));
+        let kept_back: Vec<_> = node.children().filter(stays).collect();
+        let is_whole = kept_back.is_empty() && node.properties.iter().all(|(property, _)| property.is_replicated());
+        if is_whole && node.lock != Lock::Moving {
+            return self.own_node(instance).cloned();
+        }
+        let mut copy = node.clone();
+        kept_back
+            .into_iter()
+            .map(|child| self.node(child))
+            .for_each(|child| copy.children.remove(child.order, &child.name, child.class));
+        copy.properties.retain(|(property, _)| property.is_replicated());
+        if copy.lock == Lock::Moving {
+            copy.lock = if copy.class.is_service() { Lock::Fixed } else { Lock::Free };
+        }
+        Some(Rc::new(copy))
+    }
+
+    /// Takes a node from the server, as it is. The caller keeps parents and children in step.
+    pub fn receive(&mut self, instance: Instance, node: SharedNode) {
+        if let Some(absent) = self.absent.as_mut().filter(|absent| absent.contains(instance)) {
+            Arc::make_mut(absent).remove(instance);
+        }
+        if node.is_some() || self.own_node(instance).is_some() {
+            *self.slot(instance) = node;
+        }
+    }
+
+    /// Makes a node that has just been received the top of a tree of its own.
+    pub fn uproot(&mut self, instance: Instance) {
+        self.node_mut(instance).parent = None;
+    }
+
+    /// One of the place's nodes that the server has taken out of sight. A client keeps it as the place
+    /// had it, outside the game, so that hiding it takes no walk through what is beneath it.
+    fn remnant(&self, instance: Instance) -> Node {
+        let nodes = &self.template.nodes;
+        let (original, is_changed) = (&nodes[instance.0 as usize], |it: Instance| self.own_node(it).is_some());
+        let mut remnant = original.clone();
+        remnant.parent = original.parent.filter(|&parent| !(is_changed(instance) && is_changed(parent)));
+        for child in original.children() {
+            let node = &nodes[child.0 as usize];
+            if is_changed(instance) && is_changed(child) || !self.template.goes_with_parent(child, node) {
+                remnant.children.remove(node.order, &node.name, node.class);
+            }
+        }
+        remnant
+    }
+
+    /// The tree of a client that joins this server now. It takes time for what the server has
+    /// changed, and none for the rest of the place, or for what was made and is out of sight.
+    pub fn for_client(&self, is_visible: impl Fn(Instance) -> bool) -> Self {
+        let (template, view) = (&self.template, self.template.client_view());
+        let mut client = Self { absent: Some(view.absent.clone()), ..Self::new(template.clone()) };
+        let is_untouched = |instance: &Instance| self.own_node(*instance).is_none();
+        let changed = self.changed().take_while(|&instance| template.has(instance));
+        let mut pending: Vec<_> = view.pruned.iter().copied().filter(is_untouched).chain(changed).collect();
+        while let Some(instance) = pending.pop() {
+            if template.is_empty_service(instance) {
+                let Node { parent, order, lock, .. } = template.nodes[instance.0 as usize];
+                client.insert(
+                    instance,
+                    Node { parent, order, lock, ..template.nodes[instance.0 as usize].detached_copy() },
+                );
+                continue;
+            }
+            let is_visible = is_visible(instance);
+            if is_visible {
+                client.receive(instance, self.share(instance));
+            } else if template.has(instance) && !view.absent.contains(instance) {
+                client.insert(instance, self.remnant(instance));
+            }
+            if is_visible {
+                // What has come out of hiding brings all that is beneath it.
+                let was_hidden = view.absent.contains(instance);
+                let is_unlisted = |child: &Instance| !template.has(*child) || was_hidden && is_untouched(child);
+                pending.extend(self.node(instance).children().filter(is_unlisted));
+            }
+        }
+        client
+    }
+}

@@ -1,0 +1,64 @@
+//! Stored properties, read straight from a tree: no getter runs, and no gap is recorded.
+
+use glam::Vec3;
+
+use super::{Instance, Node, Tree};
+use crate::engine::datatypes::CFrame;
+use crate::engine::dom::keys::Key;
+use crate::engine::dom::reflection::{EnumItem, Property};
+use crate::engine::dom::value::FromValue;
+
+impl Tree {
+    /// A reference may lead to an instance that this realm lacks; see [`Self::target`].
+    #[inline(always)]
+    pub(in crate::engine) fn held<T: FromValue>(&self, instance: Instance, key: Key<T>) -> Option<T> {
+        let node = self.get(instance)?;
+        self.read(node, node.class.keyed(key)?)
+    }
+
+    /// As [`Self::held`], for a binding that serves several properties, and knows each by its name.
+    pub(in crate::engine) fn held_named<T: FromValue>(&self, instance: Instance, name: &str) -> Option<T> {
+        let node = self.get(instance)?;
+        self.read(node, node.class.property(name)?)
+    }
+
+    #[inline]
+    fn read<T: FromValue>(&self, node: &Node, property: &'static Property) -> Option<T> {
+        match node.assigned(property) {
+            Some(value) => value.get(),
+            None => self.unassigned(node, property)?.get(),
+        }
+    }
+
+    #[inline]
+    pub(in crate::engine) fn flag(&self, instance: Instance, key: Key<bool>) -> bool {
+        self.held(instance, key).unwrap_or_default()
+    }
+
+    pub(in crate::engine) fn number(&self, instance: Instance, key: Key<f64>) -> f32 {
+        self.held(instance, key).unwrap_or_default() as f32
+    }
+
+    pub(in crate::engine) fn vector(&self, instance: Instance, key: Key<Vec3>) -> Vec3 {
+        self.held(instance, key).unwrap_or_default()
+    }
+
+    pub(in crate::engine) fn frame(&self, instance: Instance, key: Key<CFrame>) -> CFrame {
+        self.held(instance, key).unwrap_or(CFrame::IDENTITY)
+    }
+
+    /// The name of an enum item.
+    pub(in crate::engine) fn choice(&self, instance: Instance, key: Key<EnumItem>) -> &'static str {
+        self.held(instance, key).map_or("", EnumItem::name)
+    }
+
+    /// A reference, if what it points at is in this realm.
+    #[inline]
+    pub(in crate::engine) fn target(&self, instance: Instance, key: Key<Instance>) -> Option<Instance> {
+        self.held(instance, key).filter(|&target| self.get(target).is_some())
+    }
+
+    pub(in crate::engine) fn children_of_class(&self, parent: Instance, class: &str) -> impl Iterator<Item = Instance> {
+        self.children_where(parent, move |it| it.is_a(class))
+    }
+}

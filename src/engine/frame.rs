@@ -1,0 +1,27 @@
+//! What happens in a frame, and in what order. It is the order of Roblox's `scripting/scheduler` page.
+//!
+//! Each step belongs to a system in a folder below, and says whether it needs the next frame. When no step does, the
+//! clock jumps ahead, which is why `task.wait(300)` takes no time.
+
+use super::core::frames::Step;
+use super::core::scheduler;
+use super::network::replication;
+use super::services::run_service;
+use super::{gui, space};
+
+pub const STEPS: &[Step] = &[
+    space::CATCH_UP_WITH_SKIPPED_FRAMES,
+    gui::ANNOUNCE_CHANGES,
+    run_service::RENDER_STEPS,
+    run_service::RENDER_STEPPED,
+    run_service::PRE_RENDER,
+    replication::RECEIVE,
+    scheduler::LEGACY_TIMERS,
+    run_service::PRE_ANIMATION,
+    run_service::STEPPED,
+    run_service::PRE_SIMULATION,
+    space::PHYSICS,
+    run_service::POST_SIMULATION,
+    scheduler::TASK_TIMERS,
+    run_service::HEARTBEAT,
+];

@@ -1,0 +1,134 @@
+//! Two parts that begin or cease to touch. Neither moves.
+
+use super::{check, finish};
+use crate::engine::characters::pick_up_tool;
+use crate::engine::core::signal::SILENCED;
+use crate::engine::core::signal::Topic;
+use crate::engine::core::world::Scope;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::engine::space::touches::{EVENTS, Response, hears_touches, humanoid_in, response_of};
+use crate::engine::space::watch_contacts;
+use crate::event::Gap;
+use crate::vm::{Result, Ret};
+
+const TRANSMITTER: &str = "TouchTransmitter";
+
+pub fn bind(api: &mut Api) {
+    SILENCED.add(after_silence);
+    for event in EVENTS {
+        api.class("BasePart").event_on_request_with(event, |scope, this| {
+            let obstacle = (!scope.tree().flag(this, keys::CAN_TOUCH), "its CanTouch is false");
+            check(scope, "listen for touches on", this, &[obstacle]).and_then(|()| listen(scope, this))
+        });
+    }
+    api.class("BasePart").after_change("CanTouch", |scope, this, _| {
+        if !scope.tree().flag(this, keys::CAN_TOUCH) {
+            EVENTS.into_iter().for_each(|event| scope.disconnect_topic(this, &Topic::Event(event)));
+        }
+        Ok(())
+    });
+    api.class("Humanoid").event_on_request_with("Touched", listen);
+}
+
+/// The part itself, or a humanoid's limbs.
+fn parts_of(scope: &Scope, listener: Instance) -> Vec<Instance> {
+    if scope.class_of(listener).is_a("BasePart") {
+        return vec![listener];
+    }
+    let tree = scope.tree();
+    scope.parent_of(listener).into_iter().flat_map(|model| tree.children_of_class(model, "BasePart")).collect()
+}
+
+fn transmitter_of(scope: &Scope, part: Instance) -> Option<Instance> {
+    scope.tree().child_of_class(part, TRANSMITTER)
+}
+
+fn listen(scope: &Scope, listener: Instance) -> Result<()> {
+    let parts = parts_of(scope, listener);
+    watch_contacts(scope, listener, &parts);
+    parts.into_iter().filter(|&part| transmitter_of(scope, part).is_none()).try_for_each(|part| {
+        let properties = [("Name", "TouchInterest".into()), ("Archivable", false.into()), ("Parent", part.into())];
+        scope.create_with(TRANSMITTER, &properties).map(|_| ())
+    })
+}
+
+/// The last connection to a signal has ended. A part's `TouchTransmitter` goes with the last that needs it.
+fn after_silence(scope: &Scope, listener: Instance, topic: &Topic) {
+    if !matches!(topic, Topic::Event(event) if EVENTS.contains(event)) {
+        return;
+    }
+    for part in parts_of(scope, listener) {
+        let is_servers = |&transmitter: &Instance| scope.is_client() && scope.server().present(transmitter).is_ok();
+        let Some(transmitter) = transmitter_of(scope, part).filter(|it| !is_servers(it)) else { continue };
+        let humanoid = || humanoid_in(scope, scope.parent_of(part));
+        if !hears_touches(scope, part) && !humanoid().is_some_and(|it| hears_touches(scope, it)) {
+            scope.force_destroy(transmitter);
+        }
+    }
+}
+
+pub fn touch(scope: &Scope) -> Result<Ret> {
+    let parts = [scope.arg_of_class(1, "BasePart")?, scope.arg_of_class(2, "BasePart")?];
+    let is_beginning: bool = scope.arg(3)?;
+    let are_anchored = parts.iter().all(|&part| scope.tree().flag(part, keys::ANCHORED));
+    for part in parts {
+        let obstacles = [
+            (parts[0] == parts[1], "a part does not touch itself"),
+            (!scope.is_inside_workspace(part), "it is not in the workspace"),
+            (!scope.tree().flag(part, keys::CAN_TOUCH), "its CanTouch is false"),
+            (are_anchored, "both parts are anchored"),
+        ];
+        check(scope, "touch", part, &obstacles)?;
+    }
+    if scope.find_service("Workspace").is_some_and(|it| scope.tree().flag(it, keys::TOUCHES_USE_COLLISION_GROUPS)) {
+        return Err(scope.gap(Gap::of("Workspace", "TouchesUseCollisionGroups")));
+    }
+    // A part that only a client has is touched only there.
+    let server = scope.server();
+    let origin = if parts.iter().all(|&part| server.present(part).is_ok()) { &server } else { scope };
+    if is_beginning {
+        respond(origin, parts[0], parts[1])?;
+        respond(origin, parts[1], parts[0])?;
+    }
+    origin.here_and_across(move |scope| {
+        if parts.iter().all(|&part| scope.present(part).is_ok()) {
+            announce(scope, parts[0], parts[1], is_beginning);
+            announce(scope, parts[1], parts[0], is_beginning);
+        }
+    });
+    finish(scope)
+}
+
+fn respond(scope: &Scope, part: Instance, limb: Instance) -> Result<()> {
+    let Some(response) = response_of(scope, part, limb) else { return Ok(()) };
+    scope.note_requested(part, "Touched");
+    match response {
+        Response::Seat => Err(scope.gap(scope.member_of(part, "Occupant"))),
+        Response::PickUp => {
+            let pair = scope.parent_of(part).zip(scope.parent_of(limb));
+            pair.map_or(Ok(()), |(tool, character)| pick_up_tool(scope, tool, character))
+        }
+        Response::ChangeTeam => {
+            let Some(player) = scope.parent_of(limb).and_then(|it| scope.player_of(it)) else { return Ok(()) };
+            let copy = |name: &&str| scope.write_named(player, name, scope.read_named(part, name)?);
+            ["TeamColor", "Neutral"].iter().try_for_each(copy)
+        }
+    }
+}
+
+fn announce(scope: &Scope, part: Instance, other: Instance, is_beginning: bool) {
+    let model = scope.parent_of(part).filter(|&model| is_beginning && !scope.is_inside(other, model));
+    let humanoid = humanoid_in(scope, model);
+    if is_beginning && humanoid.into_iter().chain([part]).any(|listener| hears_touches(scope, listener)) {
+        scope.note_requested(other, "Touched");
+    }
+    // Without its transmitter a part reports nothing. A client's comes and goes with the server's.
+    if scope.is_client() || transmitter_of(scope, part).is_some() {
+        scope.fire_requested(part, if is_beginning { "Touched" } else { "TouchEnded" }, &[other.into()]);
+    }
+    if let Some(humanoid) = humanoid {
+        scope.fire_requested(humanoid, "Touched", &[other.into(), part.into()]);
+    }
+}

@@ -1,0 +1,24 @@
+//! Properties that do more than hold a value, and that belong to no system of their own.
+//!
+//! Most of Roblox's properties need no code: the reflection database gives their type and default. These are the
+//! exceptions, mostly as tables, each with the rule that Roblox's documentation gives for it.
+
+mod clamped;
+mod derived;
+mod engine_computed;
+mod linked;
+mod migrated;
+mod out_of_range;
+pub mod parts;
+
+use super::dom::reflection::Api;
+
+pub fn bind(api: &mut Api) {
+    clamped::bind(api);
+    derived::bind(api);
+    engine_computed::bind(api);
+    linked::bind(api);
+    migrated::bind(api);
+    out_of_range::bind(api);
+    parts::bind(api);
+}

@@ -1,0 +1,36 @@
+//! The properties of `BasePart` that Roblox adjusts as they are set. Where a part is, is the business of `space`.
+
+use glam::Vec3;
+
+use crate::engine::datatypes::Color3;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Api;
+use crate::event::Gap;
+
+const SMALLEST_SIZE: f32 = 0.001;
+const LARGEST_SIZE: f32 = 2048.0;
+const LONGEST_TRUSS: f32 = 512.0;
+
+pub fn bind(api: &mut Api) {
+    api.class("BasePart")
+        .setter("Size", |scope, this, value| scope.store_value(this, keys::SIZE, value.get().map(allowed_size)))
+        // A part keeps its colour in eight bits a channel.
+        .setter("Color", |scope, this, value| {
+            scope.store_value(this, keys::COLOR, value.get().map(|color: Color3| Color3::from_bytes(color.to_bytes())))
+        })
+        .stored("LocalTransparencyModifier", 0.0);
+    api.class("TrussPart").setter("Size", |scope, this, value| match value.get() {
+        Some(size) if fits_truss(size) => scope.store_value(this, keys::SIZE, allowed_size(size)),
+        _ => Err(scope.gap(Gap::of("TrussPart", "Size").when("not 2 by 2 by an even length"))),
+    });
+}
+
+pub fn allowed_size(size: Vec3) -> Vec3 {
+    size.clamp(Vec3::splat(SMALLEST_SIZE), Vec3::splat(LARGEST_SIZE))
+}
+
+fn fits_truss(size: Vec3) -> bool {
+    let mut sides = size.to_array();
+    sides.sort_by(f32::total_cmp);
+    sides[..2] == [2.0; 2] && sides[2] % 2.0 == 0.0 && sides[2] <= LONGEST_TRUSS
+}

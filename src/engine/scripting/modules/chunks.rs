@@ -1,0 +1,135 @@
+//! Making a script into a function, and remembering which scripts a world has loaded.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::{ModuleId, Script, scripts};
+use crate::engine::core::world::Scope;
+use crate::engine::dom::tree::Instance;
+use crate::place::{NodeId, Place};
+use crate::vm::{Author, Bytecode};
+
+/// Every script that a world has loaded. Each one's `require` is bound to its position here.
+#[derive(Default)]
+struct Chunks {
+    ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
+    by_name: FxHashMap<String, Arc<Script>>,
+    /// Those whose name another script then took.
+    displaced: Vec<Arc<Script>>,
+}
+
+pub(super) fn caller_of_require(scope: &Scope) -> Option<ModuleId> {
+    if scope.world.is_standalone() {
+        // Its modules share one `require`, and each chunk is named after its file.
+        let (chunk, _) = scope.calling_script().filter(|(chunk, _)| !chunk.starts_with("[string "))?;
+        return Some(ModuleId::File(scope.world.template.file_of_chunk(&chunk).into()));
+    }
+    let position = (scope.bound_number() as usize).checked_sub(1)?;
+    scope.world.states.get::<Chunks>().borrow().ids.get_index(position).cloned()
+}
+
+impl Scope<'_> {
+    /// The script behind a name in a traceback.
+    pub fn script_named(&self, chunk: &str) -> Option<Arc<Script>> {
+        self.world.states.get::<Chunks>().borrow().by_name.get(chunk).cloned()
+    }
+
+    /// The names of all the scripts that this world has loaded.
+    pub fn loaded_scripts(&self) -> Vec<String> {
+        self.world.states.get::<Chunks>().borrow().by_name.keys().cloned().collect()
+    }
+
+    /// The files of the scripts that this world has loaded.
+    pub fn loaded_files(&self) -> Vec<std::path::PathBuf> {
+        let chunks = self.world.states.get::<Chunks>();
+        let chunks = chunks.borrow();
+        let scripts = chunks.by_name.values().chain(&chunks.displaced);
+        let mut files: Vec<_> = scripts.filter_map(|script| script.file.clone()).collect();
+        files.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+        files.dedup_by(|left, right| left.as_os_str() == right.as_os_str());
+        files
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.world.template.place
+    }
+
+    /// Whether an instance exists on this side of the network.
+    pub fn has_instance(&self, instance: Instance) -> bool {
+        self.tree().get(instance).is_some()
+    }
+
+    /// The node of the place that a script is, or is a copy of.
+    pub fn stored_script(&self, script: Instance) -> Option<NodeId> {
+        self.tree().get(script)?.origin
+    }
+
+    pub fn chunk_name(&self, module: &ModuleId) -> String {
+        match module {
+            ModuleId::Instance(instance) => self.full_name(*instance),
+            // Scripts written for Lune find their own folder from this name.
+            ModuleId::File(path) if self.world.is_standalone() => path.with_extension("").display().to_string(),
+            ModuleId::File(path) => self.world.template.show(path),
+        }
+    }
+
+    /// Pushes a script as a function with globals of its own, or gives its syntax error.
+    pub fn push_script(&self, module: &ModuleId) -> Result<(), String> {
+        let is_rewritten = matches!(module, ModuleId::Instance(script) if scripts::is_rewritten(self, *script));
+        self.push_script_by(module, self.libraries().author(self, module, is_rewritten), true)
+    }
+
+    /// As [`Self::push_script`], but whichever script it is, it gets only what a `loadstring` of its source would.
+    pub fn push_script_as_game_code(&self, module: &ModuleId) -> Result<(), String> {
+        self.push_script_by(module, Author::Game, false)
+    }
+
+    fn push_script_by(&self, module: &ModuleId, author: Author, has_own_require: bool) -> Result<(), String> {
+        let (name, script) = (self.chunk_name(module), scripts::of(self, module));
+        let chunks = self.world.states.get::<Chunks>();
+        let displaced = chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
+        chunks
+            .borrow_mut()
+            .displaced
+            .extend(displaced.filter(|other| other.file.is_some() && other.file != script.file));
+        let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
+        let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
+
+        let environment = self.push_script_globals(author);
+        if let ModuleId::Instance(instance) = module {
+            self.set_field(environment, "script", *instance);
+        }
+        if has_own_require && !self.world.is_standalone() {
+            self.push(&self.environments().require);
+            self.bind_number((position + 1) as f64);
+            self.store(environment, "require");
+        }
+        self.load_chunk(bytecode, &name, author, environment);
+        self.remove(environment);
+        Ok(())
+    }
+
+    /// Whose code a string is, when a script loads it. Nothing tells where it came from.
+    pub fn author_of_strings(&self) -> Author {
+        if self.world.has_game() { Author::Game } else { Author::Tests }
+    }
+
+    /// Pushes a chunk as a function, whose globals are in slot `environment`.
+    pub fn load_chunk(&self, bytecode: &Bytecode, name: &str, author: Author, environment: i32) {
+        self.environments().load(self, bytecode, name, author, environment);
+    }
+
+    /// Pushes a table for a chunk's own globals, behind which stand Roblox's.
+    pub fn push_environment(&self, author: Author) -> i32 {
+        self.environments().push_new(self, author)
+    }
+
+    /// Pushes the globals for a chunk of the user's, which in a standalone script are always the same table.
+    pub fn push_script_globals(&self, author: Author) -> i32 {
+        let Some(shared) = &self.environments().standalone else { return self.push_environment(author) };
+        self.push(shared);
+        self.top()
+    }
+}

@@ -1,0 +1,149 @@
+//! `Attachment`, and the other classes that show one CFrame as several vectors.
+
+use glam::{EulerRot, Mat3, Vec3};
+
+use super::check_placed;
+use crate::engine::core::world::Scope;
+use crate::engine::datatypes::CFrame;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::{Api, ClassApi};
+use crate::engine::dom::tree::{Instance, Tree};
+use crate::vm::Result;
+
+pub fn bind(api: &mut Api) {
+    let attachment = api.class("Attachment");
+    attachment
+        .getter("WorldCFrame", &["CFrame"], |scope, this| {
+            Ok(parent_frame(scope, this)? * scope.get(this, keys::CFRAME)?)
+        })
+        .setter("WorldCFrame", |scope, this, value| {
+            check_holder(scope, this, "WorldCFrame")?;
+            let to_local = parent_frame(scope, this)?.inverse();
+            scope.write(this, keys::CFRAME, value.get().map(|frame: CFrame| to_local * frame))
+        });
+    for (frame, [position, orientation, axis, secondary]) in [
+        ("CFrame", ["Position", "Orientation", "Axis", "SecondaryAxis"]),
+        ("WorldCFrame", ["WorldPosition", "WorldOrientation", "WorldAxis", "WorldSecondaryAxis"]),
+    ] {
+        bind_position(attachment, position, frame);
+        bind_angles(attachment, orientation, frame, EulerRot::YXZ);
+        bind_axes(attachment, [axis, secondary], frame);
+    }
+    bind_angles(attachment, "Rotation", "CFrame", EulerRot::XYZ);
+    bind_angles(attachment, "WorldRotation", "WorldCFrame", EulerRot::XYZ);
+    attachment
+        .guard("WorldCFrame", |scope, this| check_holder(scope, this, "WorldCFrame"))
+        .guard("WorldPosition", |scope, this| check_holder(scope, this, "WorldPosition"))
+        .guard("WorldOrientation", |scope, this| check_holder(scope, this, "WorldOrientation"))
+        .guard("WorldRotation", |scope, this| check_holder(scope, this, "WorldRotation"))
+        .guard("WorldAxis", |scope, this| check_holder(scope, this, "WorldAxis"))
+        .guard("WorldSecondaryAxis", |scope, this| check_holder(scope, this, "WorldSecondaryAxis"))
+        .method("GetAxis", |scope, this| scope.ret(scope.value_of(this, keys::AXIS)?))
+        .method("SetAxis", |scope, this| scope.ret(scope.write(this, keys::AXIS, scope.arg::<Vec3>(2)?)?))
+        .method("GetSecondaryAxis", |scope, this| scope.ret(scope.value_of(this, keys::SECONDARY_AXIS)?))
+        .method("SetSecondaryAxis", |scope, this| {
+            scope.ret(scope.write(this, keys::SECONDARY_AXIS, scope.arg::<Vec3>(2)?)?)
+        });
+    api.class("Bone")
+        .stored("Transform", CFrame::IDENTITY)
+        .getter("TransformedCFrame", &["CFrame", "Transform"], |scope, this| Ok(posed(&scope.tree(), this)))
+        .guard("TransformedWorldCFrame", |scope, this| check_holder(scope, this, "TransformedWorldCFrame"))
+        .getter("TransformedWorldCFrame", &["CFrame", "Transform"], |scope, this| {
+            let tree = scope.tree();
+            let bones: Vec<_> = tree.ancestry(Some(this)).take_while(|&it| tree.node(it).class.is_a("Bone")).collect();
+            let base = parent_frame(scope, bones[bones.len() - 1])?;
+            Ok(bones.into_iter().rev().fold(base, |frame, bone| frame * posed(&tree, bone)))
+        });
+    for (class, name) in [
+        ("RodConstraint", "CurrentDistance"),
+        ("RopeConstraint", "CurrentDistance"),
+        ("SpringConstraint", "CurrentLength"),
+    ] {
+        api.class(class).unannounced(&[name]).getter(name, &[], move |scope, this| {
+            let position = |end| {
+                let attachment = scope.get(this, end)?;
+                check_holder(scope, attachment, "WorldPosition")?;
+                scope.get(attachment, keys::WORLD_POSITION)
+            };
+            Ok(position(keys::ATTACHMENT0)?.distance(position(keys::ATTACHMENT1)?))
+        });
+    }
+
+    for (class, frame, [position, right, up, forward]) in [
+        ("Tool", "Grip", ["GripPos", "GripRight", "GripUp", "GripForward"]),
+        ("Accoutrement", "AttachmentPoint", ["AttachmentPos", "AttachmentRight", "AttachmentUp", "AttachmentForward"]),
+    ] {
+        bind_position(api.class(class), position, frame);
+        bind_axes(api.class(class), [right, up], frame);
+        api.class(class)
+            .getter(forward, &[frame], move |scope, this| Ok(-scope.get_named::<CFrame>(this, frame)?.rotation.z_axis));
+    }
+    bind_axes(api.class("AlignOrientation"), ["PrimaryAxis", "SecondaryAxis"], "CFrame");
+}
+
+fn posed(tree: &Tree, bone: Instance) -> CFrame {
+    tree.frame(bone, keys::CFRAME) * tree.frame(bone, keys::TRANSFORM)
+}
+
+fn check_holder(scope: &Scope, attachment: Instance, member: &str) -> Result<()> {
+    let part = scope.tree().part_at(attachment);
+    part.map_or(Ok(()), |part| check_placed(scope, part, attachment, member))
+}
+
+/// A `Vector3` property that is a view of part of the CFrame in `frame`.
+fn bind_view(
+    class: &mut ClassApi,
+    name: &'static str,
+    frame: &'static str,
+    read: impl Fn(CFrame) -> Vec3 + Send + Sync + 'static,
+    write: impl Fn(CFrame, Vec3) -> CFrame + Send + Sync + 'static,
+) {
+    // The world frame is a view too, of the same stored one.
+    let source = frame.trim_start_matches("World");
+    class.getter(name, &[source], move |scope, this| scope.get_named(this, frame).map(&read));
+    class.setter(name, move |scope, this, value| {
+        if source != frame {
+            check_holder(scope, this, name)?;
+        }
+        scope.write_named(this, frame, write(scope.get_named(this, frame)?, value.get().unwrap_or_default()))
+    });
+}
+
+fn bind_position(class: &mut ClassApi, name: &'static str, frame: &'static str) {
+    bind_view(class, name, frame, |frame| frame.position, |frame, position| CFrame { position, ..frame });
+}
+
+fn bind_angles(class: &mut ClassApi, name: &'static str, frame: &'static str, order: EulerRot) {
+    bind_view(class, name, frame, move |it| it.to_degrees(order), move |it, degrees| it.with_degrees(degrees, order));
+}
+
+/// Setting the X axis turns the Y axis as little as it can, and setting the Y axis leaves X alone.
+fn bind_axes(class: &mut ClassApi, [x, y]: [&'static str; 2], frame: &'static str) {
+    let with_axes = |frame: CFrame, x: Vec3, y: Vec3| {
+        let x = x.normalize_or(frame.rotation.x_axis);
+        let y = y.reject_from_normalized(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
+        CFrame { rotation: Mat3::from_cols(x, y, x.cross(y)), ..frame }
+    };
+    bind_view(
+        class,
+        x,
+        frame,
+        |frame| frame.rotation.x_axis,
+        move |frame, x| with_axes(frame, x, frame.rotation.y_axis),
+    );
+    bind_view(
+        class,
+        y,
+        frame,
+        |frame| frame.rotation.y_axis,
+        move |frame, y| with_axes(frame, frame.rotation.x_axis, y),
+    );
+}
+
+fn parent_frame(scope: &Scope, attachment: Instance) -> Result<CFrame> {
+    match scope.parent_of(attachment) {
+        Some(parent) if scope.class_of(parent).is_a("BasePart") => scope.get(parent, keys::CFRAME),
+        Some(parent) if scope.class_of(parent).is_a("Attachment") => scope.get(parent, keys::WORLD_CFRAME),
+        _ => Ok(CFrame::IDENTITY),
+    }
+}

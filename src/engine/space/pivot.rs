@@ -1,0 +1,207 @@
+//! Pivots and bounding boxes, and the ways to move a model.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::drift::check_placed;
+use super::falling::check_not_fallen;
+use super::filter::Filter;
+use super::kind::Kind;
+use super::overlaps::{Fit, TOUCH_DEPTH, overlapping};
+use super::placing::Move;
+use super::scene;
+use super::solid::{Bounds, Solid};
+use crate::engine::core::world::Scope;
+use crate::engine::datatypes::CFrame;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::vm::{Result, Ret, fail};
+
+/// The frame in which each model was given a primary part from outside it.
+#[derive(Default)]
+struct Outsiders(FxHashMap<Instance, u64>);
+
+pub fn bind(api: &mut Api) {
+    api.class("PVInstance")
+        .method("GetPivot", |scope, this| scope.ret(pivot(scope, this, "GetPivot")?))
+        .method("PivotTo", |scope, this| scope.ret(pivot_to(scope, this, scope.arg(2)?)?));
+    api.class("Model")
+        .getter("WorldPivot", &[], |scope, this| world_pivot(scope, this, "WorldPivot"))
+        .setter("WorldPivot", |scope, this, value| {
+            let has_changed = scope.tree().held(this, keys::WORLD_PIVOT_DATA) != value.get::<CFrame>();
+            scope.store_value(this, keys::WORLD_PIVOT_DATA, value)?;
+            has_changed.then(|| scope.announce_change(this, "WorldPivot"));
+            Ok(())
+        })
+        .guard("PrimaryPart", |scope, this| primary_part(scope, this).map(|_| ()))
+        .setter("PrimaryPart", |scope, this, part| {
+            if part.get().is_some_and(|part| !scope.is_inside(part, this)) {
+                let frame = scene::current(scope).borrow().frame;
+                scope.realm.states.get::<Outsiders>().borrow_mut().0.insert(this, frame);
+            }
+            scope.store_value(this, keys::PRIMARY_PART, part)
+        })
+        .method("GetBoundingBox", |scope, this| scope.ret(bounding_box(scope, this, "GetBoundingBox")?))
+        .method("GetExtentsSize", |scope, this| scope.ret(extents_size(scope, this)?))
+        .method("GetModelSize", |scope, this| scope.ret(extents_size(scope, this)?))
+        .method("GetPrimaryPartCFrame", |scope, this| {
+            let part = required_primary_part(scope, this, "GetPrimaryPartCFrame")?;
+            check_placed(scope, part, this, "GetPrimaryPartCFrame")?;
+            scope.ret(scope.tree().frame(part, keys::CFRAME))
+        })
+        .method("SetPrimaryPartCFrame", |scope, this| {
+            let part = required_primary_part(scope, this, "SetPrimaryPartCFrame")?;
+            let target = scope.arg::<CFrame>(2)? * scope.tree().frame(part, keys::PIVOT_OFFSET);
+            scope.ret(pivot_to(scope, this, target)?)
+        })
+        .method("TranslateBy", |scope, this| scope.ret(translate(scope, this, scope.arg(2)?, "TranslateBy")?))
+        .method("MoveTo", move_to)
+        .method("move", move_to);
+}
+
+/// One that is outside the model lasts until physics next steps.
+fn primary_part(scope: &Scope, model: Instance) -> Result<Option<Instance>> {
+    let Some(part) = scope.tree().target(model, keys::PRIMARY_PART) else { return Ok(None) };
+    let is_new = || {
+        let frame = scene::current(scope).borrow().frame;
+        scope.realm.states.get::<Outsiders>().borrow().0.get(&model) == Some(&frame)
+    };
+    if scope.is_inside(part, model) || is_new() {
+        return Ok(Some(part));
+    }
+    scope.store_value(model, keys::PRIMARY_PART, None::<Instance>).map(|()| None)
+}
+
+fn required_primary_part(scope: &Scope, model: Instance, method: &str) -> Result<Instance> {
+    primary_part(scope, model)?.map_or_else(
+        || {
+            fail(format!(
+                "Model:{method}() failed because no PrimaryPart has been set, or the PrimaryPart no longer exists"
+            ))
+        },
+        Ok,
+    )
+}
+
+/// The part that an instance's pivot follows.
+fn leader(scope: &Scope, this: Instance) -> Result<Option<Instance>> {
+    if scope.class_of(this).is_a("BasePart") { Ok(Some(this)) } else { primary_part(scope, this) }
+}
+
+fn part_pivot(scope: &Scope, part: Instance) -> CFrame {
+    scene::settled_for(scope, part);
+    scope.tree().frame(part, keys::CFRAME) * scope.tree().frame(part, keys::PIVOT_OFFSET)
+}
+
+pub fn pivot(scope: &Scope, this: Instance, member: &str) -> Result<CFrame> {
+    match leader(scope, this)? {
+        Some(part) => check_placed(scope, part, this, member).map(|()| part_pivot(scope, part)),
+        None if scope.class_of(this).is_a("Camera") => scope.get(this, keys::CFRAME),
+        None => world_pivot(scope, this, member),
+    }
+}
+
+fn world_pivot(scope: &Scope, model: Instance, member: &str) -> Result<CFrame> {
+    let stored = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
+    stored.map_or_else(|| Ok(box_along(scope, model, CFrame::IDENTITY, member)?.0), Ok)
+}
+
+fn parts_in(scope: &Scope, model: Instance) -> Vec<Instance> {
+    scope.tree().parts_in(model).collect()
+}
+
+/// The centre and size of the box around a model's parts that is turned as `axes` is.
+fn box_along(scope: &Scope, model: Instance, axes: CFrame, member: &str) -> Result<(CFrame, Vec3)> {
+    let parts = parts_in(scope, model);
+    parts.iter().try_for_each(|&part| check_placed(scope, part, model, member))?;
+    Ok(box_around(scope, &parts, axes))
+}
+
+fn box_around(scope: &Scope, parts: &[Instance], axes: CFrame) -> (CFrame, Vec3) {
+    let (tree, inverse) = (scope.tree(), axes.inverse());
+    let each =
+        parts.iter().map(|&part| Bounds::of(inverse * tree.frame(part, keys::CFRAME), tree.vector(part, keys::SIZE)));
+    let Bounds { min, max } = each.reduce(Bounds::union).unwrap_or_default();
+    (axes * CFrame::at(min.midpoint(max)), max - min)
+}
+
+fn bounding_box(scope: &Scope, model: Instance, member: &str) -> Result<(CFrame, Vec3)> {
+    box_along(scope, model, pivot(scope, model, member)?, member)
+}
+
+/// A model that is one body keeps its size however it falls.
+fn extents_size(scope: &Scope, model: Instance) -> Result<Vec3> {
+    if let Some(primary) = primary_part(scope, model)? {
+        let (mut parts, axes) = (parts_in(scope, model), part_pivot(scope, primary));
+        let mut body: Vec<_> = super::assembly::assembly_of(scope, primary).parts().collect();
+        parts.sort_unstable();
+        body.sort_unstable();
+        if parts == body {
+            return Ok(box_around(scope, &parts, axes).1);
+        }
+    }
+    Ok(bounding_box(scope, model, "GetExtentsSize")?.1)
+}
+
+fn pivot_to(scope: &Scope, this: Instance, to: CFrame) -> Result<()> {
+    let (to, leader) = (to.orthonormalized(), leader(scope, this)?);
+    leader.map_or(Ok(()), |part| check_not_fallen(scope, part))?;
+    let from = leader.map_or_else(|| pivot(scope, this, "PivotTo"), |part| Ok(part_pivot(scope, part)))?;
+    let leader = leader.map(|part| (part, to * scope.tree().frame(part, keys::PIVOT_OFFSET).inverse()));
+    let models: Vec<_> = scope.tree().subtree(this).filter(|&it| scope.tree().kind(it) == Kind::Model).collect();
+    for model in models.into_iter().filter(|&model| model != this) {
+        let old = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
+        old.map_or(Ok(()), |old| scope.write(model, keys::WORLD_PIVOT, to * from.inverse() * old))?;
+    }
+    Move { from, to, leader }.apply(scope, &parts_in(scope, this));
+    match scope.class_of(this) {
+        class if class.is_a("Model") => scope.write(this, keys::WORLD_PIVOT, to),
+        class if class.is_a("Camera") => scope.write(this, keys::CFRAME, to),
+        _ => Ok(()),
+    }
+}
+
+fn translate(scope: &Scope, model: Instance, shift: Vec3, member: &str) -> Result<()> {
+    let pivot = pivot(scope, model, member)?;
+    pivot_to(scope, model, CFrame { position: pivot.position + shift, ..pivot })
+}
+
+/// Roblox lifts a model clear of whatever is in the way, and does not say by what steps.
+fn move_to(scope: &Scope, model: Instance) -> Result<Ret> {
+    const MEMBER: &str = "MoveTo";
+    let (target, parts) = (scope.arg::<Vec3>(2)?, parts_in(scope, model));
+    let Some(root) = primary_part(scope, model)?.or_else(|| scope.tree().best_root(parts.iter().copied())) else {
+        return scope.ret(());
+    };
+    parts.iter().try_for_each(|&part| check_placed(scope, part, model, MEMBER))?;
+    // Roblox says that the rotation is not kept, and not what it becomes.
+    if !scope.tree().frame(root, keys::CFRAME).rotation.abs_diff_eq(glam::Mat3::IDENTITY, TOUCH_DEPTH) {
+        return Err(scope.gap(scope.member_of(model, "MoveTo").when("a model that is turned")));
+    }
+    let mut shift = target - scope.tree().frame(root, keys::CFRAME).position;
+    let world = scope.tree().world_of(model);
+    if let Some(world) = world {
+        let mut filter = Filter::new(scope, world, (model, MEMBER));
+        (filter.needs_collision, filter.meets_terrain) = (true, true);
+        filter.exclude.push(super::assembly::assembly_of(scope, root).parts().chain([model]).collect());
+        while let Some(lift) = clearance(scope, &filter, &parts, shift)? {
+            shift.y += lift;
+        }
+    }
+    scope.ret(translate(scope, model, shift, MEMBER)?)
+}
+
+/// How far parts that have been shifted must rise to clear the tops of those that they are in.
+fn clearance(scope: &Scope, filter: &Filter, parts: &[Instance], shift: Vec3) -> Result<Option<f32>> {
+    let mut lift = None::<f32>;
+    for &part in parts {
+        let mut solid = Solid::of(&scope.tree(), part);
+        solid.frame.position += shift;
+        for other in overlapping(scope, filter, &solid.grown(-TOUCH_DEPTH * 10.0), Fit::Exact)? {
+            let rise = Solid::of(&scope.tree(), other).bounds().max.y - solid.bounds().min.y;
+            lift = lift.filter(|&lift| lift > rise).or(Some(rise));
+        }
+    }
+    Ok(lift.filter(|&lift| shift.y + lift > shift.y))
+}

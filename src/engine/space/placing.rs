@@ -1,0 +1,164 @@
+//! Moving parts, with or without those that are joined to them.
+
+use glam::{EulerRot, Vec3};
+use rustc_hash::FxHashSet;
+
+use super::drift::{Lost, POSE, POSITION, ROTATION, check_placed};
+use super::falling::check_not_fallen;
+use super::kind::{Kind, parts_arg};
+use super::scene;
+use crate::engine::core::world::Scope;
+use crate::engine::datatypes::CFrame;
+use crate::engine::datatypes::enums::item_arg_or;
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
+use crate::engine::dom::value::Value;
+use crate::event::Needs;
+use crate::vm::{Result, Ret, fail};
+
+pub fn bind(api: &mut Api) {
+    let part = api.class("BasePart");
+    part.setter("CFrame", |scope, this, value| set_frame(scope, this, value.get().unwrap_or(CFrame::IDENTITY), true))
+        .getter("Position", &["CFrame"], |scope, this| Ok(scope.tree().frame(this, keys::CFRAME).position))
+        .setter("Position", |scope, this, value| {
+            move_alone(scope, this, POSITION, |frame| CFrame { position: vector(&value), ..frame })
+        })
+        .method("GetRenderCFrame", |scope, this| {
+            check_placed(scope, this, this, "GetRenderCFrame")?;
+            scope.ret(scope.tree().frame(this, keys::CFRAME))
+        });
+    for (name, order) in [("Orientation", EulerRot::YXZ), ("Rotation", EulerRot::XYZ)] {
+        part.getter(name, &["CFrame"], move |scope, this| Ok(scope.tree().frame(this, keys::CFRAME).to_degrees(order)));
+        part.setter(name, move |scope, this, value| {
+            move_alone(scope, this, ROTATION, |frame| frame.with_degrees(vector(&value), order))
+        });
+    }
+    api.class("WorldRoot").method("BulkMoveTo", bulk_move);
+}
+
+fn vector(value: &Value) -> Vec3 {
+    value.get().unwrap_or_default()
+}
+
+/// Moves a part as a joint or physics does, which fires no signal.
+pub fn put(scope: &Scope, part: Instance, frame: CFrame) {
+    scope.store_quietly(part, keys::CFRAME, frame.orthonormalized().into());
+}
+
+/// Where a part was put from a pivot. Using that again keeps rounding from adding up over many moves.
+pub struct Offset {
+    pivot: CFrame,
+    frame: CFrame,
+    offset: CFrame,
+}
+
+/// A rigid move of some parts, and of all that are joined to them.
+pub struct Move {
+    pub from: CFrame,
+    pub to: CFrame,
+    /// The part that `from` was read off, and exactly where it goes.
+    pub leader: Option<(Instance, CFrame)>,
+}
+
+impl Move {
+    /// Moves all but the leader, and fires nothing.
+    pub fn carry(&self, scope: &Scope, parts: &[Instance]) {
+        let leader = self.leader.map(|(leader, _)| leader);
+        let scene = if let &[part] = parts { scene::settled_for(scope, part) } else { scene::settled(scope) };
+        let (mut scene, tree) = (scene.borrow_mut(), scope.tree());
+        let is_leader_lost = leader.is_some_and(|leader| scene.lost(&tree, leader) & POSE != 0);
+        let (mut seen, mut moves) = (FxHashSet::default(), Vec::new());
+        for &start in leader.iter().chain(parts.iter().filter(|&&part| Some(part) != leader)) {
+            if seen.contains(&start) {
+                continue;
+            }
+            let assembly = scene.links.assembly(&tree, start);
+            for part in assembly.parts().filter(|&part| Some(part) != leader && tree.kind(part) == Kind::Part) {
+                seen.insert(part);
+                // Parts that fell as one body are still where they were from each other.
+                let is_lost = scene.lost(&tree, part) & POSE != 0;
+                let is_lost = if Some(start) == leader { is_lost != is_leader_lost } else { is_lost || is_leader_lost };
+                scene.set_lost(&tree, part, POSE, if is_lost { POSE } else { 0 });
+
+                let old = tree.frame(part, keys::CFRAME);
+                let known = scene.offsets.get(&part).filter(|known| known.pivot == self.from && known.frame == old);
+                let offset = known.map_or_else(|| self.from.inverse() * old, |known| known.offset);
+                let frame = (self.to * offset).orthonormalized();
+                scene.offsets.insert(part, Offset { pivot: self.to, frame, offset });
+                moves.push((part, frame));
+            }
+        }
+        leader.into_iter().for_each(|leader| scene.set_lost(&tree, leader, POSE, 0));
+        drop(tree);
+        moves.into_iter().for_each(|(part, frame)| put(scope, part, frame));
+    }
+
+    /// Of the signals of `parts`, only that for `CFrame` fires.
+    pub fn apply(&self, scope: &Scope, parts: &[Instance]) {
+        let frame = |part| scope.tree().frame(part, keys::CFRAME);
+        let watched: Vec<_> = parts.iter().filter(|&&part| scope.is_watched(part)).map(|&it| (it, frame(it))).collect();
+        self.carry(scope, parts);
+        self.leader.into_iter().for_each(|(leader, frame)| put(scope, leader, frame));
+        let moved: Vec<_> = watched.into_iter().filter(|&(part, old)| frame(part) != old).collect();
+        moved.into_iter().for_each(|(part, _)| scope.announce_change(part, "CFrame"));
+    }
+}
+
+/// Moves a part and all that is joined to it, and fires nothing.
+pub fn carry_to(scope: &Scope, part: Instance, to: CFrame) {
+    scene::settled_for(scope, part);
+    let from = scope.tree().frame(part, keys::CFRAME);
+    Move { from, to, leader: Some((part, to)) }.carry(scope, &[part]);
+    put(scope, part, to);
+}
+
+fn set_frame(scope: &Scope, part: Instance, to: CFrame, fires_all: bool) -> Result<()> {
+    check_not_fallen(scope, part)?;
+    scene::settled_for(scope, part);
+    let to = to.orthonormalized();
+    let change = Move { from: scope.tree().frame(part, keys::CFRAME), to, leader: Some((part, to)) };
+    if fires_all {
+        change.carry(scope, &[part]);
+        return scope.store_value(part, keys::CFRAME, to);
+    }
+    change.apply(scope, &[part]);
+    Ok(())
+}
+
+/// Setting `Position` or `Orientation` changes the part's joints, so that the other parts stay.
+fn move_alone(scope: &Scope, part: Instance, known: Lost, change: impl Fn(CFrame) -> CFrame) -> Result<()> {
+    check_not_fallen(scope, part)?;
+    let scene = scene::settled_for(scope, part);
+    let tree = scope.tree();
+    let old = tree.frame(part, keys::CFRAME);
+    let new = change(old);
+    let offset_of = |joint| {
+        let name = if tree.rigid_parts(joint)?[0] == part { keys::C0 } else { keys::C1 };
+        let offset = tree.node(joint).class.is_a("JointInstance").then(|| tree.frame(joint, name))?;
+        Some((joint, name, new.inverse() * old * offset))
+    };
+    let offsets: Vec<_> = scene.borrow().links.joints_of(&tree, part).into_iter().filter_map(offset_of).collect();
+    // The new offsets would be measured from a place that is unknown.
+    if scene.borrow().lost(&tree, part) & POSE != 0 && !scene.borrow().links.cluster(&tree, part).branches.is_empty() {
+        return Err(scope.gap(
+            scope.member_of(part, if known == POSITION { "Position" } else { "Orientation" }).needing(Needs::Physics),
+        ));
+    }
+    scene.borrow_mut().set_lost(&tree, part, known, 0);
+    drop(tree);
+    offsets.iter().for_each(|&(joint, name, offset)| scope.store_quietly(joint, name, offset.into()));
+    scope.store_value(part, keys::CFRAME, new)?;
+    offsets.into_iter().for_each(|(joint, key, _)| scope.announce_change(joint, key.name));
+    Ok(())
+}
+
+fn bulk_move(scope: &Scope, _: Instance) -> Result<Ret> {
+    let parts = parts_arg(scope, 2)?;
+    let frames: Vec<CFrame> = scope.items(3).ok_or_else(|| scope.bad_argument(3, "array of CFrames"))?;
+    let fires_all = item_arg_or(scope, 4, "BulkMoveMode", "FireAllEvents")?.name() == "FireAllEvents";
+    if parts.len() != frames.len() {
+        return fail("BulkMoveTo needs as many CFrames as parts");
+    }
+    scope.ret(parts.into_iter().zip(frames).try_for_each(|(part, frame)| set_frame(scope, part, frame, fires_all))?)
+}

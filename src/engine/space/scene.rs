@@ -1,0 +1,219 @@
+//! What a realm knows about space beyond its tree, and how that is kept up to date.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::drift::Drift;
+use super::index::{Index, Layer};
+use super::joints::Motors;
+use super::kind::Kind;
+use super::links::{Links, PlaceLinks};
+use super::placing::Offset;
+use super::{contacts, falling, footing};
+use crate::engine::core::clock::FRAME;
+use crate::engine::core::frames::{Needed, Step};
+use crate::engine::core::world::Scope;
+use crate::engine::dom::tree::{Change, Instance, Tree};
+
+/// What every world of a place shares. Each piece is worked out when the first world needs it.
+#[derive(Default)]
+pub struct PlaceSpace {
+    pub(super) links: OnceLock<PlaceLinks>,
+    pub(super) loose: OnceLock<BTreeSet<Instance>>,
+    pub(super) layer: OnceLock<Layer>,
+    /// Absent if it has no voxels.
+    pub(super) terrain: OnceLock<Option<Instance>>,
+}
+
+#[derive(Default)]
+pub struct Scene {
+    /// The last frame whose physics has been accounted for.
+    pub frame: u64,
+    /// Goes up whenever the tree has changed.
+    pub revision: u64,
+    /// The last revision in which a piece of a GUI changed or moved.
+    pub gui_revision: u64,
+    pub links: Links,
+    /// Joints whose parts may not be where they should hold them.
+    pub unsettled: BTreeSet<Instance>,
+    pub has_met_place_joints: bool,
+    pub motors: Motors,
+    pub drift: Drift,
+    pub offsets: FxHashMap<Instance, Offset>,
+    /// Absent until the first query.
+    pub index: Option<Index>,
+}
+
+/// A client has this once its own code has asked about space, listened to it or changed it.
+#[derive(Default)]
+struct InUse;
+
+impl Scene {
+    fn catch_up(&mut self, tree: &Tree, changes: Vec<Change>) {
+        self.revision += 1;
+        let (mut moved, mut disturbed) = (FxHashSet::default(), Vec::new());
+        for Change { instance, old_parent } in changes {
+            let Some(node) = tree.get(instance) else {
+                self.gui_revision = self.revision;
+                continue;
+            };
+            if node.parent() == old_parent {
+                self.note(tree, instance, false, &mut disturbed);
+                continue;
+            }
+            if matches!(tree.kind(instance), Kind::Humanoid | Kind::Attachment) {
+                self.recheck_parts_in(tree, old_parent);
+            }
+            let mut pending = vec![instance];
+            while let Some(next) = pending.pop() {
+                if moved.insert(next) {
+                    self.note(tree, next, true, &mut disturbed);
+                    pending.extend(tree.node(next).children());
+                }
+            }
+        }
+        disturbed.sort_unstable();
+        disturbed.dedup();
+        disturbed.into_iter().for_each(|joint| self.unsettle(tree, joint));
+    }
+
+    /// `disturbed` gains the joints that it may have strained.
+    fn note(&mut self, tree: &Tree, instance: Instance, has_moved: bool, disturbed: &mut Vec<Instance>) {
+        match tree.kind(instance) {
+            Kind::Part => {
+                self.drift.recheck.insert(instance);
+                self.index.iter_mut().for_each(|index| index.invalidate(instance));
+                if has_moved {
+                    self.drift.arrivals.extend((self.frame > 0).then_some((instance, self.frame)));
+                    self.drift.track(tree, instance);
+                    disturbed.extend(self.links.around(tree, instance));
+                }
+            }
+            Kind::Attachment => disturbed.extend(self.links.around(tree, instance)),
+            Kind::Joint => {
+                let released = self.links.update(tree, instance);
+                self.drift.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
+                disturbed.push(instance);
+            }
+            Kind::Humanoid | Kind::BodyMover => self.recheck_parts_in(tree, tree.node(instance).parent()),
+            Kind::Gui => self.gui_revision = self.revision,
+            _ => {}
+        }
+    }
+
+    fn recheck_parts_in(&mut self, tree: &Tree, root: Option<Instance>) {
+        let root = root.filter(|&root| matches!(tree.kind(root), Kind::Model | Kind::Part));
+        self.drift.recheck.extend(root.into_iter().flat_map(|root| tree.parts_in(root)));
+    }
+
+    pub fn unsettle_joints_of(&mut self, tree: &Tree, end: Instance) {
+        self.links.joints_of(tree, end).into_iter().for_each(|joint| self.unsettle(tree, joint));
+    }
+
+    fn unsettle(&mut self, tree: &Tree, joint: Instance) {
+        self.unsettled.insert(joint);
+        self.motors.watch(tree, joint, self.frame);
+        self.drift.recheck.extend(tree.ends(joint).into_iter().flatten().filter_map(|end| tree.part_at(end)));
+    }
+}
+
+/// The realm's scene, in which joints may not have moved their parts yet.
+pub fn current(scope: &Scope) -> Rc<RefCell<Scene>> {
+    let (scene, changes) = (scope.realm.states.get::<Scene>(), scope.tree_mut().take_changes());
+    note_use(scope);
+    if !changes.is_empty() {
+        scene.borrow_mut().catch_up(&scope.tree(), changes);
+    }
+    scene
+}
+
+pub fn is_in_use(scope: &Scope) -> bool {
+    scope.realm.states.has::<InUse>()
+}
+
+/// From now on, every frame's physics is accounted for as it passes.
+pub fn note_use(scope: &Scope) {
+    if scope.is_client() {
+        scope.realm.states.mark::<InUse>();
+    }
+}
+
+/// A client that only mirrors a world in which nothing has ever moved by itself has no physics to account
+/// for. It can catch up with its tree once that changes, so that many clients do not each study every character.
+fn may_wait(scope: &Scope) -> bool {
+    let is_still = |server: &Scope| {
+        let scene = server.realm.states.get::<Scene>();
+        let scene = scene.borrow();
+        !scene.drift.has_released_any(&server.tree()) && !scene.motors.has_moved_any()
+    };
+    scope.is_client() && !is_in_use(scope) && is_still(&scope.server())
+}
+
+/// A number that stays the same for as long as the realm's GUIs do, and if it `counts_all`, the rest of its tree.
+pub fn gui_revision(scope: &Scope, counts_all: bool) -> u64 {
+    let scene = current(scope);
+    let scene = scene.borrow();
+    if counts_all { scene.revision } else { scene.gui_revision }
+}
+
+/// The realm's scene, with every part where its joints hold it.
+pub fn settled(scope: &Scope) -> Rc<RefCell<Scene>> {
+    let scene = current(scope);
+    scene.borrow_mut().meet_place_joints(scope);
+    scene.borrow_mut().settle(scope);
+    current(scope)
+}
+
+/// As [`settled`], but only as far as one part needs, so that building an assembly stays quick.
+pub fn settled_for(scope: &Scope, part: Instance) -> Rc<RefCell<Scene>> {
+    let scene = current(scope);
+    let is_joined = scene.borrow().links.is_joined(&scope.tree(), part);
+    if is_joined { settled(scope) } else { scene }
+}
+
+/// Physics asks for no frame. When frames have been skipped, it accounts for them all at the start of the next.
+pub const CATCH_UP_WITH_SKIPPED_FRAMES: Step = Step {
+    run: |_, frame| frame.realms.iter().for_each(|realm| step_physics(realm, false)),
+    needed: |_| Needed::Never,
+};
+
+pub const PHYSICS: Step = Step {
+    run: |scope, frame| {
+        if scope.is_game_running() {
+            frame.realms.iter().for_each(|realm| step_physics(realm, true));
+        }
+    },
+    needed: |_| Needed::Never,
+};
+
+/// Accounts for the physics of every frame before this one, and of this one if `includes_now`.
+fn step_physics(scope: &Scope, includes_now: bool) {
+    let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
+    let scene = scope.realm.states.get::<Scene>();
+    let last = scene.borrow().frame;
+    if may_wait(scope) {
+        scene.borrow_mut().frame = frame.max(last);
+        return;
+    }
+    current(scope);
+    if frame <= last {
+        return;
+    }
+    let changed = {
+        let mut scene = scene.borrow_mut();
+        scene.settle(scope);
+        let changed = scene.release_loose_parts(&scope.tree());
+        scene.frame = frame;
+        scene.drive_motors(scope);
+        scene.settle(scope);
+        changed
+    };
+    falling::mark_fallen_characters(scope, &changed);
+    footing::mark_characters_over_void(scope, &changed, last..frame);
+    falling::mark_unheard_removals(scope, &changed);
+    contacts::note_missed(scope, changed, last == 0);
+}

@@ -1,0 +1,196 @@
+//! The shape of a part, and the exact geometry of it. `parry3d` does that in double precision,
+//! since a bullet and a baseplate differ too much in size for single.
+
+use std::f32::consts::PI;
+
+use glam::{Mat3, Vec3};
+use parry3d_f64::bounding_volume::Aabb;
+use parry3d_f64::math::{Matrix, Pose, Rotation, Vector};
+use parry3d_f64::query::{self, Ray, ShapeCastOptions};
+use parry3d_f64::shape::SharedShape;
+
+use crate::engine::datatypes::CFrame;
+use crate::engine::dom::keys;
+use crate::engine::dom::tree::{Instance, Tree};
+
+/// Physics takes a thinner part to be this thick.
+const THINNEST: f32 = 0.05;
+
+pub fn widen(vector: Vec3) -> Vector {
+    vector.as_dvec3().to_array().into()
+}
+
+fn narrow(vector: Vector) -> Vec3 {
+    vector.to_array().map(|number| number as f32 + 0.0).into()
+}
+
+/// Without the noise that an iterative search leaves in the last digits.
+fn direction(vector: Vector) -> Vec3 {
+    narrow((vector * 1e7).round().normalize_or_zero())
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub fn of(frame: CFrame, size: Vec3) -> Self {
+        let reach = frame.rotation.abs() * size.abs() / 2.0;
+        Self { min: frame.position - reach, max: frame.position + reach }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn to_aabb(self) -> Aabb {
+        Aabb::new(widen(self.min), widen(self.max))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Block,
+    Ball,
+    Cylinder,
+    Wedge,
+    CornerWedge,
+    /// A mesh, union, truss or terrain. Its box stands in for it, to tell whether it could matter.
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Solid {
+    pub shape: Shape,
+    pub frame: CFrame,
+    pub size: Vec3,
+}
+
+pub struct Hit {
+    pub distance: f64,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
+impl Solid {
+    pub fn of(tree: &Tree, part: Instance) -> Self {
+        let shape = match (tree.node(part).class.name, tree.choice(part, keys::SHAPE)) {
+            ("WedgePart", _) | (_, "Wedge") => Shape::Wedge,
+            ("CornerWedgePart", _) | (_, "CornerWedge") => Shape::CornerWedge,
+            ("VehicleSeat", _) | (_, "Block") => Shape::Block,
+            (_, "Ball") => Shape::Ball,
+            (_, "Cylinder") => Shape::Cylinder,
+            _ => Shape::Unknown,
+        };
+        let size = tree.vector(part, keys::SIZE).max(Vec3::splat(THINNEST));
+        let size = match shape {
+            Shape::Ball => Vec3::splat(size.min_element()),
+            Shape::Cylinder => Vec3::splat(size.y.min(size.z)).with_x(size.x),
+            _ => size,
+        };
+        Self { shape, frame: tree.frame(part, keys::CFRAME), size }
+    }
+
+    pub fn block(frame: CFrame, size: Vec3) -> Self {
+        Self { shape: Shape::Block, frame: frame.orthonormalized(), size: size.abs() }
+    }
+
+    pub fn ball(center: Vec3, radius: f32) -> Self {
+        Self { shape: Shape::Ball, frame: CFrame::at(center), size: Vec3::splat(radius.max(0.0) * 2.0) }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.frame.position.is_finite() && self.frame.rotation.is_finite() && self.size.is_finite()
+    }
+
+    pub fn grown(&self, margin: f32) -> Self {
+        // Scaling about the centre would leave the slope of a wedge where it is.
+        let slope = match self.shape {
+            Shape::Wedge | Shape::CornerWedge => Vec3::Y * margin / 2.0,
+            _ => Vec3::ZERO,
+        };
+        Self { size: (self.size + margin * 2.0).max(Vec3::ZERO), frame: self.frame * CFrame::at(slope), ..*self }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.frame, self.size)
+    }
+
+    pub fn volume(&self) -> Option<f32> {
+        let share = match self.shape {
+            Shape::Block => 1.0,
+            Shape::Ball => PI / 6.0,
+            Shape::Cylinder => PI / 4.0,
+            Shape::Wedge => 1.0 / 2.0,
+            Shape::CornerWedge => 1.0 / 3.0,
+            Shape::Unknown => return None,
+        };
+        Some(share * self.size.element_product())
+    }
+
+    /// In the part's own space.
+    pub fn centroid(&self) -> Option<Vec3> {
+        match self.shape {
+            Shape::Wedge => Some(self.size * Vec3::new(0.0, -1.0, 1.0) / 6.0),
+            Shape::CornerWedge => Some(self.size * Vec3::new(1.0, -2.0, -1.0) / 8.0),
+            Shape::Unknown => None,
+            _ => Some(Vec3::ZERO),
+        }
+    }
+
+    fn geometry(&self) -> (Pose, SharedShape) {
+        let (half, mut rotation) = (widen(self.size) / 2.0, self.frame.rotation);
+        let block = || SharedShape::cuboid(half.x, half.y, half.z);
+        let on_square_base = |top: &[[f64; 3]]| {
+            let base = [[-1.0, -1.0, -1.0], [1.0, -1.0, -1.0], [1.0, -1.0, 1.0], [-1.0, -1.0, 1.0]];
+            let corners: Vec<_> = base.iter().chain(top).map(|&corner| Vector::from(corner) * half).collect();
+            SharedShape::convex_hull(&corners).unwrap_or_else(block)
+        };
+        let shape = match self.shape {
+            Shape::Block | Shape::Unknown => block(),
+            Shape::Ball => SharedShape::ball(half.x),
+            Shape::Cylinder => {
+                // Roblox's lies along X, and parry's along Y.
+                rotation = Mat3::from_cols(-rotation.y_axis, rotation.x_axis, rotation.z_axis);
+                SharedShape::cylinder(half.x, half.y)
+            }
+            Shape::Wedge => on_square_base(&[[-1.0, 1.0, 1.0], [1.0, 1.0, 1.0]]),
+            Shape::CornerWedge => on_square_base(&[[1.0, 1.0, -1.0]]),
+        };
+        let rotation = Rotation::from_mat3(&Matrix::from_cols_array(&rotation.as_dmat3().to_cols_array())).normalize();
+        (Pose::from_parts(widen(self.frame.position), rotation), shape)
+    }
+
+    /// A point that is inside is its own closest.
+    pub fn closest_point(&self, point: Vec3) -> Vec3 {
+        let (pose, shape) = self.geometry();
+        let projection = shape.project_point(&pose, widen(point), true);
+        if projection.is_inside { point } else { narrow(projection.point) }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let ((pose, shape), (other_pose, other_shape)) = (self.geometry(), other.geometry());
+        query::intersection_test(&pose, &*shape, &other_pose, &*other_shape).is_ok_and(|test| test.intersecting)
+    }
+
+    /// The distance is zero for a ray that starts inside.
+    pub fn meet_ray(&self, ray: &Ray, reach: f64) -> Option<Hit> {
+        let (pose, shape) = self.geometry();
+        let hit = shape.cast_ray_and_get_normal(&pose, ray, reach, true)?;
+        let distance = hit.time_of_impact;
+        Some(Hit { distance, position: narrow(ray.point_at(distance)), normal: direction(hit.normal) })
+    }
+
+    /// Where `moving` first touches this, on its way along a unit vector.
+    pub fn meet_solid(&self, moving: &Self, way: Vector, reach: f64) -> Option<Hit> {
+        let ((pose, shape), (moving_pose, moving_shape)) = (self.geometry(), moving.geometry());
+        let options = ShapeCastOptions::with_max_time_of_impact(reach);
+        let hit =
+            query::cast_shapes(&pose, Vector::ZERO, &*shape, &moving_pose, way, &*moving_shape, options).ok()??;
+        let normal = direction(pose.rotation * hit.normal1);
+        Some(Hit { distance: hit.time_of_impact, position: narrow(pose * hit.witness1), normal })
+    }
+}

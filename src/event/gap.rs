@@ -1,0 +1,88 @@
+//! A gap: something that Roblox has and the simulator does not.
+
+use std::fmt;
+
+use super::Location;
+
+/// It is shown, and named in `tolerate`, as `Class.Member(case)`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Gap {
+    /// Absent for what belongs to no class, such as a global.
+    pub class: Option<String>,
+    pub member: String,
+    /// Present if the member is simulated in other cases.
+    pub case: Option<String>,
+    pub needs: Needs,
+}
+
+/// What it would take to answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Needs {
+    Physics,
+    /// A player or a character, as a playtest has them.
+    Player,
+    /// The contents of something that was uploaded to Roblox.
+    Asset,
+    /// Roblox's documentation does not say what happens in this case.
+    Undocumented,
+    /// Nobody has simulated it yet.
+    Unimplemented,
+}
+
+/// Most of Roblox's thousands of members have no code here that could say what they need. These words in the name of
+/// the class or the member tell.
+const PHYSICS_WORDS: [&str; 5] = ["Impulse", "NetworkOwner", "Physics", "Touch", "Velocity"];
+const ASSET_WORDS: [&str; 4] = ["Asset", "ContentProvider", "LoadAnimation", "TimeLength"];
+
+impl Gap {
+    pub fn of(class: impl Into<String>, member: impl Into<String>) -> Self {
+        let (class, member) = (class.into(), member.into());
+        let has_any = |words: &[&str]| words.iter().any(|word| class.contains(word) || member.contains(word));
+        let needs = match class.as_str() {
+            _ if has_any(&PHYSICS_WORDS) => Needs::Physics,
+            "Humanoid" | "Player" => Needs::Player,
+            _ if has_any(&ASSET_WORDS) => Needs::Asset,
+            _ => Needs::Unimplemented,
+        };
+        Self { class: Some(class), member, case: None, needs }
+    }
+
+    /// For what is no member of a class.
+    pub fn named(what: impl Into<String>) -> Self {
+        Self { class: None, member: what.into(), case: None, needs: Needs::Unimplemented }
+    }
+
+    /// Narrows it to one case of a member that is otherwise simulated.
+    pub fn when(self, case: impl Into<String>) -> Self {
+        let needs = if self.needs == Needs::Unimplemented { Needs::Undocumented } else { self.needs };
+        Self { case: Some(case.into()), needs, ..self }
+    }
+
+    pub fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(class) = &self.class {
+            write!(formatter, "{class}.")?;
+        }
+        formatter.write_str(&self.member)?;
+        self.case.iter().try_for_each(|case| write!(formatter, "({case})"))
+    }
+}
+
+/// A gap, and the line that met it.
+#[derive(Clone, PartialEq)]
+pub struct MetGap {
+    pub gap: Gap,
+    pub location: Option<Location>,
+}
+
+impl MetGap {
+    /// For a test that was not run for want of something, such as a lane's result, that no line of it asked for.
+    pub fn lacking(what: impl Into<String>) -> Self {
+        Self { gap: Gap::named(what), location: None }
+    }
+}
