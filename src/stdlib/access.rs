@@ -144,7 +144,7 @@ pub fn admit_library(scope: &Scope, caller: Option<&ModuleId>, library: &str) ->
         caller.library = Some(library.into());
         access.library.get_or_insert_with(|| library.into());
     }
-    scope.record(Happening::Steered);
+    scope.record(Happening::UsedSimulatorOnly);
     Ok(())
 }
 

@@ -65,28 +65,28 @@ pub enum Happening {
         what: String,
         traceback: String,
     },
-    /// The driver did something that only a simulator can, such as adding a client.
-    Steered,
+    /// A test used something that Roblox does not have, such as `network.join` or `@lune/fs`.
+    UsedSimulatorOnly,
     /// Something exists in Roblox and is not simulated. If `is_lasting`, it left shared state unfinished.
     Gap {
-        member: Gap,
+        gap: Gap,
         traceback: String,
         is_lasting: bool,
     },
     /// The driver had an event fired that would otherwise never fire.
     Requested {
-        member: Gap,
+        gap: Gap,
         instance: Option<Instance>,
     },
     /// Physics would have fired a `Touched` that something listens to. It is a gap in a test that plays no touch.
     MissedTouch {
-        member: Gap,
+        gap: Gap,
         /// The listener or loose part whose touch the test must play. Without one, any touch will do.
         reached: Option<Instance>,
     },
     /// A script listens for something that the simulator never fires by itself.
     NeverFires {
-        member: Gap,
+        gap: Gap,
         /// Whether Roblox too fires it only for something that a player does.
         needs_a_player: bool,
     },
@@ -118,20 +118,20 @@ impl Scope<'_> {
 
     /// Records a gap, and gives the error to raise.
     #[cold]
-    pub fn gap(&self, member: Gap) -> Error {
-        self.gap_for(Context::current(self), member)
+    pub fn gap(&self, gap: Gap) -> Error {
+        self.gap_for(Context::current(self), gap)
     }
 
     /// As [`Self::gap`], for the engine's own work on behalf of a thread in that context.
-    pub(in crate::engine) fn gap_for(&self, context: Context, member: Gap) -> Error {
-        self.gap_at(context, member, self.traceback())
+    pub(in crate::engine) fn gap_for(&self, context: Context, gap: Gap) -> Error {
+        self.gap_at(context, gap, self.traceback())
     }
 
     /// As [`Self::gap_for`], for a call that was made earlier.
-    pub(in crate::engine) fn gap_at(&self, context: Context, member: Gap, traceback: String) -> Error {
-        let error = Error::Message(format!("{member} {GAP_MESSAGE}"));
+    pub(in crate::engine) fn gap_at(&self, context: Context, gap: Gap, traceback: String) -> Error {
+        let error = Error::Message(format!("{gap} {GAP_MESSAGE}"));
         let is_lasting = context.is_preparing || context.is_boot;
-        self.record_for(context, Happening::Gap { member, traceback, is_lasting });
+        self.record_for(context, Happening::Gap { gap, traceback, is_lasting });
         error
     }
 }

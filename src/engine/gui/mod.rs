@@ -119,7 +119,7 @@ fn announce_changes(scope: &Scope) {
         }
         let new = measure(scope, instance, name);
         if new.is_none() && old.is_some() {
-            scope.record(Happening::NeverFires { member: scope.member_of(instance, name), needs_a_player: false });
+            scope.record(Happening::NeverFires { gap: scope.member_of(instance, name), needs_a_player: false });
         }
         changed.extend((new.is_some() && new != *old).then_some((instance, name)));
         *old = new;

@@ -159,7 +159,7 @@ fn add(scope: &Scope, this: Instance, priority: f64, first_input: i32) -> Result
     let action =
         Rc::new(Action { name, handler, context, priority, stack_order, has_button, inputs, labels, in_progress });
     remove(scope, |old| old.name == action.name)?;
-    scope.record(Happening::NeverFires { member: bind_action(), needs_a_player: true });
+    scope.record(Happening::NeverFires { gap: bind_action(), needs_a_player: true });
     let position = actions.borrow().0.partition_point(|other| other.priority > priority);
     let covered = actions.borrow().0[position..].to_vec();
     actions.borrow_mut().0.insert(position, action.clone());
@@ -182,7 +182,7 @@ pub fn offer(scope: &Scope, key: EnumItem, state: &str, input: Instance) -> bool
         if !is_bound || scope.has_stopped(action.context) {
             return false;
         }
-        scope.record(Happening::Requested { member: bind_action(), instance: None });
+        scope.record(Happening::Requested { gap: bind_action(), instance: None });
         action.in_progress.borrow_mut().extend((state == "Begin").then_some(key));
         action.call(scope, state, input)
     })

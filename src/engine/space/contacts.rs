@@ -88,7 +88,7 @@ pub fn note_missed(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_fra
     let mut search = Search { scope, scene: &scene, tree: &tree, watched, is_first_frame, drops, bodies, missed };
     changed.into_iter().for_each(|part| _ = search.look_around(part));
     for (reached, listener) in search.missed {
-        scope.record(Happening::MissedTouch { member: scope.member_of(listener, "Touched"), reached });
+        scope.record(Happening::MissedTouch { gap: scope.member_of(listener, "Touched"), reached });
     }
 }
 

@@ -60,8 +60,8 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
         // The boot of an e2e spec's game counts as part of the first step.
         let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
         let owner = step_of(*context).unwrap_or(during);
-        if let Happening::Gap { member, traceback, .. } = what {
-            errors.note_gap(*context, member, traceback);
+        if let Happening::Gap { gap, traceback, .. } = what {
+            errors.note_gap(*context, gap, traceback);
         }
         match what {
             Happening::Printed { kind, text } => {
@@ -79,8 +79,8 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                 if findings[owner].gap.is_some()
                     && findings[during].gap.is_some()
                     && (!is_lasting || findings[during].lasting_gap.is_some()) => {}
-            Happening::Gap { member, traceback, is_lasting } => {
-                let gap = judge.locate_gap(member, traceback);
+            Happening::Gap { gap, traceback, is_lasting } => {
+                let gap = judge.locate_gap(gap, traceback);
                 if !judge.is_tolerated(&gap) {
                     if *is_lasting {
                         findings[during].lasting_gap.get_or_insert_with(|| gap.clone());
@@ -89,20 +89,20 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                     findings[during].gap.get_or_insert(gap);
                 }
             }
-            Happening::MissedTouch { member, reached } => {
-                let gap = MetGap { gap: member.clone(), location: None };
+            Happening::MissedTouch { gap, reached } => {
+                let gap = MetGap { gap: gap.clone(), location: None };
                 if !findings[during].missed_touches.contains_key(reached) && !judge.is_tolerated(&gap) {
                     findings[during].missed_touches.insert(*reached, gap);
                 }
             }
-            Happening::NeverFires { member, needs_a_player } => findings[during].never_fires.push(SilentEvent {
-                member: member.clone(),
+            Happening::NeverFires { gap, needs_a_player } => findings[during].never_fires.push(SilentEvent {
+                member: gap.clone(),
                 needs_a_player: *needs_a_player,
                 is_the_games: context.is_boot && step_of(*context).is_none(),
             }),
-            Happening::Requested { member, instance } => {
-                findings[during].touched.extend(instance.filter(|_| member.member == "Touched"));
-                findings[during].requested.insert(member.clone());
+            Happening::Requested { gap, instance } => {
+                findings[during].touched.extend(instance.filter(|_| gap.member == "Touched"));
+                findings[during].requested.insert(gap.clone());
             }
             Happening::Dropped { .. } if findings[owner].dropped.len() >= MAX_DROPS_SHOWN => {}
             Happening::Dropped { what, traceback } => {
@@ -114,7 +114,7 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
                 let message = format!("{what} was left running, and has been ended");
                 findings[owner].warnings.push(judge.locator.failure(&message, traceback));
             }
-            Happening::Steered => findings[owner].has_steered = true,
+            Happening::UsedSimulatorOnly => findings[owner].has_steered = true,
             Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
                 errors.answered.insert(message);
             }

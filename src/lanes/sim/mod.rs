@@ -234,7 +234,7 @@ fn run_in_world(
     let stayed = job.members.iter().filter(|member| judged.contains(&member.spec));
     let journal = scope.world.journal.borrow();
     let silent_events = journal.iter().filter_map(|entry| match &entry.what {
-        Happening::NeverFires { member, .. } if !entry.context.is_boot => Some(member.clone()),
+        Happening::NeverFires { gap, .. } if !entry.context.is_boot => Some(gap.clone()),
         _ => None,
     });
     let world = World {
@@ -243,7 +243,7 @@ fn run_in_world(
         passed_over,
         has_needed_physics: journal
             .iter()
-            .any(|entry| matches!(&entry.what, Happening::Gap { member, .. } if member.needs == Needs::Physics)),
+            .any(|entry| matches!(&entry.what, Happening::Gap { gap, .. } if gap.needs == Needs::Physics)),
         has_found_player: scope.has_found_player(),
         silent_events: silent_events.collect(),
     };

@@ -107,7 +107,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
             Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
                 (FindingKind::Error, message.clone(), message.clone())
             }
-            Happening::Gap { member, traceback, .. } => (FindingKind::Gap, member.to_string(), traceback.clone()),
+            Happening::Gap { gap, traceback, .. } => (FindingKind::Gap, gap.to_string(), traceback.clone()),
             Happening::Printed { kind, text } => {
                 let realm = format!("[{}] ", scope.in_realm(context.realm).realm_name());
                 output.push(Printed { is_warning: kind.is_warning(), text: [realm.as_bytes(), text].concat() });
@@ -120,7 +120,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
         };
         // The error that a gap raises is listed once, as the gap.
         if !message.contains(GAP_MESSAGE) {
-            let gap = if let Happening::Gap { member, .. } = what { Some(member.clone()) } else { None };
+            let gap = if let Happening::Gap { gap, .. } = what { Some(gap.clone()) } else { None };
             raws.push((Some(context.realm), Raw { kind, gap, message, traceback, is_for_the_map: false }));
         }
     }

@@ -34,7 +34,7 @@ fn steer(scope: &Scope, body: Control) -> Result<Ret> {
     }
     let (progress, origin) = (scope.world.states.get::<Progress>(), Context::current(scope).origin);
     if progress.borrow_mut().origin.replace(origin) != Some(origin) {
-        scope.record(Happening::Steered);
+        scope.record(Happening::UsedSimulatorOnly);
     }
     body(scope)
 }

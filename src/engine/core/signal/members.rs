@@ -20,14 +20,14 @@ fn this_signal(scope: &Scope) -> Result<(Instance, Topic)> {
 
 /// A signal that the simulator never fires by itself.
 struct Silent {
-    member: Gap,
+    gap: Gap,
     needs_a_player: bool,
 }
 
 /// Prepares for a listener, and says so if the signal is a silent one.
 fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<Silent>> {
     let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
-    let silent = |needs_a_player| Silent { member: scope.member_of(instance, name), needs_a_player };
+    let silent = |needs_a_player| Silent { gap: scope.member_of(instance, name), needs_a_player };
     Ok(match scope.class_of(instance).member(name.as_bytes()) {
         Some(Member::Event(event)) => match &event.binding {
             Some(binding) => {
@@ -51,8 +51,8 @@ fn connect(lua: &Lua, mode: Mode) -> Result<Ret> {
     if lua.kind(2) != Kind::Function {
         return fail("Attempt to connect failed: Passed value is not a function");
     }
-    if let Some(Silent { member, needs_a_player }) = prepare(&scope, instance, &topic)? {
-        scope.record(Happening::NeverFires { member, needs_a_player });
+    if let Some(Silent { gap, needs_a_player }) = prepare(&scope, instance, &topic)? {
+        scope.record(Happening::NeverFires { gap, needs_a_player });
     }
     lua.ret(scope.connect(instance, topic, Target::Handler(lua.hold(2)), mode))
 }
@@ -68,11 +68,11 @@ fn may_be_requested(scope: &Scope, instance: Instance, topic: &Topic) -> bool {
 fn wait(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let (instance, topic) = this_signal(&scope)?;
-    if let Some(Silent { member, needs_a_player }) = prepare(&scope, instance, &topic)? {
+    if let Some(Silent { gap, needs_a_player }) = prepare(&scope, instance, &topic)? {
         if !may_be_requested(&scope, instance, &topic) {
-            return Err(scope.gap(member));
+            return Err(scope.gap(gap));
         }
-        scope.record(Happening::NeverFires { member, needs_a_player });
+        scope.record(Happening::NeverFires { gap, needs_a_player });
     }
     let thread = scope.park(Awaited::Signal { instance, topic: topic.clone() })?;
     scope.connect(instance, topic, Target::Waiter(thread), Mode::Once);

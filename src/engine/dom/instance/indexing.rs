@@ -210,8 +210,8 @@ fn set_callback(scope: &Scope, instance: Instance, callback: &'static Event) -> 
     match callback.binding {
         Some(binding) => binding.on_listen.map_or(Ok(()), |hook| hook(scope, instance)),
         None => {
-            let member = scope.member_of(instance, callback.name);
-            scope.record(Happening::NeverFires { member, needs_a_player: false });
+            let gap = scope.member_of(instance, callback.name);
+            scope.record(Happening::NeverFires { gap, needs_a_player: false });
             Ok(())
         }
     }
