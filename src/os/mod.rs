@@ -6,6 +6,8 @@ mod job;
 mod program;
 mod shell;
 mod start;
+pub mod studio;
+mod tls;
 
 pub use cores::{core_count, spawn_on_another_core};
 #[cfg(windows)]
@@ -13,3 +15,4 @@ pub use job::Job;
 pub use program::{find_program, search_path};
 pub use shell::in_shell;
 pub use start::prepare_process;
+pub use tls::tls_config;

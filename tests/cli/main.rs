@@ -57,6 +57,8 @@ mod switching;
 mod tables;
 mod testez;
 mod thresholds;
+#[cfg(target_os = "linux")]
+mod tls;
 mod type_tests;
 mod typescript;
 mod undocumented;

@@ -170,6 +170,33 @@ fn the_reflection_database_describes_classes_and_enums() {
 fn the_cookie_comes_from_the_environment_first() {
     let project = Project::empty().file("main.luau", "print(require('@lune/roblox').getAuthCookie())");
     project.env("ROBLOSECURITY", "made-up").run_in("", &["run", "main.luau"]).exits(0).has(".ROBLOSECURITY=made-up");
+    Project::with_test(
+        "local cookie = require('@lune/roblox').getAuthCookie
+        assert(cookie(true) == 'made-up' and cookie(false) == '.ROBLOSECURITY=made-up; Domain=.roblox.com')",
+    )
+    .env("ROBLOSECURITY", "made-up")
+    .test(&[])
+    .passes(1);
+}
+
+#[test]
+fn a_variable_says_where_studio_is() {
+    let script =
+        "local roblox = require('@lune/roblox') for _, part in { 'Application', 'Content', 'BuiltinPlugin' } do
+        print((roblox[`studio{part}Path`]():gsub('\\\\', '/'))) end";
+    let run = |folder: &str, program: &str| {
+        let project = Project::empty().file("main.luau", script).file(program, "");
+        project.env("ROBLOX_STUDIO_PATH", folder).run_in("", &["run", "main.luau"])
+    };
+    for (folder, program, resources) in [
+        ("Roblox/Versions/a", "Roblox/Versions/a/RobloxStudioBeta.exe", "Roblox/Versions/a"),
+        ("Roblox", "Roblox/Versions/a/RobloxStudioBeta.exe", "Roblox/Versions/a"),
+        ("Studio.app", "Studio.app/Contents/MacOS/RobloxStudio", "Studio.app/Contents/Resources"),
+    ] {
+        let expected = format!("{program}\n{resources}/content\n{resources}/BuiltInPlugins\n");
+        assert_eq!(run(folder, program).exits(0).text, expected);
+    }
+    run("Roblox", "Roblox/Versions/a/RobloxPlayerBeta.exe").exits(1).has("not found: ROBLOX_STUDIO_PATH is");
 }
 
 #[test]

@@ -181,8 +181,9 @@ impl Project {
         for name in ["CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }
-        // No test may find a real key.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().contains("OPEN_CLOUD")) {
+        // No test may find a real key, or a real proxy.
+        let is_hidden = |name: &str| name.contains("OPEN_CLOUD") || name.to_uppercase().ends_with("_PROXY");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_hidden(&name.to_string_lossy())) {
             command.env_remove(name);
         }
         command.env("PERILUNE_STUDIO_PATH", "false");

@@ -1,7 +1,11 @@
 //! Requests to Open Cloud, with its rate limits and retries. The key goes only to the base address.
+//!
+//! They go through the proxy that `HTTPS_PROXY` or the system names, unless that address is on this machine.
 
+use std::error::Error;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use std::{io, iter};
 
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
@@ -13,6 +17,7 @@ use crate::cancellation::Cancellation;
 use crate::config::Cloud;
 use crate::config::cloud::Account;
 use crate::lanes::real::Stop;
+use crate::os::tls_config;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 const MAX_BACKOFF: Duration = Duration::from_secs(15);
@@ -20,6 +25,8 @@ const MAX_RETRIES: u32 = 5;
 /// A slow connection, at which an upload is still given time to finish.
 const BYTES_PER_SECOND: usize = 100_000;
 const MAX_QUOTED_CHARS: usize = 300;
+const CERTIFICATE_HINT: &str =
+    "check this machine's clock, and if a proxy inspects your traffic, add its root certificate to the system's";
 
 /// A kind of request. Each has a rate limit of its own.
 #[derive(Clone, Copy)]
@@ -71,6 +78,7 @@ impl<'a> Http<'a> {
         let is_local =
             Url::parse(&account.url).is_ok_and(|url| matches!(url.host_str(), Some("127.0.0.1" | "localhost")));
         let builder = if is_local { builder.no_proxy() } else { builder };
+        let builder = builder.tls_backend_preconfigured(tls_config());
         let client = builder.user_agent(concat!("perilune/", env!("CARGO_PKG_VERSION"))).build();
         let client = client.map_err(|error| Stop::broke(format!("no HTTP client: {error}"), "please report this"))?;
         Ok(Self { client, account, settings, cancellation, spent_until: Mutex::default() })
@@ -123,7 +131,12 @@ impl<'a> Http<'a> {
                 Err(error) => {
                     let may_retry = error.is_connect() || call.is_repeatable && !error.is_builder();
                     // A presigned address is itself a secret.
-                    (error.without_url().to_string(), may_retry)
+                    let error = error.without_url();
+                    let problem = causes(&error).map(ToString::to_string).collect::<Vec<_>>().join(": ");
+                    if causes(&error).any(is_bad_certificate) {
+                        return Err(self.failure(call, &problem, CERTIFICATE_HINT).into());
+                    }
+                    (problem, may_retry)
                 }
                 Ok((status, headers, bytes)) => {
                     let wait = wait_asked(status, &headers).map(|wait| wait.max(backoff));
@@ -169,6 +182,19 @@ impl<'a> Http<'a> {
 
     pub fn sleep(&self, duration: Duration) -> Result<(), Stop> {
         if self.cancellation.sleep(duration) { Ok(()) } else { Err(Stop::Cancelled) }
+    }
+}
+
+/// An error, and then each one that led to it.
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    iter::successors(Some(error), |&error| error.source())
+}
+
+fn is_bad_certificate(error: &(dyn Error + 'static)) -> bool {
+    // An `io::Error` does not list the error that it wraps among its causes.
+    match error.downcast_ref().and_then(io::Error::get_ref) {
+        Some(wrapped) => is_bad_certificate(wrapped),
+        None => matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_))),
     }
 }
 

@@ -10,11 +10,12 @@ use tempfile::TempDir;
 use super::link::{Link, Listener, random_id};
 use super::playtest::{Fault, Playtests, Start, broke, heed};
 use super::scripts::{self, LIBRARY};
-use super::system::{Install, Launch, Process};
+use super::system::{Launch, Process};
 use crate::cancellation::Cancellation;
 use crate::config::cloud::KEY_VARIABLES;
 use crate::config::{Problem, Settings, Shutdown, Studio};
 use crate::lanes::real::{Batch, Lane, Stop};
+use crate::os::studio::Install;
 
 const PLACE: &str = "place.rbxl";
 const LOCK: &str = "place.rbxl.lock";

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::link::random_id;
-use super::{scripts, system};
+use super::scripts;
 use crate::config::{Problem, write_private};
+use crate::os::studio::{plugin_folder, user_folder};
 use crate::place::quote;
 
 pub const INSTALL_HINT: &str = "run `perilune plugin install`, then restart Studio";
@@ -24,7 +25,7 @@ pub struct Plugin {
 }
 
 fn record_file() -> Option<PathBuf> {
-    Some(system::user_folder()?.join("perilune").join("plugin.json"))
+    Some(user_folder()?.join("perilune").join("plugin.json"))
 }
 
 /// Studio may reload a plugin on any write, so equal bytes are left alone.
@@ -45,7 +46,7 @@ impl Plugin {
     pub fn install(folder: Option<PathBuf>, first_port: Option<u16>) -> Result<Self, Problem> {
         let before = Self::installed();
         let file = folder.map(|it| it.join(FILE_NAME)).or_else(|| Some(before.as_ref()?.file.clone()));
-        let file = file.or_else(|| Some(system::plugin_folder()?.join(FILE_NAME)));
+        let file = file.or_else(|| Some(plugin_folder()?.join(FILE_NAME)));
         let (file, record) = file.zip(record_file()).ok_or_else(|| {
             Problem::new("Studio's plugin folder was not found", "install Studio, or name the folder with --folder")
         })?;

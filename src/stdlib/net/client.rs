@@ -6,6 +6,7 @@ use reqwest::{Client, Request, Url};
 
 use super::message::{Pairs, headers_option, pairs_option, root_cause, unpack};
 use crate::engine::Scope;
+use crate::os::tls_config;
 use crate::stdlib::binding::{Bytes, Options, explain, push_record, text_arg};
 use crate::stdlib::io::{Ends, Io, wait_for};
 use crate::vm::{Error, Kind, Lua, Result, Ret, ToLua};
@@ -62,7 +63,7 @@ fn client(io: &Io) -> Result<Client> {
     }
     // A kept connection would still reach a server that has been stopped, or fail for one that was restarted.
     let builder = Client::builder().user_agent(USER_AGENT).no_proxy().pool_max_idle_per_host(0);
-    let client = builder.build().map_err(explain("make requests"))?;
+    let client = builder.tls_backend_preconfigured(tls_config()).build().map_err(explain("make requests"))?;
     Ok(io.client.get_or_init(|| client).clone())
 }
 

@@ -4,6 +4,7 @@ mod client;
 mod message;
 mod server;
 mod tcp;
+mod upgrade;
 mod web_socket;
 
 use std::rc::Rc;

@@ -6,18 +6,21 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
 use hyper::header::{CONTENT_TYPE, HeaderValue, UPGRADE};
 use hyper::http::request::Parts;
-use hyper::server::conn::Http;
+use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper::{Body, Request, Response, StatusCode};
+use hyper::{Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{oneshot, watch};
 use tokio::task::spawn_local;
 
 use super::message::{Pairs, headers_option, unpack};
 use super::tcp::port_arg;
-use super::web_socket::WebSocket;
+use super::upgrade;
 use crate::engine::{Context, Ending, Scope};
 use crate::stdlib::binding::{Bytes, Options, explain, push_record};
 use crate::stdlib::io::{Io, Mailbox, Opened, Resource};
@@ -27,6 +30,8 @@ use crate::vm::{Kind, Lua, Ref, Result, Ret, ToLua, fail};
 const BREATHER: Duration = Duration::from_millis(50);
 /// A connection past this many waiting ones is retried a second later.
 const BACKLOG: u32 = 4096;
+
+type Body = Full<hyper::body::Bytes>;
 
 struct Server {
     on_request: Option<Ref>,
@@ -148,7 +153,7 @@ impl Server {
         _ = stream.set_nodelay(true);
         let server = self.clone();
         let service = service_fn(move |request| server.clone().respond(request, peer));
-        let connection = Http::new().with_executor(Local).http1_only(true).serve_connection(stream, service);
+        let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
         let mut connection = std::pin::pin!(connection.with_upgrades());
         tokio::select! {
             _ = connection.as_mut() => return,
@@ -162,10 +167,10 @@ impl Server {
 
     async fn respond(
         self: Rc<Self>,
-        request: Request<Body>,
+        request: Request<Incoming>,
         peer: SocketAddr,
     ) -> std::result::Result<Response<Body>, Infallible> {
-        if self.on_web_socket.is_some() && hyper_tungstenite::is_upgrade_request(&request) {
+        if self.on_web_socket.is_some() && upgrade::is_asked_for(request.headers()) {
             return Ok(self.upgrade(request));
         } else if self.on_request.is_none() {
             let mut response = plain(StatusCode::UPGRADE_REQUIRED);
@@ -173,7 +178,7 @@ impl Server {
             return Ok(response);
         }
         let (mut head, body) = request.into_parts();
-        let Some(body) = hyper::body::to_bytes(body).await.ok().and_then(|body| unpack(&mut head.headers, body).ok())
+        let Some(body) = body.collect().await.ok().and_then(|body| unpack(&mut head.headers, body.to_bytes()).ok())
         else {
             return Ok(plain(StatusCode::BAD_REQUEST));
         };
@@ -203,31 +208,21 @@ impl Server {
         });
     }
 
-    fn upgrade(self: Rc<Self>, request: Request<Body>) -> Response<Body> {
-        let Ok((response, upgraded)) = hyper_tungstenite::upgrade(request, None) else {
+    fn upgrade(self: Rc<Self>, request: Request<Incoming>) -> Response<Body> {
+        let Some(response) = upgrade::agreement(request.headers()) else {
             return plain(StatusCode::BAD_REQUEST);
         };
         spawn_local(async move {
-            let Ok(stream) = upgraded.await else { return };
+            let Some(socket) = upgrade::finish(hyper::upgrade::on(request)).await else { return };
             self.mailbox.clone().post(move |scope| {
                 scope.push(self.on_web_socket.as_ref());
                 let thread = scope.new_thread();
                 self.context.apply(&thread);
-                scope.push(WebSocket::new(stream));
+                scope.push(socket);
                 scope.wake(&thread, 1);
             });
         });
         response
-    }
-}
-
-/// Lets `hyper` take futures that hold Luau values, and so cannot leave this thread.
-#[derive(Clone)]
-struct Local;
-
-impl<F: Future + 'static> hyper::rt::Executor<F> for Local {
-    fn execute(&self, future: F) {
-        spawn_local(future);
     }
 }
 
@@ -270,7 +265,7 @@ fn response_in(lua: &Lua, index: i32) -> Result<Response<Body>> {
         return Ok(response);
     }
     let options = Options::arg(lua, index)?;
-    let mut response = Response::new(options.get("body")?.map_or_else(Body::empty, |Bytes(body)| body.into()));
+    let mut response = Response::new(options.get("body")?.map_or_else(Body::default, |Bytes(body)| body.into()));
     *response.status_mut() =
         StatusCode::from_u16(options.get("status")?.unwrap_or(200)).map_err(explain("use its status"))?;
     *response.headers_mut() = headers_option(lua, options)?;

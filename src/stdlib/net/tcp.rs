@@ -2,26 +2,18 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::{ClientConfig, OwnedTrustAnchor, RootCertStore};
 
 use crate::engine::{Functions, Scope};
+use crate::os::tls_config;
 use crate::stdlib::binding::{Bytes, Object, Options, explain, userdata};
 use crate::stdlib::io::{Ends, Opened, Resource, wait_for};
 use crate::stdlib::stream::{Reader, Writer};
 use crate::vm::{Kind, Lua, Result, Ret, fail};
-
-static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
-    let mut roots = RootCertStore::empty();
-    roots.add_trust_anchors(webpki_roots::TLS_SERVER_ROOTS.iter().map(|root| {
-        OwnedTrustAnchor::from_subject_spki_name_constraints(root.subject, root.spki, root.name_constraints)
-    }));
-    Arc::new(ClientConfig::builder().with_safe_defaults().with_root_certificates(roots).with_no_client_auth()).into()
-});
 
 pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
@@ -46,7 +38,8 @@ pub async fn secure_if(has_tls: bool, host: &str, stream: TcpStream) -> io::Resu
     if !has_tls {
         return Ok(Box::new(stream));
     }
-    Ok(Box::new(TLS.connect(host.try_into().map_err(io::Error::other)?, stream).await?))
+    let name = host.to_owned().try_into().map_err(io::Error::other)?;
+    Ok(Box::new(TlsConnector::from(Arc::new(tls_config())).connect(name, stream).await?))
 }
 
 pub fn port_arg(lua: &Lua, index: i32) -> Result<u16> {

@@ -7,7 +7,7 @@ mod mutated;
 mod routing;
 mod safety;
 mod scripts;
-mod stand_in;
+pub mod stand_in;
 mod verdicts;
 
 use crate::support::Project;

@@ -1,10 +1,9 @@
-//! What differs between operating systems: finding Studio, hiding it and ending it.
+//! What differs between operating systems: starting Studio, and hiding it.
 //!
-//! Of the crate it uses only `os::Job`, so `tools/windows-check` can build it alone.
+//! Of the crate it uses only `src/os/`, so `tools/windows-check` can build it alone.
 
 #[cfg(windows)]
 mod command_line;
-mod find;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -13,7 +12,8 @@ mod windows;
 use std::ffi::OsString;
 use std::path::Path;
 
-pub use find::{Install, plugin_folder, user_folder};
+use crate::os::studio::Install;
+
 #[cfg(unix)]
 pub use unix::Process;
 #[cfg(windows)]

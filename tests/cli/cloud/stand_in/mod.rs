@@ -74,6 +74,11 @@ impl Cloud {
         self.state.lock().unwrap()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn socket(&self) -> std::net::SocketAddr {
+        self.url.trim_start_matches("http://").parse().unwrap()
+    }
+
     /// Points a project here, and gives it neither a key nor ids.
     pub fn address(&self, project: Project) -> Project {
         project.env("PERILUNE_OPEN_CLOUD_URL", &self.url)

@@ -10,7 +10,10 @@ const FLATPAK: &str = "org.vinegarhq.Vinegar";
 
 #[derive(Clone)]
 pub struct Install {
+    /// What to start. On Linux that is Vinegar, which then starts Studio.
     pub program: PathBuf,
+    /// Studio's own program.
+    pub executable: PathBuf,
     /// What goes before Studio's own arguments.
     pub leading_arguments: Vec<OsString>,
     /// Where to put files, if Studio cannot see the temporary folder.
@@ -19,12 +22,19 @@ pub struct Install {
 }
 
 impl Install {
-    /// A program, or the folder or macOS application that holds one.
+    /// A program, the folder or macOS application that holds one, or the folder that holds its `Versions`.
     pub fn at(path: &Path) -> Option<Self> {
         let inside = [WINDOWS_PROGRAM, "Contents/MacOS/RobloxStudio", "Contents/MacOS/RobloxStudioBeta"];
-        let program = inside.iter().map(|name| path.join(name)).chain([path.to_owned()]).find(|it| it.is_file())?;
+        let program = inside.iter().map(|name| path.join(name)).chain([path.to_owned()]).find(|it| it.is_file());
+        let program = program.or_else(|| newest_build(&path.join("Versions")))?;
         let is_under_wine = program.file_name().is_some_and(|name| name == "vinegar");
-        Some(Self { program, leading_arguments: Vec::new(), shared_folder: None, is_under_wine })
+        Some(Self {
+            executable: program.clone(),
+            program,
+            leading_arguments: Vec::new(),
+            shared_folder: None,
+            is_under_wine,
+        })
     }
 
     pub fn find() -> Option<Self> {
@@ -35,6 +45,12 @@ impl Install {
                 .find_map(|top| Self::at(&top?.join("Applications/RobloxStudio.app"))),
             _ => vinegar().map(|(install, _)| install),
         }
+    }
+
+    /// The folder that holds `content` and `BuiltInPlugins`.
+    pub fn resources(&self) -> Option<PathBuf> {
+        let folder = self.executable.parent()?;
+        Some(if folder.ends_with("Contents/MacOS") { folder.with_file_name("Resources") } else { folder.to_owned() })
     }
 
     /// An absolute path as Studio must be given it. With a `\\?\` path it silently opens a blank place.
@@ -117,9 +133,9 @@ fn registry(_key: &str, _name: &str) -> Option<PathBuf> {
 /// With Vinegar's data folder. A Vinegar that has not downloaded Studio yet does not count.
 fn vinegar() -> Option<(Install, PathBuf)> {
     let command = |name: &str, data: PathBuf| {
-        newest_build(&data.join("versions"))?;
+        let executable = newest_build(&data.join("versions"))?;
         let install = env::split_paths(&env::var_os("PATH")?).find_map(|folder| Install::at(&folder.join(name)))?;
-        Some((Install { is_under_wine: true, ..install }, data))
+        Some((Install { executable, is_under_wine: true, ..install }, data))
     };
     command("vinegar", user_folder()?.join("vinegar")).or_else(|| {
         let sandbox = env::home_dir()?.join(".var/app").join(FLATPAK);
