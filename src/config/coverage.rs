@@ -2,19 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Globs;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CoverageSettings {
+    /// Whether to measure coverage.
     pub enabled: bool,
+    /// The folder that coverage reports go in.
     pub directory: PathBuf,
+    /// Which coverage reports to make.
     pub reporters: Vec<CoverageReporter>,
+    /// Globs or folders to measure. One that starts with `!` takes files away. By default, every script of the project but tests and packages.
     pub include: Inclusions,
+    /// Globs or folders not to measure.
     pub exclude: Globs,
+    /// The least coverage of all the files together. Below it, the run fails.
     pub thresholds: Thresholds,
+    /// The least coverage of each file on its own. Below it, the run fails.
     pub file_thresholds: Thresholds,
     /// Whether this run is one of several, which are judged once they are merged.
     #[serde(skip)]
@@ -40,7 +48,7 @@ impl Default for CoverageSettings {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum CoverageReporter {
     Text,
@@ -55,8 +63,9 @@ pub enum CoverageReporter {
 }
 
 /// Globs, of which one that starts with `!` takes files away.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>")]
 pub struct Inclusions {
     kept: Option<Globs>,
     dropped: Globs,
@@ -107,12 +116,16 @@ impl Inclusions {
     }
 }
 
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
+    /// The percentage of statements that must run. By default, any will do.
     pub statements: Option<Percent>,
+    /// The percentage of branches that must run. By default, any will do.
     pub branches: Option<Percent>,
+    /// The percentage of functions that must run. By default, any will do.
     pub functions: Option<Percent>,
+    /// The percentage of lines that must run. By default, any will do.
     pub lines: Option<Percent>,
 }
 
@@ -193,8 +206,9 @@ impl Thresholds {
     }
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "f64")]
+#[schemars(extend("minimum" = 0, "maximum" = 100))]
 pub struct Percent(pub f64);
 
 impl TryFrom<f64> for Percent {

@@ -3,14 +3,15 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Globs, Seconds};
 
 /// What jest-roblox-cli means by `auto`.
 pub const AUTO_PARALLEL: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Backend {
     /// The simulator, and an engine for the specs that need one
@@ -31,21 +32,29 @@ impl Backend {
     }
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pins {
+    /// Globs or folders whose specs stay in the simulator, whatever the backend.
     pub sim: Globs,
+    /// Globs or folders whose specs go to an engine, even if they pass in the simulator.
     pub engine: Globs,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Cloud {
+    /// The id of the universe to test in. `PERILUNE_UNIVERSE_ID` outranks it. By default there is none.
     pub universe_id: Option<NonZeroU64>,
+    /// The id of the place to test in. `PERILUNE_PLACE_ID` outranks it. By default there is none.
     pub place_id: Option<NonZeroU64>,
+    /// How the project reaches the place.
     pub upload: Upload,
+    /// How many tasks share a batch of specs, up to 10.
     pub parallel: NonZeroUsize,
+    /// Seconds for one task, up to 300.
     pub timeout: Seconds,
+    /// Further seconds for a task to start, and the limit on each request.
     pub boot_timeout: Seconds,
     /// The universe and the place that flags name, which outrank variables as the file does not.
     #[serde(skip)]
@@ -70,7 +79,7 @@ impl Default for Cloud {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Upload {
     /// A model, which a task lays over the place. The place itself never changes.

@@ -2,26 +2,37 @@
 
 use std::path::PathBuf;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
+use serde_json::{Map, json};
 
 use super::jest_options::OPTIONS;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct JestProject {
+    /// The project's name. By default it has none.
     pub name: Option<String>,
-    /// Its specs lie beneath this path in the tree, such as `ReplicatedStorage/shared`.
+    /// Its specs lie beneath this path in the tree, such as `ReplicatedStorage/shared`. By default, anywhere.
     pub instance: Option<String>,
-    /// Its specs, or their compiled output, lie in this folder.
+    /// Its specs, or their compiled output, lie in this folder. By default, anywhere.
     pub folder: Option<PathBuf>,
+    /// Globs for its source files. A module that one matches becomes a spec.
     pub include: Vec<String>,
+    /// Globs for source files to leave out.
     pub exclude: Vec<String>,
+    /// Regular expressions for its source files. A module that one matches becomes a spec.
     pub include_patterns: Vec<String>,
+    /// Regular expressions for source files to leave out.
     pub exclude_patterns: Vec<String>,
-    /// These three hold files, or paths in the tree.
+    /// Jest's `setupFiles`: Luau or TypeScript files, or paths in the tree.
     pub setup_files: Vec<String>,
+    /// Jest's `setupFilesAfterEnv`: Luau or TypeScript files, or paths in the tree.
     pub setup_files_after_env: Vec<String>,
+    /// Jest's `snapshotSerializers`: Luau or TypeScript files, or paths in the tree.
     pub snapshot_serializers: Vec<String>,
+    /// Jest's options, such as `{ clearMocks = true }`.
+    #[schemars(schema_with = "options_schema")]
     pub options: Options,
 }
 
@@ -45,6 +56,19 @@ impl TryFrom<toml::Table> for Options {
         }
         Ok(Self(options))
     }
+}
+
+fn options_schema(_: &mut SchemaGenerator) -> Schema {
+    let describe = |name: &str| {
+        let kind = match name {
+            "testTimeout" => "number",
+            "snapshotFormat" => "object",
+            _ => "boolean",
+        };
+        let description = format!("Jest's `{name}`. By default it is not set.");
+        (name.to_owned(), json!({ "description": description, "type": kind }))
+    };
+    json_schema!({ "type": "object", "additionalProperties": false, "properties": Map::from_iter(OPTIONS.map(describe)) })
 }
 
 impl JestProject {

@@ -2,15 +2,18 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Settings;
 
 /// Unless it is set, a file has as long as this many of its tests, so that raising `test-timeout` is enough.
 const TESTS_PER_FILE: u32 = 20;
+const LEAST_MEGABYTES: u32 = 32;
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "u32")]
+#[schemars(extend("minimum" = LEAST_MEGABYTES))]
 pub struct Megabytes(pub u32);
 
 impl Megabytes {
@@ -24,7 +27,7 @@ impl Megabytes {
 impl TryFrom<u32> for Megabytes {
     type Error = &'static str;
     fn try_from(count: u32) -> Result<Self, Self::Error> {
-        if count >= 32 { Ok(Self(count)) } else { Err("expected 32 megabytes or more") }
+        if count >= LEAST_MEGABYTES { Ok(Self(count)) } else { Err("expected 32 megabytes or more") }
     }
 }
 

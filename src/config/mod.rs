@@ -27,6 +27,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use coverage::{CoverageReporter, CoverageSettings, Goals, Percent, Thresholds};
@@ -48,22 +49,38 @@ pub use writing::{write_in_place, write_private, write_whole};
 pub const FILE_NAME: &str = "perilune.toml";
 
 /// Every path is absolute once loaded.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = FILE_NAME, description = "perilune's settings. Paths start from the folder of this file.")]
 pub struct Settings {
     #[serde(skip)]
     pub root: PathBuf,
+    /// The Rojo project file. `true` lets perilune choose one, and `false` runs plain Luau with no `game`.
+    #[schemars(extend("default" = true))]
     pub rojo_project: ProjectChoice,
+    /// A `.rbxl` or `.rbxlx` file to load instead of a project. By default the project is loaded.
     pub place: Option<PathBuf>,
+    /// A place file to lay the project over. By default there is none.
     pub base_place: Option<PathBuf>,
+    /// A shell command to run before the tests, such as a compiler. By default there is none.
     pub build: Option<String>,
+    /// The folder of unit specs.
     pub unit_folder: PathBuf,
+    /// The folder of e2e specs, which start in a running game.
     pub e2e_folder: PathBuf,
+    /// Globs or folders whose files are not specs.
     pub exclude: Globs,
+    /// Globs or folders in which to look for specs, besides the unit and e2e folders. By default, everywhere.
     pub roots: Option<Globs>,
+    /// Whether these settings are laid over jest-roblox-cli's config, or the path of that config.
+    #[schemars(extend("default" = true))]
     pub jest_config: Option<sources::JestConfig>,
+    /// Groups of Jest specs, each with its own setup and options.
+    #[schemars(extend("default" = []))]
     pub jest_projects: Vec<JestProject>,
+    /// Type tests, which pass if a file has no type error.
     pub typecheck: typecheck::Typecheck,
+    /// A workspace's packages, and their reports.
     pub workspace: workspace::Options,
     /// Whether this run is one package's part of a workspace's, which writes the report files.
     #[serde(skip)]
@@ -77,37 +94,68 @@ pub struct Settings {
     /// The text of these settings, whichever files they came from, before any flag.
     #[serde(skip)]
     pub as_read: String,
+    /// Globs or folders whose files are each one test.
     pub script_tests: Globs,
+    /// Scripts or commands whose exit code is the verdict of some files.
+    #[schemars(extend("default" = []))]
     pub runners: Vec<Runner>,
+    /// Luau files to run in each world, before its specs load.
     pub setup_files: Vec<PathBuf>,
+    /// `false` runs the project's own Jest or TestEZ instead of perilune's.
     pub builtin_frameworks: bool,
+    /// `Class.Member` names, or globs for the files that use them. Using a member that is not simulated still raises an
+    /// error, but for these the test keeps its verdict instead of needing the engine.
     pub tolerate: Globs,
+    /// How many files run at once. By default, one for each core.
     pub workers: Option<NonZeroUsize>,
+    /// Real seconds for each test, hook, or loading of a file.
     pub test_timeout: Seconds,
+    /// Virtual seconds that each test, hook, or loading of a file may wait.
     pub wait_timeout: Seconds,
+    /// Real seconds for a whole file in the simulator. By default, 20 times `test-timeout`.
     pub file_timeout: Option<Seconds>,
+    /// Real seconds after which the whole run is stopped. By default there is no limit.
     pub run_timeout: Option<Seconds>,
+    /// Megabytes of memory for each spec file.
     pub memory_limit: Megabytes,
+    /// With each spec's name, decides `math.random`, `Random.new()` and GUIDs.
     pub seed: u64,
+    /// The Unix time at which each world's clock starts. By default, noon UTC today.
     pub start_time: Option<i64>,
+    /// When the handlers of a signal run. By default, as the place says.
     pub signal_behavior: Option<SignalBehavior>,
+    /// What `RunService:IsStudio()` answers.
     pub is_studio: bool,
+    /// Remotes to add to the place, under the path of their parent, such as `"ReplicatedStorage.Remotes"`.
+    #[schemars(extend("default" = {}))]
     pub remotes: Remotes,
+    /// `"plugin"` lets specs use what Roblox keeps for plugins, such as `Source`.
     pub security: Security,
+    /// `"fail"` makes an error in a background thread fail its test, in every dialect.
     pub background_errors: BackgroundErrors,
+    /// Exit 0 although some tests need the engine and were not run.
     pub allow_not_run: bool,
+    /// Exit 0 although no test was found.
     pub pass_with_no_tests: bool,
+    /// Where specs run.
     pub backend: Backend,
+    /// The engine that `auto` uses. By default, Studio if it is installed, or else Open Cloud if it is set up.
     pub escalate_to: Option<Backend>,
+    /// `false` sends every e2e spec straight to the engine.
     pub fallback: bool,
+    /// Specs that always run in the simulator, or always in an engine.
     pub pin: Pins,
+    /// Lets the game's code make HTTP requests in a real engine.
     pub allow_http: bool,
+    /// How specs run on Open Cloud.
     pub cloud: Cloud,
+    /// How Studio is found, started and stopped.
     pub studio: Studio,
     #[serde(skip)]
     pub is_fresh: bool,
     #[serde(skip)]
     pub audits: bool,
+    /// Measuring which code the tests run.
     pub coverage: CoverageSettings,
     /// Whether the `CI` variable is set.
     #[serde(skip)]
@@ -120,6 +168,7 @@ pub struct Settings {
     /// Whether every test is skipped, to learn its name.
     #[serde(skip)]
     pub only_lists: bool,
+    /// Formatters and report files.
     pub report: Report,
 }
 

@@ -1,7 +1,9 @@
 //! The `remotes` setting: remotes that a game expects to find, and that its project does not describe.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Value;
 
@@ -25,6 +27,23 @@ impl TryFrom<BTreeMap<String, Value>> for Remotes {
         let mut remotes = Self::default();
         parents.iter().try_for_each(|(parent, declared)| remotes.add(parent, declared))?;
         Ok(remotes)
+    }
+}
+
+impl JsonSchema for Remotes {
+    fn schema_name() -> Cow<'static, str> {
+        "Remotes".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let name = json_schema!({ "description": "The name of a RemoteEvent.", "type": "string" });
+        let classes = json_schema!({
+            "description": "Names, each with its class.",
+            "type": "object",
+            "additionalProperties": { "enum": CLASSES },
+        });
+        let list = json_schema!({ "type": "array", "items": { "anyOf": [name, classes] } });
+        json_schema!({ "type": "object", "additionalProperties": { "anyOf": [name, classes, list] } })
     }
 }
 

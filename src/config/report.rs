@@ -3,21 +3,32 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::normalize;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Report {
+    /// How results are printed. An empty list gives the report for people.
     pub formatters: Vec<Formatter>,
+    /// A file to write JUnit's XML to. By default none is written.
     pub junit: Option<PathBuf>,
+    /// A file to write Jest's result JSON to. By default none is written.
     pub output_file: Option<PathBuf>,
+    /// A file to write all that the tests printed to, as JSON. By default none is written.
     pub game_output: Option<PathBuf>,
+    /// Print no report. Files are still written.
     pub silent: bool,
+    /// List every test, and not only those that did not pass.
     pub verbose: bool,
+    /// How progress is shown while the tests run.
     pub progress: ProgressMode,
+    /// `false` turns colour off. By default it is on at a terminal.
     pub color: Option<bool>,
+    /// `false` leaves the code out of failures.
+    #[schemars(extend("default" = true))]
     pub show_code: Option<bool>,
 }
 
@@ -58,7 +69,7 @@ impl Report {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Formatter {
     Default,
@@ -67,7 +78,7 @@ pub enum Formatter {
     GithubActions,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProgressMode {
     #[default]

@@ -2,23 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{FILE_NAME, Globs, Problem, Seconds, Settings};
 
 /// With neither `script` nor `command`, each file is its own script.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Runner {
+    /// Globs or folders. Each of their files is one test.
     pub files: Globs,
+    /// A Luau script, which is given the file's path. By default, the file itself is run.
     pub script: Option<PathBuf>,
-    /// The game that the script runs in.
+    /// The game that the script runs in. By default there is none.
     pub place: Option<PathBuf>,
-    /// A program and its arguments.
+    /// A program and its arguments, with no shell. `{file}` is the file's path, which otherwise comes last. By default
+    /// a script is run instead.
     pub command: Option<Vec<String>>,
-    /// Whether one process is given all the files.
+    /// Whether one process is given all the files, which then share its verdict.
     #[serde(default)]
     pub together: bool,
+    /// Real seconds, after which the runner is ended and fails. By default, `test-timeout`.
     pub timeout: Option<Seconds>,
 }
 

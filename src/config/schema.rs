@@ -1,123 +1,56 @@
-//! The JSON Schema of `perilune.toml`, found by asking the settings' own types what they would read.
+//! The JSON Schema of `perilune.toml`, which gives editors completion and hover text.
+//!
+//! It is derived from the settings' own types. A field's doc comment is its description, so it is written for users,
+//! and says what happens "by default" if there is no default value to show.
 
-use std::fmt;
+use schemars::Schema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde_json::Value;
 
-use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
-use serde::{Deserialize, forward_to_deserialize_any};
-use serde_json::{Map, Value, json};
-
-use super::{FILE_NAME, Settings};
+use super::Settings;
 
 pub fn schema() -> String {
-    let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": FILE_NAME });
-    if let (Some(schema), Value::Object(mut rest)) = (schema.as_object_mut(), describe(&[])) {
-        schema.append(&mut rest);
-    }
-    format!("{schema:#}\n")
+    let generator = SchemaSettings::draft07()
+        .with(|options| options.inline_subschemas = true)
+        .with_transform(RecursiveTransform(remove_nulls))
+        .with_transform(RecursiveTransform(remove_traces_of_rust))
+        .into_generator();
+    format!("{:#}\n", generator.into_root_schema_for::<Settings>().to_value())
 }
 
-/// The step into a list's items.
-const INSIDE: &str = "*";
-
-fn describe(path: &[&'static str]) -> Value {
-    let below = |step| describe(&[path, &[step]].concat());
-    match Settings::deserialize(Probe(path)).err() {
-        Some(Shape::Struct(fields)) => {
-            let properties: Map<_, _> = fields.iter().map(|&field| (field.to_owned(), below(field))).collect();
-            json!({ "type": "object", "additionalProperties": false, "properties": properties })
+/// TOML has no null: an optional setting is left out instead.
+fn remove_nulls(schema: &mut Schema) {
+    if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {
+        choices.retain(|choice| choice["type"] != "null");
+        if let [Value::Object(only)] = &mut choices[..] {
+            let only = std::mem::take(only);
+            schema.remove("anyOf");
+            for (key, value) in only {
+                schema.ensure_object().entry(key).or_insert(value);
+            }
         }
-        Some(Shape::List) => json!({ "type": "array", "items": below(INSIDE) }),
-        Some(Shape::Choice(names)) => json!({ "enum": names }),
-        Some(Shape::Plain(kind)) => json!({ "type": kind }),
-        Some(Shape::Unknown) | None => json!({}),
     }
-}
-
-/// What a type asked for. It travels as the error, so that no value has to be made up.
-#[derive(Debug, thiserror::Error)]
-#[error("{self:?}")]
-enum Shape {
-    Struct(&'static [&'static str]),
-    Choice(&'static [&'static str]),
-    List,
-    Plain(&'static str),
-    Unknown,
-}
-
-impl de::Error for Shape {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self::Unknown
-    }
-}
-
-/// Leads a type down a path of keys, and stops at its end.
-struct Probe<'a>(&'a [&'static str]);
-
-macro_rules! plain {
-    ($kind:literal: $($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Shape> {
-            Err(Shape::Plain($kind))
+    if let Some(Value::Array(types)) = schema.get_mut("type") {
+        types.retain(|name| name != "null");
+        if let [only] = &types[..] {
+            let only = only.clone();
+            schema.insert("type".into(), only);
         }
-    )*};
-}
-
-impl<'de> de::Deserializer<'de> for Probe<'_> {
-    type Error = Shape;
-
-    plain!("boolean": deserialize_bool);
-    plain!("integer": deserialize_i32 deserialize_i64 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
-    plain!("number": deserialize_f32 deserialize_f64);
-    plain!("string": deserialize_str deserialize_string);
-    plain!("object": deserialize_map);
-    forward_to_deserialize_any!(i8 i16 char bytes byte_buf unit unit_struct newtype_struct tuple tuple_struct identifier ignored_any);
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Shape> {
-        Err(Shape::Unknown)
     }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Shape> {
-        visitor.visit_some(self)
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
     }
-
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Shape> {
-        if self.0.is_empty() { Err(Shape::List) } else { visitor.visit_seq(self) }
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Shape> {
-        if self.0.is_empty() { Err(Shape::Struct(fields)) } else { visitor.visit_map(self) }
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &str,
-        names: &'static [&'static str],
-        _: V,
-    ) -> Result<V::Value, Shape> {
-        Err(Shape::Choice(names))
+    // A table's default is only that of each of its keys.
+    if schema.get("default").is_some_and(Value::is_null) || schema.get("properties").is_some() {
+        schema.remove("default");
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Probe<'_> {
-    type Error = Shape;
-
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Shape> {
-        de::MapAccess::next_value_seed(self, seed).map(Some)
-    }
-}
-
-impl<'de> de::MapAccess<'de> for Probe<'_> {
-    type Error = Shape;
-
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Shape> {
-        seed.deserialize(self.0[0].into_deserializer()).map(Some)
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Shape> {
-        seed.deserialize(Probe(&self.0[1..]))
+/// Formats such as `uint64`, which validators do not know, and the line breaks of doc comments.
+fn remove_traces_of_rust(schema: &mut Schema) {
+    schema.remove("format");
+    if let Some(Value::String(description)) = schema.get_mut("description") {
+        *description = description.replace('\n', " ");
     }
 }

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::foreign::{self, Reader, Translation};
 use super::{FILE_NAME, Problem, Settings, normalize, parse_toml, read_text};
 
 /// Whether a `perilune.toml` is laid over jest-roblox-cli's config, and over which.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected the path of a jest.config, or true or false")]
 pub enum JestConfig {
     IsRead(bool),

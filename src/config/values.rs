@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use serde::{Deserialize, Deserializer, de};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, JsonSchema)]
+#[schemars(with = "serde_json::Value", extend("type" = ["string", "boolean"]))]
 pub enum ProjectChoice {
     Automatic,
     /// Plain Luau, with no `game`.
@@ -25,8 +27,9 @@ impl<'de> Deserialize<'de> for ProjectChoice {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
+#[schemars(extend("exclusiveMinimum" = 0))]
 pub struct Seconds(pub Duration);
 
 impl TryFrom<f64> for Seconds {
@@ -37,9 +40,16 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
+impl Serialize for Seconds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.as_secs_f64().serialize(serializer)
+    }
+}
+
 /// Patterns for paths from the project's root. One that names a folder covers all beneath it.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>")]
 pub struct Globs {
     set: GlobSet,
     /// As they were written. Each is two globs of the set: itself, and all beneath it.
@@ -59,6 +69,12 @@ impl TryFrom<Vec<String>> for Globs {
             plain_paths.extend((!pattern.contains(['*', '?', '[', '{'])).then(|| pattern.into()));
         }
         Ok(Self { set: set.build()?, patterns, plain_paths })
+    }
+}
+
+impl Serialize for Globs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.patterns.serialize(serializer)
     }
 }
 
@@ -95,7 +111,7 @@ fn leads_round_to(root: &Path, path: &Path, file: &Path) -> bool {
     (path.is_absolute() || path.iter().any(|part| part == "..")) && file.starts_with(super::normalize(root, path))
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum SignalBehavior {
     #[serde(alias = "Immediate")]
@@ -104,7 +120,7 @@ pub enum SignalBehavior {
     Deferred,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Security {
     Game,
@@ -112,7 +128,7 @@ pub enum Security {
 }
 
 /// What an error in a thread that a test started does, in dialects whose own runner ignores it.
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum BackgroundErrors {
     Warn,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -17,14 +18,16 @@ const PNPM: &str = "pnpm-workspace.yaml";
 const PESDE: &str = "pesde.toml";
 
 /// The `[workspace]` settings.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Options {
-    /// Globs for folders. One that starts with `!` takes folders away.
+    /// Globs for the packages' folders. One that starts with `!` takes folders away.
     packages: Vec<String>,
-    /// Whether each package also gets such a report of its own.
+    /// Whether each package also gets a JUnit report of its own.
     pub junit: bool,
+    /// Whether each package also gets a file of Jest's result JSON.
     pub output_file: bool,
+    /// Whether each package also gets a file of what its tests printed.
     pub game_output: bool,
 }
 

@@ -69,6 +69,34 @@ fn the_types_name_every_member_of_the_library() {
     }
 }
 
+/// Checks each setting of a table, and gives those that have a default value.
+fn defaults_in(table: &serde_json::Value) -> toml::Table {
+    let mut defaults = toml::Table::new();
+    for (name, setting) in table["properties"].as_object().unwrap() {
+        let description = setting["description"].as_str().unwrap_or_else(|| panic!("{name} needs a doc comment"));
+        if setting["items"].get("properties").is_some() {
+            defaults_in(&setting["items"]);
+        }
+        if setting.get("properties").is_some() {
+            defaults.insert(name.clone(), defaults_in(setting).into());
+        } else if let Some(default) = setting.get("default") {
+            defaults.insert(name.clone(), toml::Value::try_from(default).unwrap());
+        } else {
+            let is_required = table["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
+            assert!(is_required || description.contains("By default"), "say what {name} is \"By default\"");
+        }
+    }
+    defaults
+}
+
+#[test]
+fn the_schema_describes_every_setting_and_its_defaults_can_be_used() {
+    let schema = Project::empty().run_in("", &["schema"]).exits(0).lacks("null").text;
+    let defaults = defaults_in(&serde_json::from_str(&schema).unwrap());
+    assert_eq!(defaults["cloud"]["timeout"].as_float(), Some(300.0));
+    Project::with_test("").settings(&defaults.to_string()).test(&[]).passes(1);
+}
+
 #[test]
 fn the_schema_is_up_to_date() {
     let schema = Project::empty().run_in("", &["schema"]).exits(0).has("\"test-timeout\"").lacks("\"notes\"").text;
