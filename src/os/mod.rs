@@ -1,8 +1,7 @@
 //! What the standard library leaves to each operating system.
 
 mod cores;
-#[cfg(windows)]
-mod job;
+mod process_tree;
 mod program;
 mod shell;
 mod start;
@@ -10,8 +9,7 @@ pub mod studio;
 mod tls;
 
 pub use cores::{core_count, spawn_on_another_core};
-#[cfg(windows)]
-pub use job::Job;
+pub use process_tree::ProcessTree;
 pub use program::{find_program, search_path};
 pub use shell::in_shell;
 pub use start::prepare_process;

@@ -90,3 +90,23 @@ fn what_a_runner_started_ends_when_perilune_is_killed() {
     perilune.kill().and_then(|()| perilune.wait()).unwrap();
     assert_ends(grandchild);
 }
+
+#[test]
+fn what_a_spec_started_ends_when_perilune_is_killed() {
+    // The second child has exited by then, and has left its own behind.
+    for (argument, afterwards) in [("stay", ""), ("leave", "process.exec(perilune, { 'run', 'grandchild.luau' })")] {
+        let (project, grandchildren) =
+            spec(&format!("process.exec(perilune, {{ 'run', 'child.luau', '{argument}' }}) {afterwards}"));
+        let mut perilune = project.command("", &["test"]).stdout(Stdio::null()).spawn().unwrap();
+        let started = Vec::from_iter((0..if afterwards.is_empty() { 1 } else { 2 }).map(|_| grandchildren.next()));
+        perilune.kill().and_then(|()| perilune.wait()).unwrap();
+        started.into_iter().for_each(assert_ends);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_runner_that_stops_its_whole_group_is_still_ended() {
+    let settings = "[[runners]]\nfiles = ['a.txt']\ncommand = ['sh', '-c', 'kill -s STOP 0']\ntimeout = 0.2";
+    Project::empty().file("a.txt", "").settings(settings).test(&[]).fails_with("0.2 seconds");
+}

@@ -1,7 +1,5 @@
 //! Running another program for a verdict, until it ends or the run does.
 
-mod family;
-
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
@@ -10,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::cancellation::Cancellation;
 use crate::config::cloud::KEY_VARIABLES;
-use family::Family;
+use crate::os::ProcessTree;
 
 const LONGEST_GLANCE: Duration = Duration::from_millis(20);
 /// How long output may go on arriving after the program has ended, from a process that escaped it.
@@ -29,7 +27,11 @@ pub fn execute(
         command.env_remove(name);
     }
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let mut family = Family::spawn(command)?;
+    let tree = ProcessTree::prepare(&mut command)?;
+    let mut child = command.spawn()?;
+    // It holds the writing ends of the pipe, which would otherwise never close.
+    drop(command);
+    tree.adopt(child.id())?;
     let (output, (closed, on_closed)) = (Arc::new(Mutex::new(VecDeque::new())), mpsc::channel::<()>());
     let tail = output.clone();
     std::thread::spawn(move || {
@@ -43,13 +45,16 @@ pub fn execute(
     });
     let started = Instant::now();
     let status = loop {
-        let status = family.child.try_wait()?;
+        let status = child.try_wait()?;
         let glance = (started.elapsed() / 16).clamp(Duration::from_micros(200), LONGEST_GLANCE);
         if status.is_some() || started.elapsed() >= limit || !cancellation.sleep(glance) {
             break status;
         }
     };
-    drop(family);
+    tree.end();
+    // It may have left the tree.
+    _ = child.kill();
+    _ = child.wait();
     _ = on_closed.recv_timeout(LAST_WORDS);
     let output = std::mem::take(&mut *output.lock().unwrap_or_else(PoisonError::into_inner));
     Ok((status, output.into()))

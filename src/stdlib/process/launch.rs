@@ -5,26 +5,28 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::{env, io};
 
 use tokio::process::{Child, Command};
 
-use super::group::Group;
 use crate::engine::Scope;
-use crate::os::in_shell;
+use crate::os::{ProcessTree, in_shell};
 use crate::stdlib::binding::{Options, OsText, explain};
 use crate::stdlib::fs::note_fixture;
 use crate::stdlib::host;
-use crate::stdlib::io::{Io, Mailbox, Opened};
+use crate::stdlib::io::{Io, Mailbox, Opened, Resource};
 use crate::vm::{Kind, Lua, Result, fail};
 
 const DEFAULT_SHELL: &str = if cfg!(windows) { "powershell" } else { "/bin/sh" };
+/// Windows counts a process, and the console host that it was given, for a moment after it has exited.
+const TIME_TO_LEAVE: Duration = Duration::from_millis(if cfg!(windows) { 250 } else { 0 });
 
 pub struct Launched {
     pub child: Child,
     pub program: String,
     /// Only a spec's child has one.
-    group: Option<(Group, Opened)>,
+    tree: Option<(ProcessTree, Opened)>,
     mailbox: Rc<Mailbox>,
 }
 
@@ -37,38 +39,62 @@ impl Launched {
         let is_spec = host::script(scope).is_none();
         if is_spec {
             env::vars_os().filter(|(name, _)| super::is_key(name)).for_each(|(name, _)| _ = command.env_remove(name));
-            Group::lead(&mut command);
         }
         set_surroundings(scope, &mut command, options)?;
         note_named_files(scope, command.as_std());
         // A script's children may outlive it, as under Lune.
         command.stdin(input).stdout(output).stderr(error).kill_on_drop(is_spec);
         let io = Io::of(scope)?;
-        let child = io.enter(|| command.spawn()).map_err(explain(format_args!("run {shown}")))?;
-        let group = child.id().filter(|_| is_spec).map(Group::of).transpose();
-        let group = group.map_err(explain(format_args!("run {shown}")))?;
-        let group = group.map(|group| (group, Opened::from(scope, format!("a process that {shown} started"))));
-        Ok(Self { child, program: shown, group, mailbox: io.mailbox.clone() })
+        let spawn = || {
+            let tree = is_spec.then(|| ProcessTree::prepare(command.as_std_mut())).transpose()?;
+            let child = command.spawn()?;
+            if let Some((tree, id)) = tree.as_ref().zip(child.id()) {
+                tree.adopt(id)?;
+            }
+            io::Result::Ok((child, tree))
+        };
+        let (child, tree) = io.enter(spawn).map_err(explain(format_args!("run {shown}")))?;
+        let tree = tree.map(|tree| (tree, Opened::from(scope, format!("a process that {shown} started"))));
+        Ok(Self { child, program: shown, tree, mailbox: io.mailbox.clone() })
     }
 
     pub fn kill(&mut self) {
-        self.group.take();
+        self.tree.take();
         _ = self.child.start_kill();
     }
 
     /// Gives the exit code, or the number of the signal that ended the child.
     pub async fn wait(&mut self) -> io::Result<i32> {
         let status = self.child.wait().await?;
-        if let Some((group, opened)) = self.group.take()
-            && group.has_survivors().await
+        if let Some((tree, opened)) = self.tree.take()
+            && has_survivors(&tree).await
         {
-            self.mailbox.post(|scope| opened.keep(scope, Arc::new(group)));
+            self.mailbox.post(|scope| opened.keep(scope, Arc::new(tree)));
         }
         #[cfg(unix)]
         let code = status.code().or(std::os::unix::process::ExitStatusExt::signal(&status));
         #[cfg(not(unix))]
         let code = status.code();
         Ok(code.unwrap_or(1))
+    }
+}
+
+/// For when the child itself has exited.
+async fn has_survivors(tree: &ProcessTree) -> bool {
+    let began = Instant::now();
+    while tree.is_running() && began.elapsed() < TIME_TO_LEAVE {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    tree.is_running()
+}
+
+impl Resource for ProcessTree {
+    fn is_open(&self) -> bool {
+        self.is_running()
+    }
+
+    fn end(&self) {
+        ProcessTree::end(self);
     }
 }
 

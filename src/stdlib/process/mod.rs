@@ -2,7 +2,6 @@
 
 mod child;
 mod exec;
-mod group;
 mod launch;
 
 use std::env;

@@ -1,10 +1,16 @@
-//! Checks `src/lanes/studio/system` on Windows, or under Wine. Copies of this program play Studio.
+//! Checks how Studio is found, hidden and ended on Windows, or under Wine. Copies of this program play Studio.
 //!
-//! It writes to the current user's registry, so `scripts/check-windows` gives it a Wine prefix of its own.
+//! It writes to the current user's registry and credentials, so `scripts/check-windows` gives it a Wine prefix of its own.
 
+mod cookie;
 mod fake;
-#[path = "../../../src/os/job.rs"]
-pub mod os;
+#[path = "../../../src/os"]
+pub mod os {
+    mod process_tree;
+    pub mod studio;
+
+    pub use process_tree::ProcessTree;
+}
 #[path = "../../../src/lanes/studio/system/mod.rs"]
 pub mod system;
 
@@ -14,7 +20,8 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
-use system::{Install, Launch, Process};
+use os::studio::{Install, plugin_folder, user_folder};
+use system::{Launch, Process};
 use winreg::RegKey;
 use winreg::enums::HKEY_CURRENT_USER;
 
@@ -29,6 +36,7 @@ fn main() {
         }
         Some(role) => fake::play(role, arguments[1].as_ref(), &arguments[2..]),
         None => {
+            cookie::is_found_in_each_store();
             finds_studio();
             hides_and_ends_studio();
         }
@@ -36,7 +44,7 @@ fn main() {
 }
 
 fn data() -> PathBuf {
-    system::user_folder().unwrap()
+    user_folder().unwrap()
 }
 
 fn add_build(root: &Path, version: &str, program: &str, age: u64) -> PathBuf {
@@ -74,7 +82,7 @@ fn finds_studio() {
     assert_eq!(found(), Some(newer));
     register(r"Software\Roblox\RobloxStudio", "ContentFolder", &older.with_file_name("content"));
     assert_eq!(found(), Some(older));
-    assert_eq!(system::plugin_folder(), Some(data().join(r"Roblox\Plugins")));
+    assert_eq!(plugin_folder(), Some(data().join(r"Roblox\Plugins")));
     println!("ok: finds Studio");
 }
 

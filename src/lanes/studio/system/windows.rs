@@ -1,5 +1,4 @@
-//! Studio's processes on Windows: on a private desktop, which the standard library cannot ask for,
-//! and in a job that Windows ends if perilune dies.
+//! Starting Studio on Windows. It is hidden on a private desktop, which the standard library cannot ask for.
 #![expect(unsafe_code, reason = "these Windows calls have no safe binding")]
 
 use std::io;
@@ -12,7 +11,7 @@ use windows_sys::Win32::System::Threading as threading;
 
 use super::Launch;
 use super::command_line::{self, wide};
-use crate::os::Job;
+use crate::os::ProcessTree;
 
 struct Desktop(HDESK);
 
@@ -24,7 +23,7 @@ impl Drop for Desktop {
 }
 
 pub struct Process {
-    job: Job,
+    tree: ProcessTree,
     _desktop: Option<Desktop>,
 }
 
@@ -45,7 +44,8 @@ impl Process {
         };
         let (mut line, environment) = (command_line::arguments(launch), command_line::environment(launch));
         // Detached, it has none of our console.
-        let flags = Job::CREATION_FLAGS | threading::DETACHED_PROCESS | threading::CREATE_UNICODE_ENVIRONMENT;
+        let flags = ProcessTree::CREATION_FLAGS | threading::DETACHED_PROCESS | threading::CREATE_UNICODE_ENVIRONMENT;
+        let tree = ProcessTree::empty()?;
         let mut started = threading::PROCESS_INFORMATION::default();
         // SAFETY: every string ends in a zero and outlives the call, and the two handles are new.
         let _handles = unsafe {
@@ -56,11 +56,12 @@ impl Process {
             }
             [started.hProcess, started.hThread].map(|it| OwnedHandle::from_raw_handle(it))
         };
-        Ok(Self { job: Job::adopt(started.dwProcessId)?, _desktop: desktop })
+        tree.adopt(started.dwProcessId)?;
+        Ok(Self { tree, _desktop: desktop })
     }
 
-    /// A Studio that has updated itself hands over to another process, so all those of the job count.
+    /// A Studio that has updated itself hands over to another process, so all those of the tree count.
     pub fn has_exited(&mut self) -> bool {
-        !self.job.has_members()
+        !self.tree.is_running()
     }
 }
