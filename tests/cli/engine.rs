@@ -1,12 +1,20 @@
 //! Most of the engine's behaviour is specified in Luau, in `tests/engine`.
 
+use std::fs;
+
 use crate::support::Project;
 
 #[test]
 fn engine_specs_pass_in_both_signal_modes() {
     let project = Project::copy_of("tests/engine");
+    // Counted in the source, so that no spec can drop out of the run unseen.
+    let declaration = regex::Regex::new(r"(?m)^\t(\[.+\]|\w+) = function").unwrap();
+    let files = ignore::Walk::new(project.path("tests")).flatten().filter(|entry| entry.path().is_file());
+    let sources = files.filter(|file| file.file_name() != "Support.luau").map(|file| fs::read_to_string(file.path()));
+    let declared: usize = sources.map(|source| declaration.find_iter(&source.unwrap()).count()).sum();
+    assert!(declared >= 202, "only {declared} tests are declared");
     for mode in ["immediate", "deferred"] {
-        project.test(&["--signal-behavior", mode]).exits(0).lacks("WARN").lacks("skipped");
+        project.test(&["--signal-behavior", mode]).passes(declared).lacks("WARN").lacks("skipped");
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use crate::support::{Project, Run};
 
 /// Installs once for each lock file, where later runs find it.
 fn installed_project() -> Project {
     static INSTALLING: Mutex<()> = Mutex::new(());
-    let _turn = INSTALLING.lock().unwrap();
+    let _turn = INSTALLING.lock().unwrap_or_else(PoisonError::into_inner);
     let project = Project::copy_of("tests/real-jest");
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("real-jest");
     let lock = project.read("package-lock.json");
@@ -58,6 +58,7 @@ fn verdicts(run: &Run) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "needs npm, so .ci/run runs it"]
 fn the_real_jest_gives_the_same_verdicts_and_accepts_our_snapshots() {
     let project = installed_project();
     let ours = project.test(&["--verbose"]).has("snapshots: 34 written");

@@ -8,7 +8,23 @@ const OUT_OF_MEMORY: &str = "ran out of the file's 32 MB of memory (memory-limit
 
 fn run(project: Project, settings: &str) -> Run {
     let project = project.file("src/b.spec.luau", "return { b = function() end }").settings(settings);
-    project.run_after("ulimit -v 4000000", &["test", "--workers", "1"])
+    let attempt = || project.run_after("ulimit -v 4000000", &["test", "--workers", "1", "--junit", "junit.xml"]);
+    for _ in 0..4 {
+        let run = attempt();
+        if !neighbour_stalled(&project) {
+            return run;
+        }
+    }
+    attempt()
+}
+
+/// Whether the healthy file failed after it had really used up a short limit, as it can on a busy machine. One that
+/// was stopped any sooner was stopped by a fault of ours, and gets no second try.
+fn neighbour_stalled(project: &Project) -> bool {
+    let report = std::fs::read_to_string(project.path("junit.xml")).unwrap_or_default();
+    let failed =
+        regex::Regex::new(r#"file="src/b.spec.luau".* time="([\d.]+)">\s*<failure message="timed out"#).unwrap();
+    failed.captures(&report).is_some_and(|found| found[1].parse::<f64>().unwrap() >= 0.3)
 }
 
 #[track_caller]

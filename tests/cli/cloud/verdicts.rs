@@ -103,6 +103,7 @@ fn a_late_error_that_the_simulator_saw_is_waited_for() {
 }
 
 #[test]
+#[ignore = "needs npm, so .ci/run runs it"]
 fn a_projects_own_frameworks_agree() {
     agree(crate::real_jest::with_own_frameworks(), 1, crate::real_jest::OWN_FRAMEWORKS_SUMMARY);
 }

@@ -39,6 +39,11 @@ pub fn wait_until(what: &str, condition: impl Fn() -> bool) {
 }
 
 pub fn is_running(process: &str) -> bool {
+    // Linux need not have `ps`. A process's state follows its name, which is in brackets.
+    if cfg!(target_os = "linux") {
+        let facts = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+        return facts.rsplit_once(") ").is_some_and(|(_, rest)| !rest.starts_with('Z'));
+    }
     let state = Command::new("ps").args(["-o", "stat=", "-p", process]).output().unwrap().stdout;
     state.trim_ascii().first().is_some_and(|&letter| letter != b'Z')
 }

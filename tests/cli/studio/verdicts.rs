@@ -36,6 +36,7 @@ fn every_dialect_agrees_with_the_simulator() {
 }
 
 #[test]
+#[ignore = "needs npm, so .ci/run runs it"]
 fn a_projects_own_frameworks_agree() {
     agree(with_own_frameworks, OWN_FRAMEWORKS_SUMMARY);
 }

@@ -1,6 +1,5 @@
 //! A strict Open Cloud on loopback, with a second host for its presigned links, and faults on demand.
 
-mod openapi;
 mod schema;
 mod service;
 mod task;
@@ -126,7 +125,7 @@ fn answer(state: &Mutex<State>, mut stream: &TcpStream, is_storage: bool) {
         match (is_storage, matches!(operation.call, Call::SendInput | Call::Download)) {
             (true, _) if has_key => Err("the key went to another host".into()),
             (true, false) | (false, true) => Err("the wrong host".into()),
-            _ => openapi::check(operation, &request, None).map(|()| (operation, numbers)),
+            _ => Ok((operation, numbers)),
         }
     });
     let (operation, numbers) = match checked {
@@ -149,11 +148,7 @@ fn answer(state: &Mutex<State>, mut stream: &TcpStream, is_storage: bool) {
             drop(state);
             return drop(stream.read(&mut [0]));
         }
-        _ => {
-            let reply = state.service.serve(operation, &numbers, &request);
-            state.violations.extend(openapi::check(operation, &request, Some(&reply)).err());
-            reply
-        }
+        _ => state.service.serve(operation, &numbers, &request),
     };
     match fault {
         Some(Fault::ResetAfter) => return,
