@@ -9,11 +9,11 @@ pub mod cli;
 pub use lanes::sim::stand_in;
 pub use vm::Allocator;
 
+mod run;
+
 mod coverage;
 
 mod report;
-
-mod run;
 
 mod lanes;
 

@@ -1,29 +1,14 @@
-//! Commands, flags and exit codes.
+//! The command line: from arguments to an exit code.
+//!
+//! This file parses the arguments and calls one of the `commands`, which are built from shared groups of `flags`.
+//! A command that cannot start gives a `Problem`, which is printed here with its hint. `outputs` removes the reports
+//! of an earlier run first, so that CI never shows an old pass.
 
-mod completions;
-mod coverage;
-mod doctor;
-mod engine;
+mod commands;
 mod exit;
-mod game;
-mod in_place;
-mod init;
+mod flags;
 mod interrupt;
-mod jest_flags;
-mod list;
-mod mark;
-mod needs_engine;
 mod outputs;
-mod play;
-mod plugin;
-mod repl;
-mod reporting;
-mod review;
-mod run;
-mod selection;
-mod test;
-mod watch;
-mod workspace;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -34,7 +19,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::config::Problem;
 use crate::deep_stack;
 use crate::report::{color_choice, plain_text};
+use commands::{completions, doctor, init, list, mark, merge_coverage, play, plugin, repl, run, test};
 use exit::Exit;
+use flags::test::TestFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +46,7 @@ struct Cli {
 enum Command {
     /// Run the project's specs
     #[command(after_help = test::EXAMPLES)]
-    Test(Box<test::Test>),
+    Test(Box<TestFlags>),
     /// Name the project's tests. Specs are loaded, but no test or hook runs
     List(Box<list::List>),
     /// Boot the game, let players join, and list what goes wrong. It needs no specs
@@ -69,11 +56,11 @@ enum Command {
     /// Run Luau as it is typed
     Repl(repl::Repl),
     /// Run the specs in both the simulator and a real engine, and list where they disagree
-    Audit(Box<test::Test>),
+    Audit(Box<TestFlags>),
     /// Mark an experience as one for tests, whose data stores specs may change
     MarkTestUniverse(mark::Mark),
     /// Add up the coverage of several runs, then report it and apply the thresholds
-    MergeCoverage(coverage::MergeCoverage),
+    MergeCoverage(merge_coverage::MergeCoverage),
     /// Show what a run would use, with a fix for each problem
     Doctor(doctor::Doctor),
     /// Manage the plugin for a Studio that is already open
@@ -106,7 +93,7 @@ pub fn main() -> ! {
 
 fn run_command() -> i32 {
     color_choice().write_global();
-    let arguments = jest_flags::join_optional_values(std::env::args_os());
+    let arguments = flags::jest::join_optional_values(std::env::args_os());
     match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run().unwrap_or_else(|problem| refuse(&problem) as i32),
         Err(error) => {
@@ -126,11 +113,11 @@ fn remove_old_reports(arguments: &[OsString]) {
     let flags_before = arguments.iter().skip(1).take_while(|it| it.as_encoded_bytes().starts_with(b"-")).count();
     let ([_, command, flags @ ..], Ok(current)) = (&arguments[flags_before..], current_folder()) else { return };
     if (command == "test" || command == "audit")
-        && let Some(test) = outputs::readable_flags::<test::Test>(flags)
+        && let Some(flags) = outputs::readable_flags::<TestFlags>(flags)
     {
-        test.remove_old_reports(&current);
+        test::remove_old_reports(&flags, &current);
     } else if command == "merge-coverage"
-        && let Some(merge) = outputs::readable_flags::<coverage::MergeCoverage>(flags)
+        && let Some(merge) = outputs::readable_flags::<merge_coverage::MergeCoverage>(flags)
     {
         _ = merge.start(&current);
     }
@@ -139,12 +126,12 @@ fn remove_old_reports(arguments: &[OsString]) {
 impl Command {
     fn run(self) -> Result<i32, Problem> {
         let exit = match self {
-            Self::Test(test) => test.run()?,
+            Self::Test(flags) => test::run(&flags)?,
             Self::List(list) => list.run()?,
             Self::Play(play) => play.run()?,
             Self::Run(run) => return run.run(),
             Self::Repl(repl) => repl.run()?,
-            Self::Audit(test) => test.audit()?,
+            Self::Audit(flags) => test::audit(*flags)?,
             Self::MarkTestUniverse(mark) => mark.run()?,
             Self::MergeCoverage(merge) => merge.run()?,
             Self::Doctor(doctor) => doctor.run()?,

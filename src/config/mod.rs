@@ -12,6 +12,7 @@ mod problem;
 mod remotes;
 mod report;
 mod root;
+mod run_options;
 mod runner;
 mod schema;
 mod sources;
@@ -39,14 +40,17 @@ pub use problem::{Problem, decode_text, listed, parse_toml, read_text};
 pub use remotes::Remotes;
 pub use report::{FileFormat, Formatter, ProgressMode, Report};
 pub use root::{PACKAGE_FOLDERS, find_root, normalize, paths_in, relative};
+pub use run_options::RunOptions;
 pub use runner::Runner;
 pub use schema::schema;
+pub use sources::Source;
 pub use studio::{DataModel, Shutdown, Studio};
 pub use values::{BackgroundErrors, Globs, ProjectChoice, Seconds, Security, SignalBehavior};
 pub use walking::{own_files, walk_fault};
 pub use writing::{write_in_place, write_private, write_whole};
 
 pub const FILE_NAME: &str = "perilune.toml";
+pub const NEEDS_ENGINE_FILE: &str = "needs-engine.txt";
 
 /// Every path is absolute once loaded.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -55,6 +59,10 @@ pub const FILE_NAME: &str = "perilune.toml";
 pub struct Settings {
     #[serde(skip)]
     pub root: PathBuf,
+    #[serde(skip)]
+    pub source: Source,
+    #[serde(skip)]
+    pub run: RunOptions,
     /// The Rojo project file. `true` lets perilune choose one, and `false` runs plain Luau with no `game`.
     #[schemars(extend("default" = true))]
     pub rojo_project: ProjectChoice,
@@ -82,18 +90,6 @@ pub struct Settings {
     pub typecheck: typecheck::Typecheck,
     /// A workspace's packages, and their reports.
     pub workspace: workspace::Options,
-    /// Whether this run is one package's part of a workspace's, which writes the report files.
-    #[serde(skip)]
-    pub is_package: bool,
-    /// Other runners' files that these settings were read from.
-    #[serde(skip)]
-    pub files: Vec<PathBuf>,
-    /// What the user should know of how these settings were read.
-    #[serde(skip)]
-    pub notes: Vec<String>,
-    /// The text of these settings, whichever files they came from, before any flag.
-    #[serde(skip)]
-    pub as_read: String,
     /// Globs or folders whose files are each one test.
     pub script_tests: Globs,
     /// Scripts or commands whose exit code is the verdict of some files.
@@ -151,23 +147,8 @@ pub struct Settings {
     pub cloud: Cloud,
     /// How Studio is found, started and stopped.
     pub studio: Studio,
-    #[serde(skip)]
-    pub is_fresh: bool,
-    #[serde(skip)]
-    pub audits: bool,
     /// Measuring which code the tests run.
     pub coverage: CoverageSettings,
-    /// Whether the `CI` variable is set.
-    #[serde(skip)]
-    pub ci: bool,
-    #[serde(skip)]
-    pub updates_snapshots: bool,
-    /// If there is one, only the tests that it matches run.
-    #[serde(skip)]
-    pub test_names: Option<Pattern>,
-    /// Whether every test is skipped, to learn its name.
-    #[serde(skip)]
-    pub only_lists: bool,
     /// Formatters and report files.
     pub report: Report,
 }
@@ -176,6 +157,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             root: PathBuf::new(),
+            source: Source::default(),
+            run: RunOptions::default(),
             rojo_project: ProjectChoice::Automatic,
             place: None,
             base_place: None,
@@ -188,10 +171,6 @@ impl Default for Settings {
             jest_projects: Vec::new(),
             typecheck: typecheck::Typecheck::default(),
             workspace: workspace::Options::default(),
-            is_package: false,
-            files: Vec::new(),
-            notes: Vec::new(),
-            as_read: String::new(),
             script_tests: Globs::default(),
             runners: Vec::new(),
             setup_files: Vec::new(),
@@ -219,13 +198,7 @@ impl Default for Settings {
             allow_http: false,
             cloud: Cloud::default(),
             studio: Studio::default(),
-            is_fresh: false,
-            audits: false,
             coverage: CoverageSettings::default(),
-            ci: false,
-            updates_snapshots: false,
-            test_names: None,
-            only_lists: false,
             report: Report::default(),
         }
     }

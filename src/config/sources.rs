@@ -16,16 +16,28 @@ pub enum JestConfig {
     File(PathBuf),
 }
 
+/// Where a project's settings came from.
+#[derive(Clone, Default)]
+pub struct Source {
+    /// Other runners' files that they were read from.
+    pub files: Vec<PathBuf>,
+    /// What the user should know of how they were read.
+    pub notes: Vec<String>,
+    /// Their text, whichever files it came from, before any flag.
+    pub text: String,
+}
+
 /// Other runners' files are read if there is no `perilune.toml`. Jest's config is read beside one too, so
 /// that adding one setting of ours does not drop the project's thresholds.
 pub(super) fn read(root: &Path, named: Option<&Path>) -> Result<Settings, Problem> {
     let (file, reader) = (root.join(FILE_NAME), Reader::new(root));
-    let settings = if file.exists() {
+    let mut settings = if file.exists() {
         read_own(&reader, &read_text(&file)?, named)?
     } else {
         from_translation(Translation::of_all(&reader, named)?)?
     };
-    Ok(Settings { files: reader.into_files(), ..settings })
+    settings.source.files = reader.into_files();
+    Ok(settings)
 }
 
 fn read_own(reader: &Reader, text: &str, named: Option<&Path>) -> Result<Settings, Problem> {
@@ -36,14 +48,17 @@ fn read_own(reader: &Reader, text: &str, named: Option<&Path>) -> Result<Setting
         (None, Some(JestConfig::IsRead(false))) => None,
         (None, _) => foreign::find_jest_config(reader.root),
     };
-    let Some(jest_config) = jest_config else { return Ok(Settings { as_read: text.into(), ..settings }) };
+    let Some(jest_config) = jest_config else {
+        return Ok(Settings { source: Source { text: text.into(), ..Source::default() }, ..settings });
+    };
     let mut translation = Translation::of_jest(reader, &jest_config)?;
     foreign::merge(&mut translation.table, parse_toml(FILE_NAME, text)?);
     from_translation(translation)
 }
 
 fn from_translation(Translation { table, sources, notes }: Translation) -> Result<Settings, Problem> {
-    let (as_read, settings) = (table.to_string(), table.try_into::<Settings>());
+    let source = Source { notes, text: table.to_string(), files: Vec::new() };
+    let settings = table.try_into::<Settings>();
     let problem = |error: toml::de::Error| format!("{}: {}", sources.join(", "), error.message());
-    Ok(Settings { notes, as_read, ..settings.map_err(|error| Problem::new(problem(error), "see docs/switching.md"))? })
+    Ok(Settings { source, ..settings.map_err(|error| Problem::new(problem(error), "see docs/switching.md"))? })
 }

@@ -115,7 +115,7 @@ impl Workspace {
 
     /// Makes a package's settings those of one part of the workspace's run.
     pub fn adopt(&self, package: &mut Settings) {
-        package.is_package = true;
+        package.run.is_package = true;
         package.report.join(&package.root, &self.root, self.own.report.clone());
         package.workspace.junit |= self.own.workspace.junit;
         package.workspace.output_file |= self.own.workspace.output_file;

@@ -1,10 +1,10 @@
 //! What can be reached in a file, and how often it was.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::event::{CoverageSummary, CoveredFile, Ratio, Totals};
 use crate::place::with_line_feeds;
 use crate::syntax::Span;
 
@@ -90,6 +90,12 @@ impl FileCoverage {
         lines
     }
 
+    /// The first and last line of each range that never ran. A range runs on over the lines that hold no code.
+    fn uncovered_lines(&self) -> Vec<(u32, u32)> {
+        let lines = Vec::from_iter(self.lines());
+        lines.split(|(_, hits)| *hits > 0).filter_map(|range| Some((range.first()?.0, range.last()?.0))).collect()
+    }
+
     pub fn totals(&self) -> Totals {
         let Outline { statements, functions, branches } = &self.outline;
         Totals {
@@ -120,56 +126,16 @@ fn most_by_line(counts: impl Iterator<Item = (u32, u64)>) -> BTreeMap<u32, u64> 
     lines
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Ratio {
-    pub covered: usize,
-    pub total: usize,
+pub fn totals_of<'a>(files: impl IntoIterator<Item = &'a FileCoverage>) -> Totals {
+    files.into_iter().map(FileCoverage::totals).fold(Totals::default(), Totals::plus)
 }
 
-impl Ratio {
-    fn of(hits: impl Iterator<Item = u64>) -> Self {
-        hits.map(|hits| Self { covered: usize::from(hits > 0), total: 1 }).fold(Self::default(), Self::plus)
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self { covered: self.covered + other.covered, total: self.total + other.total }
-    }
-
-    /// Rounded down to two places, so that 100 means all.
-    pub fn percent(self) -> f64 {
-        (self.covered * 10_000).checked_div(self.total).map_or(100.0, |parts| parts as f64 / 100.0)
-    }
-}
-
-impl fmt::Display for Ratio {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.total {
-            0 => formatter.write_str("none"),
-            total => write!(formatter, "{}% ({}/{total})", self.percent(), self.covered),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Totals {
-    pub statements: Ratio,
-    pub branches: Ratio,
-    pub functions: Ratio,
-    pub lines: Ratio,
-}
-
-impl Totals {
-    pub fn of<'a>(files: impl IntoIterator<Item = &'a FileCoverage>) -> Self {
-        files.into_iter().map(FileCoverage::totals).fold(Self::default(), |sum, file| Self {
-            statements: sum.statements.plus(file.statements),
-            branches: sum.branches.plus(file.branches),
-            functions: sum.functions.plus(file.functions),
-            lines: sum.lines.plus(file.lines),
-        })
-    }
-
-    pub fn named(self) -> [(&'static str, Ratio); 4] {
-        let Self { statements, branches, functions, lines } = self;
-        [("statements", statements), ("branches", branches), ("functions", functions), ("lines", lines)]
-    }
+pub fn summarise(coverage: &Coverage) -> CoverageSummary {
+    let summary = |(path, file): (&String, &FileCoverage)| CoveredFile {
+        file: path.clone(),
+        totals: file.totals(),
+        uncovered_lines: file.uncovered_lines(),
+        unmeasured: file.unmeasured.clone(),
+    };
+    CoverageSummary { totals: totals_of(coverage.values()), files: coverage.iter().map(summary).collect() }
 }

@@ -10,7 +10,7 @@ use super::instrument::{Instrumented, instrument};
 use super::select;
 use crate::config::Settings;
 use crate::engine::{Counting, Script, counters_global};
-use crate::event::Counters;
+use crate::event::{Counters, Note};
 use crate::plan::{Plan, Sources};
 use crate::syntax::{Position, Span, Unreadable};
 use crate::vm::BytecodeCache;
@@ -30,11 +30,13 @@ impl Meter {
 
     pub fn add(&mut self, counters: &[Counters]) {
         for Counters { file, hits } in counters {
-            self.0.get_mut(*file).into_iter().for_each(|(_, file)| file.add(hits));
+            if let Some((_, file)) = self.0.get_mut(*file) {
+                file.add(hits);
+            }
         }
     }
 
-    pub fn read(self, settings: &Settings, sources: &Sources, notes: &mut Vec<String>) -> Coverage {
+    pub fn read(self, settings: &Settings, sources: &Sources, notes: &mut Vec<Note>) -> Coverage {
         let (mut coverage, mut has_missed_a_map) = (Coverage::new(), false);
         for (output, mut file) in self.0 {
             let mut path = sources.authored(&output);

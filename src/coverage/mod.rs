@@ -14,7 +14,7 @@ mod select;
 mod thresholds;
 
 use crate::config::{Problem, Settings};
-use crate::event::{Event, Outcome, Summary};
+use crate::event::{CoverageSummary, Event, Note, Outcome, Summary};
 use crate::plan::Plan;
 use data::Coverage;
 pub use merge::{file_of_part, merge};
@@ -23,16 +23,16 @@ pub use reports::report_files;
 
 /// What there is to say once the reports are written.
 pub struct Conclusion {
-    /// Laid out for a terminal.
-    pub table: String,
-    pub notes: Vec<String>,
+    pub summary: CoverageSummary,
+    pub notes: Vec<Note>,
     pub has_missed_a_threshold: bool,
 }
 
 pub fn conclude(settings: &Settings, coverage: &Coverage) -> Result<Conclusion, Problem> {
-    let table = reports::write(settings, coverage)?;
+    reports::write(settings, coverage)?;
     let unmeasured = coverage.iter().filter_map(|(path, file)| Some((path, file.unmeasured.as_ref()?)));
-    let mut notes: Vec<_> = unmeasured.map(|(path, why)| format!("coverage: {path} is not measured: {why}")).collect();
+    let mut notes: Vec<_> =
+        unmeasured.map(|(path, why)| format!("coverage: {path} is not measured: {why}")).map(Note::from).collect();
     if coverage.is_empty() {
         notes.push("coverage: there is no file to measure; docs/coverage.md says which files count".into());
     }
@@ -42,7 +42,7 @@ pub fn conclude(settings: &Settings, coverage: &Coverage) -> Result<Conclusion, 
     }
     let has_missed_a_threshold = !misses.is_empty();
     notes.extend(misses);
-    Ok(Conclusion { table, notes, has_missed_a_threshold })
+    Ok(Conclusion { summary: data::summarise(coverage), notes, has_missed_a_threshold })
 }
 
 /// Calls `run`, and if coverage is wanted, reports it just before the summary.
@@ -65,7 +65,7 @@ pub fn measure(
     if matches!(outcome, Outcome::Passed | Outcome::Failed | Outcome::Incomplete { .. }) {
         let coverage = meter.read(settings, &plan.sources, &mut summary.notes);
         let conclusion = conclude(settings, &coverage)?;
-        emit(&Event::Covered(conclusion.table));
+        emit(&Event::Covered(conclusion.summary));
         summary.notes.extend(conclusion.notes);
         let mistyped = thresholds::mistyped_includes(settings);
         if conclusion.has_missed_a_threshold || settings.coverage.has_thresholds() && !mistyped.is_empty() {

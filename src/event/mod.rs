@@ -1,11 +1,15 @@
 //! What a run tells its reporters. Results stay data until one of them prints them.
 
+mod coverage;
 mod gap;
+mod notes;
 mod play;
 mod results;
 mod summary;
 
+pub use coverage::*;
 pub use gap::*;
+pub use notes::*;
 pub use play::*;
 pub use results::*;
 pub use summary::*;
@@ -35,8 +39,7 @@ pub enum Event {
     File(FileResult),
     /// What some job ran of the files whose coverage is measured.
     Counted(Vec<Counters>),
-    /// Coverage, laid out for a terminal.
-    Covered(String),
+    Covered(CoverageSummary),
     Finished(Summary),
 }
 

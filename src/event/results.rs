@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::MetGap;
 
 #[derive(Default)]
@@ -122,6 +124,27 @@ pub enum Verdict {
     Failed,
     Skipped,
     NotRun(MetGap),
+}
+
+/// A verdict without its gap.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum VerdictKind {
+    Passed,
+    Failed,
+    Skipped,
+    NotRun,
+}
+
+impl Verdict {
+    pub fn kind(&self) -> VerdictKind {
+        match self {
+            Self::Passed => VerdictKind::Passed,
+            Self::Failed => VerdictKind::Failed,
+            Self::Skipped => VerdictKind::Skipped,
+            Self::NotRun(_) => VerdictKind::NotRun,
+        }
+    }
 }
 
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{FileResult, Verdict};
+use super::{FileResult, Note, Verdict};
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
@@ -47,13 +47,12 @@ pub struct Summary {
     pub duration: Duration,
     /// Whether some word of the filter selected no test.
     pub has_unmatched_filter: bool,
-    /// Said just above the last line.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Summary {
     /// Of something that ran no test.
-    pub fn without_tests(outcome: Outcome, notes: Vec<String>) -> Self {
+    pub fn without_tests(outcome: Outcome, notes: Vec<Note>) -> Self {
         let (counts, seed, duration, has_unmatched_filter) = Default::default();
         Self { counts, outcome, seed, duration, has_unmatched_filter, notes }
     }

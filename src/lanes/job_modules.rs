@@ -20,8 +20,8 @@ pub fn stored_snapshots(plan: &Plan, spec: &Spec) -> Option<ModuleId> {
 /// The `writesSnapshots` of `runtime/job.luau`.
 pub fn snapshots_to_write(settings: &Settings, spec: &Spec) -> &'static str {
     match spec.snapshot_file() {
-        Some(_) if settings.updates_snapshots => "all",
-        Some(_) if !settings.ci => "new",
+        Some(_) if settings.run.updates_snapshots => "all",
+        Some(_) if !settings.run.ci => "new",
         _ => "none",
     }
 }

@@ -24,11 +24,11 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> Outcome {
     let (settings, spec_of) = (stage.settings, |member: &Member| &stage.plan.specs[member.spec]);
     let is_chosen = |member: &&Member| {
         member.selection == Selection::Everything
-            && settings.test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&spec_of(member).name))
+            && settings.run.test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&spec_of(member).name))
     };
     let chosen: Vec<_> = job.members.iter().filter(is_chosen).collect();
     let (started, specs) = (Instant::now(), Vec::from_iter(chosen.iter().map(|member| spec_of(member))));
-    let (verdict, failure, mut output) = if specs.is_empty() || settings.only_lists {
+    let (verdict, failure, mut output) = if specs.is_empty() || settings.run.only_lists {
         (Verdict::Skipped, None, Vec::new())
     } else {
         judge(stage, runner, &specs)

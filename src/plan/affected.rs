@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
     fn trace(&mut self, change: &Change) -> bool {
         let path = &change.path;
         let positions = self.by_file.get(&*real(path)).cloned().unwrap_or_default();
-        if self.settings.files.contains(path) {
+        if self.settings.source.files.contains(path) {
             false
         } else if change.kind == ChangeKind::Folder {
             self.seeds.instances.push(name_of(path));

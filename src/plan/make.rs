@@ -140,7 +140,7 @@ impl<'a> Found<'a> {
     fn in_survey(settings: &'a Settings, mut survey: Survey, mut dependencies: Dependencies) -> Result<Self, Problem> {
         let compilations = typescript::Compilations::find(settings, &mut survey)?;
         let mut files = survey.scripts.iter().filter(|file| spec::is_spec(settings, file)).cloned().collect();
-        let (mut notes, mut mounted) = (settings.notes.clone(), Vec::new());
+        let (mut notes, mut mounted) = (settings.source.notes.clone(), Vec::new());
         let project = match &settings.rojo_project {
             ProjectChoice::File(file) => Some(choose_project::named(settings, file)?),
             ProjectChoice::Automatic if settings.place.is_none() => {

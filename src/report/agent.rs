@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use super::causes::{Cause, Held, Release};
-use super::failure;
 use super::style::{outcome_word, plain_line, plain_text};
+use super::{coverage, failure, notes};
+use crate::config::CoverageReporter;
 use crate::event::{Event, Failure, FileResult, Printed, Verdict};
 
 /// Only this many last lines of a test's output are shown, unless the report is verbose.
@@ -12,12 +13,13 @@ const MAX_PRINTED_LINES: usize = 10;
 
 pub struct Agent {
     is_verbose: bool,
+    coverage_reporters: Vec<CoverageReporter>,
     held: Held,
 }
 
 impl Agent {
-    pub fn new(is_verbose: bool) -> Self {
-        Self { is_verbose, held: Held::new(is_verbose) }
+    pub fn new(is_verbose: bool, coverage_reporters: &[CoverageReporter]) -> Self {
+        Self { is_verbose, coverage_reporters: coverage_reporters.to_vec(), held: Held::new(is_verbose) }
     }
 
     pub fn render(&mut self, event: &Event) -> String {
@@ -26,15 +28,16 @@ impl Agent {
         text.extend(files.iter().map(|result| file(result, is_verbose)));
         text.extend(warnings.iter().map(|it| cause("WARN", it, is_verbose)));
 
-        let lines = |notes: &[String]| notes.iter().map(|note| plain_line(note) + "\n").collect::<String>();
         text + &match event {
-            Event::Started { notes, .. } => lines(notes),
+            Event::Started { notes, .. } => notes.iter().map(|note| plain_line(note) + "\n").collect(),
             Event::File(result) if !self.held.keeps(result) => file(result, is_verbose),
-            Event::Covered(table) => anstream::adapter::strip_str(table).to_string(),
+            Event::Covered(summary) => {
+                anstream::adapter::strip_str(&coverage::render(summary, &self.coverage_reporters)).to_string()
+            }
             Event::Finished(summary) => {
                 let seed = if summary.counts.failed > 0 { format!("seed {}\n", summary.seed) } else { String::new() };
                 let (word, seconds) = (outcome_word(summary.outcome).1, summary.duration.as_secs_f64());
-                format!("{}{seed}{word}  {} ({seconds:.2}s)\n", lines(&summary.notes), summary.counts)
+                format!("{}{seed}{word}  {} ({seconds:.2}s)\n", notes::text(&summary.notes), summary.counts)
             }
             _ => String::new(),
         }

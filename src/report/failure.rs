@@ -1,7 +1,7 @@
 //! One failure as lines of text: its message, where it happened, the diff and the stack.
 
-use super::diff;
 use super::style::{BAD, CAUTION, DIM, NOTE, Painted, STRONG, outcome_word, plain_line, plain_text};
+use super::{diff, notes};
 use crate::event::{Failure, FileResult, Location, MetGap, Summary, TestResult, Verdict};
 
 const MAX_FRAMES: usize = 12;
@@ -55,7 +55,7 @@ pub fn gap(MetGap { gap, location }: &MetGap) -> String {
 /// Why a run did not succeed, where no failed test says so.
 pub fn of_run(summary: &Summary) -> String {
     let first = format!("{}  {}", outcome_word(summary.outcome).1, summary.counts);
-    summary.notes.iter().fold(first, |text, note| text + "\n" + &plain_line(note))
+    notes::lines(&summary.notes).fold(first, |text, line| text + "\n" + &plain_line(&line))
 }
 
 pub fn place(location: &Location) -> String {

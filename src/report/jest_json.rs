@@ -8,8 +8,8 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use super::failure;
 use super::style::{outcome_word, plain_line, plain_text};
+use super::{failure, notes};
 use crate::event::{Counts, FileResult, Outcome, Summary, TestResult, Verdict, titles_in};
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl JestJson {
                 "outcome": outcome_word(outcome).1,
                 "notRun": counts.not_run,
                 "seed": summary.seed,
-                "notes": summary.notes.iter().map(plain_text).collect::<Vec<_>>(),
+                "notes": notes::lines(&summary.notes).map(plain_text).collect::<Vec<_>>(),
             },
         });
         format!("{result}\n")

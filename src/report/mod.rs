@@ -2,6 +2,7 @@
 
 mod agent;
 mod causes;
+pub mod coverage;
 mod diff;
 mod document;
 mod failure;
@@ -12,6 +13,7 @@ mod jest_json;
 mod junit;
 mod listing;
 mod merged;
+pub mod notes;
 mod play;
 mod progress;
 mod reporters;
@@ -23,5 +25,5 @@ pub use failure::{script_ending, uncaught};
 pub use listing::Listing;
 pub use merged::{Merged, separate_files};
 pub use reporters::Reporters;
-pub use style::{BAD, CAUTION, DIM, GOOD, Painted, STRONG, color_choice, plain_line, plain_text};
+pub use style::{color_choice, plain_line, plain_text};
 pub use terminal::Terminal;

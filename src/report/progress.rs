@@ -34,7 +34,10 @@ impl Progress {
                 bar.set_message(counts.to_string());
             }
             (Event::File(file), _) => self.file(file),
-            (Event::Finished(_), _) => self.bar.take().into_iter().for_each(|bar| bar.finish_and_clear()),
+            (Event::Finished(_), Some(bar)) => {
+                bar.finish_and_clear();
+                self.bar = None;
+            }
             _ => {}
         }
     }

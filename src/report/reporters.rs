@@ -32,12 +32,15 @@ impl<'a> Reporters<'a> {
         // Annotations do not show in a job's log, so they are no report on their own.
         let is_default = report.formatters.contains(&Formatter::Default)
             || report.formatters.iter().all(|formatter| *formatter == Formatter::GithubActions);
-        let documents = destinations(report).filter(|_| !settings.is_package);
+        let documents = destinations(report).filter(|_| !settings.run.is_package);
         Self {
             settings,
-            terminal: (is_default && !report.silent)
-                .then(|| Terminal::new(report.verbose).hiding_code(report.show_code == Some(false))),
-            agent: Agent::new(report.verbose),
+            terminal: (is_default && !report.silent).then(|| {
+                Terminal::new(report.verbose)
+                    .hiding_code(report.show_code == Some(false))
+                    .showing_coverage(&settings.coverage.reporters)
+            }),
+            agent: Agent::new(report.verbose, &settings.coverage.reporters),
             progress: Progress::new(if report.silent { ProgressMode::Never } else { report.progress }),
             documents: documents.map(|(format, file)| (file, Document::new(format))).collect(),
             problem: None,

@@ -8,8 +8,9 @@ use std::time::Duration;
 use anstyle::Style;
 
 use super::causes::{Cause, Held, Release};
-use super::failure;
 use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, outcome_word, plain_line, plain_text};
+use super::{coverage, failure, notes};
+use crate::config::CoverageReporter;
 use crate::event::{Event, FileResult, MetGap, Outcome, Printed, Summary, TestResult, Trip, Verdict};
 
 const INDENT: &str = "        ";
@@ -24,6 +25,7 @@ pub struct Terminal {
     pub(super) is_verbose: bool,
     pub(super) text: String,
     hides_code: bool,
+    coverage_reporters: Vec<CoverageReporter>,
     held: Held,
     gaps: BTreeSet<String>,
     /// How many tests each member has left not run.
@@ -32,12 +34,16 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(is_verbose: bool) -> Self {
-        let (text, hides_code, gaps, costs) = Default::default();
-        Self { is_verbose, text, hides_code, held: Held::new(is_verbose), gaps, costs }
+        let (text, hides_code, coverage_reporters, gaps, costs) = Default::default();
+        Self { is_verbose, text, hides_code, coverage_reporters, held: Held::new(is_verbose), gaps, costs }
     }
 
     pub fn hiding_code(self, hides_code: bool) -> Self {
         Self { hides_code, ..self }
+    }
+
+    pub fn showing_coverage(self, reporters: &[CoverageReporter]) -> Self {
+        Self { coverage_reporters: reporters.to_vec(), ..self }
     }
 
     /// The text to show for an event, which is often none.
@@ -49,7 +55,7 @@ impl Terminal {
         match event {
             Event::Started { notes, .. } => notes.iter().for_each(|note| self.line(Painted(DIM, plain_line(note)))),
             Event::Progressed(_) | Event::Counted(_) => {}
-            Event::Covered(table) => self.text.push_str(table),
+            Event::Covered(summary) => self.text += &coverage::render(summary, &self.coverage_reporters),
             Event::File(file) if self.held.keeps(file) => {}
             Event::File(file) => self.file(file),
             Event::Finished(summary) => self.summary(summary),
@@ -171,7 +177,7 @@ impl Terminal {
             );
             self.line(format_args!("    tolerate = [{}]\n", members.join(", ")));
         }
-        notes.iter().for_each(|note| self.line(plain_line(note)));
+        self.text += &notes::text(notes);
         if counts.failed > 0 {
             self.line(Painted(DIM, format_args!("replay with --seed {seed}")));
         }

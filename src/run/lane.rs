@@ -29,7 +29,7 @@ pub fn open_cloud(settings: &Settings) -> Result<Result<OpenCloud, Problem>, Pro
 pub fn choose(settings: &Settings) -> Result<Option<Box<dyn Lane>>, Problem> {
     let backend = settings.escalate_to.filter(|_| settings.backend == Backend::Auto).unwrap_or(settings.backend);
     match open(settings, backend)? {
-        Err(missing) if settings.backend.is_engine() || settings.audits => Err(missing),
+        Err(missing) if settings.backend.is_engine() || settings.run.audits => Err(missing),
         lane => Ok(lane.ok()),
     }
 }

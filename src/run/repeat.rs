@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::config::Settings;
-use crate::event::{Event, Outcome};
+use crate::event::{Event, Note, Outcome};
 
 /// Calls `run` with each seed from that of `settings` upwards, until one fails.
 pub fn repeat(
@@ -38,10 +38,10 @@ pub fn repeat(
     for mut event in report {
         if let Event::Finished(summary) = &mut event {
             summary.duration = elapsed;
-            summary.notes.push(match worst {
+            summary.notes.push(Note::from(match worst {
                 Outcome::Passed => format!("passed under {rounds} seeds, from {}", settings.seed),
                 _ => format!("tried {tried} of {rounds} seeds; this is the report of seed {}", summary.seed),
-            });
+            }));
         }
         emit(&event);
     }

@@ -66,7 +66,9 @@ pub fn stand_by(settings: &Settings, cancellation: &Cancellation) {
         standing_by().push(call);
         spawn(move || {
             let mut simulator = Simulator::new(&cancellation).ok();
-            called.recv().into_iter().for_each(|(queue, sender)| work(&queue, &mut simulator, sender));
+            if let Ok((queue, sender)) = called.recv() {
+                work(&queue, &mut simulator, sender);
+            }
         });
     }
 }
@@ -82,7 +84,9 @@ fn start_worker(queue: Arc<Queue>, sender: Sender<Finished>) {
         None => Some((queue, sender)),
     };
     // The simulator is freed after the sender, so that the run does not wait for that.
-    unsent.into_iter().for_each(|(queue, sender)| spawn(move || work(&queue, &mut None, sender)));
+    if let Some((queue, sender)) = unsent {
+        spawn(move || work(&queue, &mut None, sender));
+    }
 }
 
 fn spawn(body: impl FnOnce() + Send + 'static) {
@@ -99,7 +103,9 @@ fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut sender: Sende
         let take_back = move || lent.lock().unwrap_or_else(PoisonError::into_inner).take();
         let (rescuers_queue, take_over) = (queue.clone(), take_back.clone());
         let on_stuck: OnStuck = Arc::new(move |message| {
-            take_over().into_iter().for_each(|sender| replace_worker(&rescuers_queue, turn, sender, &message));
+            if let Some(sender) = take_over() {
+                replace_worker(&rescuers_queue, turn, sender, &message);
+            }
         });
         let outcome = run_one(simulator, &stage, job, queue.is_focused_elsewhere, &on_stuck);
         // A job that was cut short has no verdicts to trust.

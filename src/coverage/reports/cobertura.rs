@@ -5,7 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::escape;
-use crate::coverage::data::{Coverage, FileCoverage, Ratio, Totals};
+use crate::coverage::data::{Coverage, FileCoverage, totals_of};
+use crate::event::{Ratio, Totals};
 
 pub fn write(root: &Path, coverage: &Coverage) -> String {
     let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -13,7 +14,7 @@ pub fn write(root: &Path, coverage: &Coverage) -> String {
         let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
         folders.entry(folder).or_default().push((name, path, file));
     }
-    let totals @ Totals { lines, branches, .. } = Totals::of(coverage.values());
+    let totals @ Totals { lines, branches, .. } = totals_of(coverage.values());
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     _ = writeln!(
         xml,
@@ -28,7 +29,7 @@ pub fn write(root: &Path, coverage: &Coverage) -> String {
     );
     _ = writeln!(xml, "<sources><source>{}</source></sources>\n<packages>", escape(&root.to_string_lossy()));
     for (folder, files) in folders {
-        let totals = Totals::of(files.iter().map(|(_, _, file)| *file));
+        let totals = totals_of(files.iter().map(|(_, _, file)| *file));
         _ = writeln!(xml, r#"<package name="{}" {}><classes>"#, escape(&folder.replace('/', ".")), rates(totals));
         for (name, path, file) in files {
             _ = writeln!(

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::{Grade, escape};
-use crate::coverage::data::{self, BranchKind, Coverage, FileCoverage, Ratio, Totals};
+use super::escape;
+use crate::coverage::data::{self, BranchKind, Coverage, FileCoverage, totals_of};
+use crate::event::{Ratio, Totals};
+use crate::report::coverage::Grade;
 
 const STYLE: &str = include_str!("html.css");
 
@@ -52,7 +54,7 @@ pub fn index(coverage: &Coverage) -> String {
         };
         _ = writeln!(table, "<tr><td><a href=\"{}\">{}</a>{cells}", address(path), escape(path));
     }
-    page("Coverage", "", Totals::of(coverage.values()), &(table + "</table>\n"))
+    page("Coverage", "", totals_of(coverage.values()), &(table + "</table>\n"))
 }
 
 fn source_page(path: &str, file: &FileCoverage) -> String {

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::coverage::data::{Coverage, Totals};
+use crate::coverage::data::Coverage;
+use crate::event::Totals;
 use crate::report::plain_line;
 
 pub fn write(coverage: &Coverage) -> String {

@@ -3,15 +3,15 @@
 mod cobertura;
 mod html;
 mod lcov;
-mod table;
 
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use super::data::{Coverage, Totals};
+use super::data::{Coverage, totals_of};
 use super::istanbul;
 use crate::config::{CoverageReporter, CoverageSettings, Problem, Settings};
+use crate::event::Totals;
 use crate::report::files;
 use crate::report::xml::attribute as escape;
 
@@ -33,14 +33,13 @@ pub fn report_files(options: &CoverageSettings) -> Vec<PathBuf> {
     reporters.filter_map(|&reporter| file_name(reporter)).map(|name| options.directory.join(name)).collect()
 }
 
-/// Writes the reports that are files, and gives those that are for the terminal.
-pub fn write(settings: &Settings, coverage: &Coverage) -> Result<String, Problem> {
-    let (options, mut shown) = (&settings.coverage, String::new());
+/// Writes the reports that are files, and leaves the others to the reporters.
+pub fn write(settings: &Settings, coverage: &Coverage) -> Result<(), Problem> {
+    let options = &settings.coverage;
     let save = |name: &str, text: &str| files::write(&settings.root, &options.directory.join(name), text);
     for &reporter in &options.reporters {
         let text = match reporter {
-            CoverageReporter::Text => table::files(coverage),
-            CoverageReporter::TextSummary => table::summary(coverage),
+            CoverageReporter::Text | CoverageReporter::TextSummary => continue,
             CoverageReporter::Lcov => lcov::write(coverage),
             CoverageReporter::Html => {
                 html::source_pages(coverage).try_for_each(|(name, page)| save(&name, &page))?;
@@ -50,12 +49,11 @@ pub fn write(settings: &Settings, coverage: &Coverage) -> Result<String, Problem
             CoverageReporter::Json => istanbul::write(coverage, options.goals()),
             CoverageReporter::JsonSummary => json_summary(coverage),
         };
-        match file_name(reporter) {
-            Some(name) => save(name, &text)?,
-            None => shown.push_str(&text),
+        if let Some(name) = file_name(reporter) {
+            save(name, &text)?;
         }
     }
-    Ok(shown)
+    Ok(())
 }
 
 fn json_summary(coverage: &Coverage) -> String {
@@ -64,25 +62,7 @@ fn json_summary(coverage: &Coverage) -> String {
             (name, json!({ "total": ratio.total, "covered": ratio.covered, "skipped": 0, "pct": ratio.percent() }))
         }))
     };
-    let mut summary = Map::from_iter([("total".into(), entry(Totals::of(coverage.values())))]);
+    let mut summary = Map::from_iter([("total".into(), entry(totals_of(coverage.values())))]);
     summary.extend(coverage.iter().map(|(path, file)| (path.clone(), entry(file.totals()))));
     Value::Object(summary).to_string()
-}
-
-#[derive(Clone, Copy)]
-enum Grade {
-    Low,
-    Medium,
-    High,
-}
-
-impl Grade {
-    /// By Istanbul's marks.
-    fn of(percent: f64) -> Self {
-        match percent {
-            ..50.0 => Self::Low,
-            50.0..80.0 => Self::Medium,
-            _ => Self::High,
-        }
-    }
 }

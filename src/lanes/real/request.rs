@@ -53,7 +53,7 @@ impl Batch<'_> {
             "specs": Vec::from_iter(entry.job.members.iter().map(|member| self.spec(entry, member))),
             "setupFiles": Vec::from_iter(setup_files),
             "isFocusedElsewhere": self.is_focused_elsewhere,
-            "forbidsFocus": self.settings.ci,
+            "forbidsFocus": self.settings.run.ci,
             "ownFrameworks": (!self.settings.builtin_frameworks).then_some(copies),
         })
     }

@@ -142,7 +142,7 @@ impl Recording {
             dialects: vec![None; members],
             limits,
             is_plugin,
-            test_names: settings.test_names.clone(),
+            test_names: settings.run.test_names.clone(),
             ..Self::default()
         }
     }

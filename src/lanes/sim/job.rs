@@ -15,9 +15,9 @@ fn set_module(scope: &Scope, table: i32, key: &str, module: Option<ModuleId>) {
 pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool) {
     let (settings, table) = (stage.settings, scope.push_table(0, 5));
     scope.set_field(table, "isFocusedElsewhere", is_focused_elsewhere);
-    scope.set_field(table, "forbidsFocus", settings.ci);
-    scope.set_field(table, "hasNamePattern", settings.test_names.is_some());
-    scope.set_field(table, "onlyLists", settings.only_lists);
+    scope.set_field(table, "forbidsFocus", settings.run.ci);
+    scope.set_field(table, "hasNamePattern", settings.run.test_names.is_some());
+    scope.set_field(table, "onlyLists", settings.run.only_lists);
 
     let files = scope.push_table(settings.setup_files.len(), 0);
     for (path, position) in settings.setup_files.iter().zip(1..) {

@@ -46,7 +46,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
     // A filter by name has to load every spec, to learn the names of its tests.
     let is_by_name = |member: &crate::plan::Member| matches!(member.selection, Selection::Named(_));
-    let has_name_filter = stage.settings.test_names.is_some() || job.members.iter().any(is_by_name);
+    let has_name_filter = stage.settings.run.test_names.is_some() || job.members.iter().any(is_by_name);
     let is_passed_over = has_name_filter && last_test.is_none();
     for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());

@@ -75,10 +75,9 @@ impl Sources {
     }
 
     /// What to say, once, if some line could not be traced for want of a map.
-    pub fn hint(&self) -> Option<String> {
-        let hint =
-            "hint: these are lines of the compiled Luau; for TypeScript's, build with source maps (docs/roblox-ts.md)";
-        self.has_missed_a_map.load(Ordering::Relaxed).then(|| hint.into())
+    pub fn hint(&self) -> Option<&'static str> {
+        let hint = "these are lines of the compiled Luau; for TypeScript's, build with source maps (docs/roblox-ts.md)";
+        self.has_missed_a_map.load(Ordering::Relaxed).then_some(hint)
     }
 }
 

@@ -5,20 +5,22 @@ use rustc_hash::FxHashSet;
 use super::cache::Cache;
 use super::rules::{self, Files};
 use super::{Departure, Routed, Router, lock, merge, uncaught};
-use crate::event::{FileResult, MetGap, TestResult, Trip, Verdict};
+use crate::event::{FileResult, MetGap, Note, SnapshotCounts, TestResult, Trip, Verdict};
 use crate::lanes::real::{self, Entry, Lane, Mode, Returned, Stop};
-use crate::run::snapshots::{self, Tally};
+use crate::run::snapshots;
 use crate::run::workers::{self, Finished};
 
 impl Router<'_> {
     /// Gives the jobs that were held. The engine's snapshots are saved here, since fingerprints cover them.
-    pub fn finish(mut self, tally: &mut Tally) -> (Vec<Finished>, Routed) {
-        self.routed.notes.sort();
+    pub fn finish(mut self, tally: &mut SnapshotCounts) -> (Vec<Finished>, Routed) {
+        self.staying.sort();
+        self.routed.notes.extend(self.staying.drain(..).map(Note::from));
         if let Some(lane) = self.lane.filter(|_| !self.departures.is_empty()) {
             self.departures.sort_by_key(|departure| departure.world.job.members[0].spec);
             if !lane.can_play() {
                 self.keep_those_that_need_the_game(lane);
             }
+            self.routed.notes.extend(self.staying.drain(..).map(Note::from));
             self.depart(lane, tally);
         }
         let is_cancelled = self.stage.cancellation.is_requested();
@@ -48,7 +50,7 @@ impl Router<'_> {
         }
     }
 
-    fn depart(&mut self, lane: &dyn Lane, tally: &mut Tally) {
+    fn depart(&mut self, lane: &dyn Lane, tally: &mut SnapshotCounts) {
         if self.departures.is_empty() || self.stage.cancellation.is_requested() {
             return;
         }
@@ -85,7 +87,7 @@ impl Router<'_> {
         if lock.is_ok()
             && let Err(error) = self.cache.save(self.settings)
         {
-            self.routed.notes.push(format!("the engine's results could not be remembered: {error}"));
+            self.routed.notes.push(format!("the engine's results could not be remembered: {error}").into());
         }
     }
 
@@ -124,7 +126,7 @@ impl Router<'_> {
         mode: Mode,
         departure: Departure,
         mut returned: Returned,
-        tally: &mut Tally,
+        tally: &mut SnapshotCounts,
     ) -> Files {
         let Entry { left_out, lingers, .. } = entry(&departure);
         let left_out = FxHashSet::from_iter(left_out);
@@ -146,10 +148,10 @@ impl Router<'_> {
         // A spec may declare its tests only under conditions that the engine did not meet.
         let unanswered = merge::unanswered(&simulated, &returned.files, &returned.shared_steps);
         let is_unanswered = !unanswered.is_empty() || rules::tests(&returned.files).next().is_none();
-        if settings.audits {
+        if settings.run.audits {
             let found = merge::disagreements(&simulated, &returned.files, lane.name(), returned.has_steered);
             self.routed.has_disagreement |= !found.is_empty();
-            self.routed.notes.extend(found);
+            self.routed.notes.extend(found.into_iter().map(Note::Disagreement));
         }
         let record = lane.identity().map(|identity| self.cache.take(plan, &self.prints, job, identity));
         let mut files = merge::combine(simulated, returned.files, |test| {

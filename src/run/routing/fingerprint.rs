@@ -138,14 +138,14 @@ impl<'a> Fingerprints<'a> {
         let (settings, place) = (self.settings, &*self.plan.template.place);
         let (mut content, mut sources, mut named) = (Hasher::new(), Hasher::new(), FxHashMap::<_, Vec<_>>::default());
         add(&mut content, env!("CARGO_PKG_VERSION"));
-        add(&mut content, &settings.as_read);
+        add(&mut content, &settings.source.text);
         add_debug(
             &mut content,
             (
                 settings.seed,
                 settings.test_timeout,
                 settings.signal_behavior.map(|it| it as u8),
-                settings.ci,
+                settings.run.ci,
                 &settings.setup_files,
             ),
         );

@@ -1,9 +1,10 @@
 //! Putting an engine's results together with those that only the simulator has.
 
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::{Files, tests};
-use crate::event::{FileResult, MetGap, Snapshots, TestResult, Verdict};
+use crate::event::{Disagreement, FileResult, MetGap, Snapshots, TestResult, Verdict, VerdictKind};
 
 /// The engine's verdicts are final. Of the simulator's, those that `stands` accepts are kept too.
 pub fn combine(simulated: Files, mut real: Files, stands: impl Fn(&TestResult) -> bool) -> Files {
@@ -64,32 +65,28 @@ pub fn withhold_passes(files: &mut Files, needed: &str) {
 }
 
 /// A test that the simulator could not run disagrees with nothing.
-pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_steered: bool) -> Vec<String> {
-    let verdicts = |files| {
-        let mut words = indexmap::IndexMap::<&str, Vec<_>>::new();
+pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_steered: bool) -> Vec<Disagreement> {
+    let verdicts_by_name = |files| {
+        let mut verdicts = IndexMap::<&str, Vec<_>>::new();
         for test in tests(files).filter(|test| !test.route.must_stay) {
-            words.entry(&*test.full_name).or_default().push(match test.verdict {
-                Verdict::Passed => "passed",
-                Verdict::Failed => "failed",
-                Verdict::Skipped => "was skipped",
-                Verdict::NotRun(_) => "",
-            });
+            verdicts.entry(&*test.full_name).or_default().push(test.verdict.kind());
         }
-        words
+        verdicts
     };
-    let (simulated, real) = (verdicts(simulated), verdicts(real));
-    let is_partial = simulated.values().flatten().any(|word| word.is_empty());
-    let names: indexmap::IndexSet<_> = simulated.keys().chain(real.keys()).collect();
+    let (simulated, real) = (verdicts_by_name(simulated), verdicts_by_name(real));
+    let is_partial = simulated.values().flatten().any(|verdict| *verdict == VerdictKind::NotRun);
+    let names: IndexSet<_> = simulated.keys().chain(real.keys()).collect();
     let compare = |name: &&str| match (simulated.get(name), real.get(name)) {
         (here, there) if here == there => None,
-        (Some(here), _) if here.contains(&"") => None,
+        (Some(here), _) if here.contains(&VerdictKind::NotRun) => None,
         (None, _) if is_partial => None,
         (_, None) if has_steered => None,
-        (here, there) => {
-            let [here, there] =
-                [here, there].map(|words| words.map_or("had no result".into(), |words| words.join(", ")));
-            Some(format!("DISAGREE  {name}: {here} in the simulator, {there} in {lane}"))
-        }
+        (here, there) => Some(Disagreement {
+            name: name.to_string(),
+            lane: lane.into(),
+            in_simulator: here.cloned().unwrap_or_default(),
+            in_engine: there.cloned().unwrap_or_default(),
+        }),
     };
     names.into_iter().filter_map(compare).collect()
 }

@@ -16,6 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::workers::Finished;
 use crate::config::Settings;
+use crate::event::Note;
 use crate::lanes::real::{Lane, Stop};
 use crate::lanes::sim::{Outcome, Stage, World};
 use crate::plan::{Job, Plan};
@@ -39,7 +40,7 @@ struct Departure {
 /// What routing has to add to the end of a report.
 #[derive(Default)]
 pub struct Routed {
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub stop: Option<Stop>,
     pub has_disagreement: bool,
 }
@@ -60,6 +61,8 @@ pub struct Router<'a> {
     warned: uncaught::Warned,
     /// Whether an error failed a file in the engine, and may have been set off by another.
     has_stray_error: bool,
+    /// A note for each file that stayed in the simulator although it needs an engine.
+    staying: Vec<String>,
     routed: Routed,
 }
 
@@ -80,6 +83,7 @@ impl<'a> Router<'a> {
             departures,
             warned,
             has_stray_error: false,
+            staying: Vec::new(),
             routed,
         }
     }
@@ -96,14 +100,14 @@ impl<'a> Router<'a> {
     }
 
     fn takes_passes(&self) -> bool {
-        !self.settings.is_fresh && !self.settings.updates_snapshots
+        !self.settings.run.is_fresh && !self.settings.run.updates_snapshots
     }
 
     /// Says whether a job can do without the simulator. If an earlier run has settled it, that is passed on.
     pub fn bypasses(&mut self, owner: usize, job: &Job, on_finished: impl FnOnce(Finished)) -> bool {
         // Only the simulator can match a pattern against tests' names.
-        let needs_names = self.settings.test_names.is_some() || self.settings.only_lists;
-        if rules::is_pinned_to_simulator(self.settings, self.plan, job) || self.settings.audits || needs_names {
+        let needs_names = self.settings.run.test_names.is_some() || self.settings.run.only_lists;
+        if rules::is_pinned_to_simulator(self.settings, self.plan, job) || self.settings.run.audits || needs_names {
             return false;
         }
         let finished =
@@ -146,7 +150,7 @@ impl<'a> Router<'a> {
     /// Gives the world's files, unless they depart.
     fn route(&mut self, owner: usize, world: World, mut files: Files) -> Files {
         let (settings, plan) = (self.settings, self.plan);
-        if settings.only_lists
+        if settings.run.only_lists
             || rules::is_pinned_to_simulator(settings, plan, &world.job)
             || rules::tests(&files).all(|test| test.route.must_stay)
         {
@@ -193,6 +197,6 @@ impl<'a> Router<'a> {
 
     fn note_staying(&mut self, lane: &dyn Lane, job: &Job, why: &str) {
         let path = &rules::leader(self.plan, job).shown_path;
-        self.routed.notes.push(format!("{path} stayed in the simulator: {why}, which {} cannot do", lane.name()));
+        self.staying.push(format!("{path} stayed in the simulator: {why}, which {} cannot do", lane.name()));
     }
 }

@@ -56,7 +56,7 @@ pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
 
 /// Why this run sends all that it can.
 pub fn asked_reason(settings: &Settings) -> Option<&'static str> {
-    if settings.audits {
+    if settings.run.audits {
         Some("this is an audit")
     } else {
         settings.backend.is_engine().then_some("--backend names it")

@@ -7,61 +7,27 @@
 mod format;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::Path;
-use std::{fmt, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Settings;
-use crate::event::{Failure, FileResult, Snapshots, TestResult, Verdict, decode};
+use crate::event::{Failure, FileResult, SnapshotCounts, Snapshots, TestResult, Verdict, decode};
 use crate::place::read_script;
 use crate::plan::Spec;
 use format::Entries;
 
 const LOCK: &str = "snapshots.lock";
 
-#[derive(Default)]
-pub struct Tally {
-    written: usize,
-    updated: usize,
-    removed: usize,
-    obsolete: usize,
-    kept: usize,
-}
-
-impl Tally {
-    fn add(&mut self, other: &Self) {
-        self.written += other.written;
-        self.updated += other.updated;
-        self.removed += other.removed;
-        self.obsolete += other.obsolete;
-        self.kept += other.kept;
-    }
-}
-
-impl fmt::Display for Tally {
-    /// Empty if there is nothing to tell.
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let counts = [
-            (self.written, "written"),
-            (self.updated, "updated"),
-            (self.removed, "removed"),
-            (self.obsolete, "obsolete (-u removes them)"),
-            (self.kept, "kept, because a thread failed or did not finish"),
-        ];
-        let parts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}"));
-        write!(formatter, "{}", parts.collect::<Vec<_>>().join(", "))
-    }
-}
-
 /// A snapshot that cannot be saved fails its file, since the next run would not compare with it.
-pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut Tally) {
+pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut SnapshotCounts) {
     let Some((snapshots, path)) = file.snapshots.take().and_then(|it| Some((it, spec.snapshot_file()?))) else {
         return;
     };
     let namesake = spec.snapshot_namesake();
-    let mut changed = Tally::default();
-    let entries = merge(&snapshots, file, settings.updates_snapshots, namesake.is_some(), &mut changed);
+    let mut changed = SnapshotCounts::default();
+    let entries = merge(&snapshots, file, settings.run.updates_snapshots, namesake.is_some(), &mut changed);
     let saved = match namesake {
         _ if entries == snapshots.stored => Ok(()),
         Some(other) => Err(io::Error::other(format!(
@@ -91,7 +57,9 @@ fn save_changes(settings: &Settings, path: &Path, before: &Entries, after: &Entr
         let (old, new, present) = (before.get(key), after.get(key), on_disk.get(key));
         match new {
             _ if new == old || new == present => {}
-            Some(text) if present == old || settings.updates_snapshots => _ = entries.insert(key.clone(), text.clone()),
+            Some(text) if present == old || settings.run.updates_snapshots => {
+                _ = entries.insert(key.clone(), text.clone())
+            }
             Some(_) => return Err(io::Error::other(format!("another run saved a different \"{}\"", decode(key)))),
             None if present == old => _ = entries.remove(key),
             None => {}
@@ -101,7 +69,13 @@ fn save_changes(settings: &Settings, path: &Path, before: &Entries, after: &Entr
 }
 
 /// What the file is to hold. If it `is_shared` with another spec, a snapshot that no test took may be that spec's.
-fn merge(snapshots: &Snapshots, file: &FileResult, prunes: bool, is_shared: bool, tally: &mut Tally) -> Entries {
+fn merge(
+    snapshots: &Snapshots,
+    file: &FileResult,
+    prunes: bool,
+    is_shared: bool,
+    tally: &mut SnapshotCounts,
+) -> Entries {
     let results = &file.tests;
     let mut verdicts: FxHashMap<&str, Vec<&Verdict>> = FxHashMap::default();
     // A cached test did not run, and so has asked for none of its snapshots.

@@ -1,90 +1,61 @@
-//! The flags that choose which tests run.
+//! Choosing a run's tests: filters, shards, earlier failures and changed files, applied to a plan.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
-use clap::Args;
-
+use super::Failures;
+use super::execution::execute;
 use crate::cancellation::Cancellation;
 use crate::config::{Pattern, Problem, Settings};
 use crate::event::Event;
 use crate::plan::{self, Affected, Filter, Plan};
-use crate::run::{self, Failures};
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Choosing tests")]
-pub struct SelectionFlags {
-    /// `unit` or `e2e`, then paths, or parts of tests' full names
-    #[arg(value_name = "FILTER")]
+/// Which tests are wanted. The default is all of them.
+#[derive(Clone, Default)]
+pub struct Selector {
+    /// `unit` or `e2e`, then paths, or parts of tests' full names.
     pub filters: Vec<String>,
-
-    /// Only tests whose name matches this regular expression
-    #[arg(short = 't', long, visible_alias = "testNamePattern", value_name = "REGEX")]
     pub test_name_pattern: Option<Pattern>,
-
-    /// Only specs whose path matches this regular expression
-    #[arg(long, visible_alias = "testPathPattern", value_name = "REGEX")]
     pub test_path_pattern: Vec<Pattern>,
-
-    /// Only the specs of these Jest projects
-    #[arg(long, value_name = "NAME", num_args = 1..)]
+    /// The names of Jest projects.
     pub project: Vec<String>,
-
-    /// Only the spec files that failed last time, if any did
-    #[arg(long, alias = "onlyFailures")]
-    only_failed: bool,
-
-    /// Only the Ith of N parts, for a CI matrix
-    #[arg(long, value_name = "I/N", value_parser = shard)]
-    shard: Option<(usize, usize)>,
-
-    /// Only specs that the changes since this git ref could reach
-    #[arg(long, value_name = "REF")]
-    affected_since: Option<String>,
+    pub only_failed: bool,
+    /// Which part, from 1, of how many.
+    pub shard: Option<(usize, usize)>,
+    /// A git ref.
+    pub affected_since: Option<String>,
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let number = |text: &str| text.parse().ok().map(NonZeroUsize::get);
-    let parts = text.split_once('/').and_then(|(index, count)| number(index).zip(number(count)));
-    parts.filter(|(index, count)| index <= count).ok_or("expected I/N, with I from 1 to N, such as 2/4")
-}
-
-/// How a plan came to have the jobs that it has.
-#[derive(Clone, Copy)]
-pub struct Selected {
+/// A plan, and how it came to have the jobs that it has.
+pub struct Planned {
+    pub plan: Plan,
     /// Whether the user asked for only some of the tests.
     pub is_filtered: bool,
     /// Whether it is a part of what they asked for, such as a shard, and so may rightly hold no test.
     pub is_part: bool,
 }
 
-impl SelectionFlags {
-    /// Makes a run load the specs, and skip their tests.
-    pub fn prepare_to_list(&self, settings: &mut Settings) {
-        settings.test_names.clone_from(&self.test_name_pattern);
-        (settings.coverage.enabled, settings.typecheck) = Default::default();
-        // A project's own framework runs a spec's tests as it loads it.
-        (settings.only_lists, settings.builtin_frameworks) = (true, true);
-    }
+/// Makes a run load the specs, and skip their tests.
+pub(super) fn prepare_to_list(settings: &mut Settings) {
+    (settings.coverage.enabled, settings.typecheck) = Default::default();
+    // A project's own framework runs a spec's tests as it loads it.
+    (settings.run.only_lists, settings.builtin_frameworks) = (true, true);
+}
 
-    pub fn is_shard(&self) -> bool {
-        self.shard.is_some()
-    }
-
+impl Selector {
     /// Plans a run of the chosen tests, and settles what becomes of its coverage.
-    pub fn plan(&self, settings: &mut Settings, current: &Path) -> Result<(Plan, Selected), Problem> {
+    pub(super) fn plan(&self, settings: &mut Settings, current: &Path) -> Result<Planned, Problem> {
         let filter = Filter::new(&self.filters, current, &settings.root);
         let mut plan = self.plan_whole(settings, &filter)?;
-        if !settings.only_lists {
+        if !settings.run.only_lists {
             plan.jest_coverage.apply(&mut settings.coverage)?;
             if settings.coverage.has_thresholds() && !settings.coverage.enabled {
                 plan.notes.push("coverage is off, so its thresholds are not applied".into());
             }
         }
         if self.has_missed_beside_type_tests(settings, &plan, &filter)? {
-            // Their passes would hide a mistyped pattern.
+            // The type tests would pass, and so hide that the pattern is mistyped.
             plan.type_tests.clear();
         }
         let asked_for = plan.spec_count();
@@ -110,12 +81,12 @@ impl SelectionFlags {
             || !self.project.is_empty();
         let mut is_part = plan.spec_count() < asked_for;
         if is_part && (self.test_name_pattern.is_some() || !plan.unmatched_words.is_empty()) {
-            // What they name may lie in another part, or else they are mistyped.
+            // A filter that matches nothing in this part may match in another. If it does not, it is mistyped.
             let names = self.names_in_whole(settings, &filter)?;
             plan.unmatched_words.retain(|word| !names.iter().any(|name| name.contains(word)));
             is_part = !names.is_empty() && plan.unmatched_words.is_empty();
         }
-        Ok((plan, Selected { is_filtered, is_part }))
+        Ok(Planned { plan, is_filtered, is_part })
     }
 
     /// All that the filters ask for, before it is divided.
@@ -123,10 +94,10 @@ impl SelectionFlags {
         let mut plan = plan::make(settings, filter)?;
         if !self.test_path_pattern.is_empty() {
             plan.keep_specs(|spec| self.matches_path(&spec.shown_path));
-            // The others' passes would hide a mistyped one. In a workspace, it may be for another package.
+            // One mistyped pattern among several would go unnoticed. In a workspace, it may be for another package.
             for (pattern, number) in self.test_path_pattern.iter().zip(1..) {
                 let is_unused = !plan.specs.iter().any(|spec| pattern.matches_path(&spec.shown_path));
-                if is_unused && self.test_path_pattern.len() > 1 && !settings.is_package {
+                if is_unused && self.test_path_pattern.len() > 1 && !settings.run.is_package {
                     plan.notes.push(format!("--test-path-pattern number {number} matches no spec"));
                 }
             }
@@ -152,9 +123,9 @@ impl SelectionFlags {
 
     fn names_in_whole(&self, settings: &Settings, filter: &Filter) -> Result<Vec<String>, Problem> {
         let (mut settings, mut names) = (settings.clone(), Vec::new());
-        self.prepare_to_list(&mut settings);
+        prepare_to_list(&mut settings);
         let plan = self.plan_whole(&settings, filter)?;
-        run::run(&settings, &plan, None, true, Instant::now(), &Cancellation::default(), &mut |event| {
+        execute(&settings, &plan, None, true, Instant::now(), &Cancellation::default(), &mut |event| {
             if let Event::File(file) = event {
                 names.extend(file.tests.into_iter().map(|test| test.full_name));
             }
@@ -168,7 +139,9 @@ impl SelectionFlags {
         }
         let known: BTreeSet<_> = plan.specs.iter().filter_map(|spec| spec.project.as_deref()).collect();
         // In a workspace, it may be another package's.
-        if let Some(unknown) = self.project.iter().find(|name| !settings.is_package && !known.contains(name.as_str())) {
+        if let Some(unknown) =
+            self.project.iter().find(|name| !settings.run.is_package && !known.contains(name.as_str()))
+        {
             let hint = match Vec::from_iter(known).join(", ") {
                 names if names.is_empty() => {
                     "a project is a folder with a jest.config; for Rojo's, use --rojo-project".into()

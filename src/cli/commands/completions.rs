@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::exit::Exit;
+use crate::cli::exit::Exit;
 
 const EXAMPLES: &str = "\
 Examples:

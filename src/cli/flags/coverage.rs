@@ -1,23 +1,10 @@
-//! The flags for coverage, and `perilune merge-coverage`.
+//! The flags for coverage.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::outputs::Outputs;
-use crate::config::{
-    CoverageReporter, CoverageSettings, Globs, Percent, Problem, Settings, Thresholds, find_root, normalize,
-};
-use crate::coverage;
-use crate::report::plain_line;
-
-const EXAMPLES: &str = "\
-Examples:
-  perilune test unit --coverage-partial --coverage-directory parts/unit
-  perilune test e2e --coverage-partial --coverage-directory parts/e2e
-  perilune merge-coverage parts/unit parts/e2e --coverage-threshold lines=80";
+use crate::config::{CoverageReporter, CoverageSettings, Globs, Percent, Problem, Thresholds, normalize};
 
 #[derive(Args)]
 #[command(next_help_heading = "Coverage")]
@@ -77,7 +64,7 @@ impl CoverageFlags {
 }
 
 #[derive(Args)]
-struct ReportFlags {
+pub struct ReportFlags {
     /// Where reports go [default: coverage]
     #[arg(long, value_name = "FOLDER", visible_alias = "coverageDirectory")]
     coverage_directory: Option<PathBuf>,
@@ -92,7 +79,7 @@ struct ReportFlags {
 }
 
 impl ReportFlags {
-    fn apply_destinations(&self, settings: &mut CoverageSettings, current: &Path) {
+    pub fn apply_destinations(&self, settings: &mut CoverageSettings, current: &Path) {
         if let Some(directory) = &self.coverage_directory {
             settings.directory = normalize(current, directory);
         }
@@ -101,7 +88,7 @@ impl ReportFlags {
         }
     }
 
-    fn apply_thresholds(&self, settings: &mut CoverageSettings) -> Result<(), Problem> {
+    pub fn apply_thresholds(&self, settings: &mut CoverageSettings) -> Result<(), Problem> {
         self.coverage_threshold.iter().try_for_each(|text| {
             set_threshold(&mut settings.thresholds, text).ok_or_else(|| {
                 let hint =
@@ -120,43 +107,4 @@ fn set_threshold(thresholds: &mut Thresholds, text: &str) -> Option<()> {
         Some(measure) => *thresholds.named(measure)? = least,
     }
     Some(())
-}
-
-#[derive(Args)]
-#[command(after_help = EXAMPLES)]
-pub struct MergeCoverage {
-    /// Each run's coverage-final.json, or its folder
-    #[arg(value_name = "PART", required = true)]
-    parts: Vec<PathBuf>,
-
-    #[command(flatten)]
-    reports: ReportFlags,
-}
-
-impl MergeCoverage {
-    /// Reads the settings, and removes the reports of an earlier merge.
-    pub fn start(&self, current: &Path) -> Result<Settings, Problem> {
-        let root = find_root(current);
-        let parts: Vec<_> = self.parts.iter().map(|part| coverage::file_of_part(&current.join(part))).collect();
-        let with_flags = |mut settings: Settings| {
-            (settings.coverage.enabled, settings.report) = (true, Default::default());
-            self.reports.apply_destinations(&mut settings.coverage, current);
-            settings
-        };
-        let loaded = Settings::load(&root).map(with_flags);
-        let fallback = with_flags(Settings::defaults(&root));
-        let settings = loaded.as_ref().unwrap_or(&fallback);
-        let cleared = Outputs::of(settings).except(&parts).clear(settings);
-        loaded.and_then(|settings| cleared.map(|()| settings))
-    }
-
-    pub fn run(self) -> Result<Exit, Problem> {
-        let mut settings = self.start(&super::current_folder()?)?;
-        let merged = coverage::merge(&mut settings, &self.parts)?;
-        self.reports.apply_thresholds(&mut settings.coverage)?;
-        let conclusion = coverage::conclude(&settings, &merged)?;
-        let notes: String = conclusion.notes.iter().map(|note| plain_line(note) + "\n").collect();
-        _ = write!(anstream::stdout(), "{}{notes}", conclusion.table);
-        Ok(if conclusion.has_missed_a_threshold { Exit::Failed } else { Exit::Success })
-    }
 }

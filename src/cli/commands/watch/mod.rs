@@ -14,17 +14,16 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::exit::Exit;
-use super::refuse;
-use super::selection::{Selected, SelectionFlags, keep_failures, needs_every_spec};
-use super::test::{Round, Test};
 use crate::cancellation::Cancellation;
+use crate::cli::exit::Exit;
+use crate::cli::flags::test::TestFlags;
+use crate::cli::refuse;
 use crate::config::{Backend, Pattern, Problem, Settings, find_root, relative};
 use crate::event::Event;
 use crate::place::ProjectFile;
 use crate::plan::{Job, Plan, Selection};
 use crate::report::plain_line;
-use crate::run::{Failures, build, choose_lane};
+use crate::run::{EngineChoice, Failures, Request, Selector, Session, choose_lane, keep_failures, needs_every_spec};
 use fixtures::Fixtures;
 use impact::Standing;
 use inputs::{Inputs, Scope, differences, settings_files};
@@ -42,11 +41,12 @@ enum Message {
     Key(Command),
 }
 
-struct Session<'a> {
-    test: &'a Test,
+/// What is carried from each round to the next.
+struct Watch<'a> {
+    test: &'a TestFlags,
     current: &'a Path,
     root: PathBuf,
-    selection: SelectionFlags,
+    selector: Selector,
     watcher: RecommendedWatcher,
     /// What is watched beside the root.
     outliers: BTreeSet<PathBuf>,
@@ -64,7 +64,7 @@ struct Session<'a> {
     cancellation: Arc<Mutex<Cancellation>>,
 }
 
-pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
+pub fn run(test: &TestFlags, current: &Path) -> Result<Exit, Problem> {
     let settings = test.start(current)?;
     let (sender, messages) = mpsc::channel();
     let (key_sender, root) = (sender.clone(), settings.root.clone());
@@ -73,11 +73,11 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
         Ok(event) if !event.need_rescan() => _ = sender.send(Message::Touched(event.paths)),
         _ => _ = sender.send(Message::Touched(vec![root.clone()])),
     });
-    let mut session = Session {
+    let mut watch = Watch {
         test,
         current,
         root: settings.root.clone(),
-        selection: test.selection.clone(),
+        selector: test.selection.selector(),
         watcher: watcher.map_err(unwatchable)?,
         outliers: BTreeSet::new(),
         scope: Scope::new(&settings),
@@ -89,29 +89,34 @@ pub fn run(test: &Test, current: &Path) -> Result<Exit, Problem> {
         was_follow_up: false,
         cancellation: Arc::default(),
     };
-    session.watcher.watch(&settings.root, RecursiveMode::Recursive).map_err(unwatchable)?;
-    session.scope.refresh(&mut session.files, &settings.root);
+    watch.watcher.watch(&settings.root, RecursiveMode::Recursive).map_err(unwatchable)?;
+    watch.scope.refresh(&mut watch.files, &settings.root);
 
-    let running = session.cancellation.clone();
+    let running = watch.cancellation.clone();
     let has_keys = keys::listen(move |command| {
         running.lock().unwrap_or_else(PoisonError::into_inner).request();
         _ = key_sender.send(Message::Key(command));
     });
     let mut command = Some(Command::Again);
     while !matches!(command, Some(Command::Quit)) {
-        if let Err(problem) = session.round(command) {
-            test.remove_old_reports(current);
+        if let Err(problem) = watch.round(command) {
+            // This removes the reports of the round before.
+            _ = test.start(current);
             refuse(&problem);
         }
-        if let Some(fixture) = session.changed_during_round() {
-            session.say_changed(&fixture);
+        if let Some(fixture) = watch.changed_during_round() {
+            watch.say_changed(&fixture);
             command = None;
             continue;
         }
         say(&if has_keys { format!("watching: {}", keys::LEGEND) } else { "watching".into() });
-        command = session.wait(&messages);
+        command = watch.wait(&messages);
     }
     Ok(Exit::Success)
+}
+
+fn may_focus(job: &Job) -> bool {
+    job.members.iter().any(|member| member.may_focus)
 }
 
 fn unwatchable(error: notify::Error) -> Problem {
@@ -130,7 +135,7 @@ fn pattern(text: &str) -> Result<Option<Pattern>, Problem> {
     pattern.map_err(|message: String| Problem::new(message, "put \\ before a sign such as ( or ["))
 }
 
-impl Session<'_> {
+impl Watch<'_> {
     fn say_changed(&self, path: &Path) {
         say(&format!("changed: {}", relative(&self.root, path)));
     }
@@ -201,81 +206,85 @@ impl Session<'_> {
         self.scope.follow(&settings);
         self.widen(settings_files(&settings));
         match &command {
-            Some(Command::All) => self.selection = SelectionFlags::default(),
-            Some(Command::FilterNames(text)) => self.selection.test_name_pattern = pattern(text)?,
-            Some(Command::FilterPaths(text)) => self.selection.test_path_pattern = Vec::from_iter(pattern(text)?),
-            Some(Command::UpdateSnapshots) => settings.updates_snapshots = true,
+            Some(Command::All) => self.selector = Selector::default(),
+            Some(Command::FilterNames(text)) => self.selector.test_name_pattern = pattern(text)?,
+            Some(Command::FilterPaths(text)) => self.selector.test_path_pattern = Vec::from_iter(pattern(text)?),
+            Some(Command::UpdateSnapshots) => settings.run.updates_snapshots = true,
             _ => {}
         }
         if matches!(command, Some(Command::All | Command::FilterNames(_) | Command::FilterPaths(_) | Command::Again)) {
             self.standing.clear();
         }
-        let lane = if matches!(command, Some(Command::UseEngine)) {
+        let engine = if matches!(command, Some(Command::UseEngine)) {
             let missing = || Problem::new("no engine is at hand", "docs/engine-lanes.md says how to set one up");
-            Some(choose_lane(&settings)?.ok_or_else(missing)?)
+            EngineChoice::This(choose_lane(&settings)?.ok_or_else(missing)?)
         } else {
-            // With no lane, this is the simulator and whatever an engine has already said.
             settings.backend = Backend::Auto;
-            None
+            EngineChoice::None
         };
-        settings.test_names.clone_from(&self.selection.test_name_pattern);
+        let request = self.test.request(settings, self.current);
+        let request = Request { selector: self.selector.clone(), engine, started, limited_since: started, ..request };
+        let mut session = Session::new(request, &cancellation)?;
 
-        let built = build(&settings, started, &cancellation);
-        let planned = built.and_then(|()| self.selection.plan(&mut settings, self.current));
+        let planned = session.plan();
+        let settings = session.settings();
         if settings.build.is_some() {
             self.scope.refresh(&mut self.files, &settings.root);
         }
-        let (mut plan, selected) = planned?;
-        let mounts = plan.mounts(&settings);
-        self.follow(&settings, &plan, &mounts);
-        self.standing.outdate(&settings, &plan, &mounts, &self.tested, &self.files);
+        let mut planned = planned?;
+        let plan = &mut planned.plan;
+        let mounts = plan.mounts(settings);
+        self.follow(settings, plan, &mounts);
+        self.standing.outdate(settings, plan, &mounts, &self.tested, &self.files);
         self.tested.clone_from(&self.files);
 
         let asked_for = plan.spec_count();
-        let may_focus = |job: &Job| job.members.iter().any(|member| member.may_focus);
         let may_be_focused = plan.jobs.iter().any(may_focus);
-        match command {
-            None if needs_every_spec(&settings) => {}
-            None => {
-                // A focus must skip the same tests as it would in a whole run.
-                let is_any_due = plan.jobs.iter().any(|job| self.standing.calls_for(&plan, job));
-                let is_due = |job: &&Job| self.standing.calls_for(&plan, job) || is_any_due && may_focus(job);
-                plan.jobs = plan.jobs.iter().filter(is_due).cloned().collect();
-            }
-            Some(Command::Failures) => keep_failures(&settings, &mut plan),
-            Some(_) => {}
-        }
-        let failures = Failures::load(&settings, &plan);
-        plan.jobs.sort_by_key(|job| !job.members.iter().any(|it| failures.contains(&plan.specs[it.spec].shown_path)));
+        self.keep_due_jobs(command, settings, plan);
         let is_part = plan.spec_count() < asked_for;
         if is_part {
-            // Coverage of a few specs would pass for that of all.
-            settings.coverage.enabled = false;
+            session.turn_coverage_off();
             plan.unmatched_words.clear();
         }
         if is_part && plan.jobs.is_empty() && plan.type_tests.is_empty() {
             say("no spec loaded what changed");
             return Ok(());
         }
+        planned.is_part |= is_part;
+        let plan = &planned.plan;
         // A spec that is loaded only for its hooks gets no result of its own.
         let members = plan.jobs.iter().flat_map(|job| &job.members);
         let chosen = members.filter(|member| member.selection != Selection::Nothing);
         let chosen: BTreeSet<_> = chosen.map(|member| &plan.specs[member.spec].shown_path).collect();
-        let selected = Selected { is_part: is_part || selected.is_part, ..selected };
-        let round =
-            Round { lane: lane.as_deref(), selected, started, limited_since: started, cancellation: &cancellation };
-        let mut strays = BTreeSet::new();
-        let executed = self.test.execute(&settings, &plan, round, &mut |event| {
+        let mut unwatched = BTreeSet::new();
+        let executed = session.report(&planned, &mut |event| {
             if let Event::File(file) = event
                 && chosen.contains(&file.path)
             {
                 self.standing.record(file, may_be_focused);
                 self.looked_at.insert(file.path.clone(), file.looked_at.clone());
-                strays.extend(file.loaded.iter().filter(|file| !self.files.contains_key(*file)).cloned());
+                unwatched.extend(file.loaded.iter().filter(|file| !self.files.contains_key(*file)).cloned());
             }
         });
-        self.close_round(&plan, strays);
+        self.close_round(plan, unwatched);
         executed.map(drop)
+    }
+
+    /// Leaves in the plan only the jobs that this round is for, with earlier failures first.
+    fn keep_due_jobs(&self, command: Option<Command>, settings: &Settings, plan: &mut Plan) {
+        match command {
+            None if needs_every_spec(settings) => {}
+            None => {
+                // A focus must skip the same tests as it would in a whole run.
+                let is_any_due = plan.jobs.iter().any(|job| self.standing.calls_for(plan, job));
+                let is_due = |job: &&Job| self.standing.calls_for(plan, job) || is_any_due && may_focus(job);
+                plan.jobs = plan.jobs.iter().filter(is_due).cloned().collect();
+            }
+            Some(Command::Failures) => keep_failures(settings, plan),
+            Some(_) => {}
+        }
+        let failures = Failures::load(settings, plan);
+        plan.jobs.sort_by_key(|job| !job.members.iter().any(|it| failures.contains(&plan.specs[it.spec].shown_path)));
     }
 
     /// Takes in the files that the plan was made from.
@@ -290,10 +299,11 @@ impl Session<'_> {
         self.widen(mounts.iter().cloned().chain(claimed));
     }
 
-    /// `strays` are scripts that were loaded from where nothing is watched, since a string require may lead anywhere.
-    fn close_round(&mut self, plan: &Plan, strays: BTreeSet<PathBuf>) {
-        self.widen(strays.clone());
-        self.tested.extend(strays.into_iter().filter_map(|file| self.files.get(&file).cloned().map(|it| (file, it))));
+    /// `unwatched` are scripts that were loaded from where nothing is watched, since a string require may lead anywhere.
+    fn close_round(&mut self, plan: &Plan, unwatched: BTreeSet<PathBuf>) {
+        self.widen(unwatched.clone());
+        self.tested
+            .extend(unwatched.into_iter().filter_map(|file| self.files.get(&file).cloned().map(|it| (file, it))));
         // The snapshots that this round wrote set off no round, but the next one counts them as changes.
         let ran = plan.jobs.iter().flat_map(|job| &job.members).map(|member| &plan.specs[member.spec]);
         let folders: BTreeSet<_> = ran.filter_map(|spec| Some(spec.snapshot_file()?.parent()?.to_owned())).collect();
@@ -315,7 +325,9 @@ impl Session<'_> {
             // A save may replace a file and a build its folder, and a watch on either would go with it.
             let beside = path.parent().map_or(Ok(()), |folder| self.watcher.watch(folder, RecursiveMode::NonRecursive));
             let within = if path.is_dir() { self.watcher.watch(path, RecursiveMode::Recursive) } else { Ok(()) };
-            beside.and(within).err().into_iter().for_each(|error| _ = refuse(&unwatchable(error)));
+            if let Err(error) = beside.and(within) {
+                refuse(&unwatchable(error));
+            }
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::config::{Problem, Settings, read_text, write_whole};
+use crate::config::{NEEDS_ENGINE_FILE, Problem, Settings, read_text, write_whole};
 use crate::event::{FileResult, Verdict};
 use crate::report::files::real_path;
 use crate::report::plain_line;
 
-pub const FILE_NAME: &str = "needs-engine.txt";
 const HEADER: &str = "# Tests that need the Roblox engine. `perilune test --update-needs-engine` rewrites this file.\n";
 
 pub struct NeedsEngine {
@@ -19,7 +18,7 @@ pub struct NeedsEngine {
 impl NeedsEngine {
     /// Nothing if the project keeps no list, and is not to start one.
     pub fn load(settings: &Settings, starts_one: bool) -> Result<Option<Self>, Problem> {
-        let path = settings.root.join(FILE_NAME);
+        let path = settings.root.join(NEEDS_ENGINE_FILE);
         let text = if path.exists() { Some(read_text(&path)?) } else { starts_one.then(String::new) };
         Ok(text.map(|text| {
             let names =
@@ -29,13 +28,13 @@ impl NeedsEngine {
     }
 
     pub fn record(&mut self, file: &FileResult) {
-        let mut namesakes = BTreeMap::new();
+        let mut uses_of_name = BTreeMap::new();
         for test in &file.tests {
             let name = plain_line(&test.full_name).trim().to_owned();
             match test.verdict {
                 Verdict::NotRun(_) => {
                     // One line must not excuse a second test of that name.
-                    let count = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                    let count = *uses_of_name.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
                     self.not_run.insert(if count == 1 { name } else { format!("{name} ({count})") });
                 }
                 Verdict::Passed | Verdict::Failed => _ = self.ran.insert(name),
@@ -50,10 +49,11 @@ impl NeedsEngine {
 
     /// A test that had no result keeps its line, unless `is_whole` says that every test had its turn.
     pub fn update(&mut self, settings: &Settings, is_whole: bool) -> Result<(), Problem> {
-        let unwritable = |error| Problem::new(format!("{FILE_NAME}: {error}"), "check that the file can be written");
-        let path = settings.root.join(FILE_NAME);
+        let unwritable =
+            |error| Problem::new(format!("{NEEDS_ENGINE_FILE}: {error}"), "check that the file can be written");
+        let path = settings.root.join(NEEDS_ENGINE_FILE);
         if real_path(&path).extension() != path.extension() {
-            let message = format!("{FILE_NAME} is a link to another kind of file, which would be replaced");
+            let message = format!("{NEEDS_ENGINE_FILE} is a link to another kind of file, which would be replaced");
             return Err(Problem::new(message, "remove that link"));
         }
         // Another run, such as another shard, may have updated the file since this one read it.

@@ -6,33 +6,27 @@ use std::num::NonZeroUsize;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Instant;
 
-use clap::Args;
-
-use super::needs_engine::{FILE_NAME, NeedsEngine};
-use super::selection::Selected;
+use super::Failures;
+use super::needs_engine::NeedsEngine;
+use super::selector::Planned;
 use crate::cancellation::Cancellation;
-use crate::config::{Problem, Seconds, Settings};
-use crate::event::{Event, Outcome, Summary};
+use crate::config::{NEEDS_ENGINE_FILE, Problem, Seconds, Settings};
+use crate::event::{Event, Note, Outcome, Summary};
 use crate::plan::{Plan, Selection};
-use crate::run::Failures;
 
-#[derive(Args)]
-#[command(next_help_heading = "Choosing tests")]
-pub struct ReviewFlags {
-    /// Stop once a spec file has failed, or with a number, once N have
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
-    bail: Option<NonZeroUsize>,
-
-    /// Write the tests that were not run to needs-engine.txt, after which they no longer exit 4
-    #[arg(long, conflicts_with = "repeat")]
-    update_needs_engine: bool,
+#[derive(Clone, Copy, Default)]
+pub struct Policies {
+    /// Stop once so many spec files have failed.
+    pub bail: Option<NonZeroUsize>,
+    pub updates_needs_engine: bool,
 }
 
-pub struct Review<'a> {
-    flags: &'a ReviewFlags,
+/// Applies the policies to a run's events as they pass.
+pub struct Supervisor<'a> {
+    policies: Policies,
     settings: &'a Settings,
     plan: &'a Plan,
-    selected: Selected,
+    is_part: bool,
     cancellation: &'a Cancellation,
     /// The specs that run with no filter on their tests.
     whole_specs: BTreeSet<&'a str>,
@@ -60,28 +54,28 @@ fn cancel_after(limit: Seconds, since: Instant, cancellation: Cancellation) -> S
     timer
 }
 
-impl<'a> Review<'a> {
+impl<'a> Supervisor<'a> {
     pub fn new(
-        flags: &'a ReviewFlags,
+        policies: Policies,
         settings: &'a Settings,
-        plan: &'a Plan,
-        selected: Selected,
+        &Planned { ref plan, is_part, .. }: &'a Planned,
         limited_since: Instant,
         cancellation: &'a Cancellation,
     ) -> Result<Self, Problem> {
         let members = plan.jobs.iter().flat_map(|job| &job.members);
-        let whole = members.filter(|member| member.selection == Selection::Everything && settings.test_names.is_none());
+        let whole =
+            members.filter(|member| member.selection == Selection::Everything && settings.run.test_names.is_none());
         let failures = Failures::load(settings, plan);
         Ok(Self {
-            flags,
+            policies,
             settings,
             plan,
-            selected,
+            is_part,
             cancellation,
             whole_specs: whole.map(|member| &*plan.specs[member.spec].shown_path).collect(),
             earlier_failures: failures.clone(),
             failures,
-            needs_engine: NeedsEngine::load(settings, flags.update_needs_engine)?,
+            needs_engine: NeedsEngine::load(settings, policies.updates_needs_engine)?,
             failed_tests: 0,
             failed_files: 0,
             limited_since,
@@ -102,7 +96,9 @@ impl<'a> Review<'a> {
                 self.count(counts.failed);
             } else if let Event::File(file) = &event {
                 self.failures.record(file, self.whole_specs.contains(&*file.path));
-                self.needs_engine.iter_mut().for_each(|list| list.record(file));
+                if let Some(list) = &mut self.needs_engine {
+                    list.record(file);
+                }
             } else if let Event::Finished(summary) = &mut event {
                 self.finish(summary);
                 reported = Some(summary.outcome);
@@ -120,7 +116,7 @@ impl<'a> Review<'a> {
     }
 
     fn has_bailed(&self) -> bool {
-        self.flags.bail.is_some_and(|limit| self.failed_files >= limit.get())
+        self.policies.bail.is_some_and(|limit| self.failed_files >= limit.get())
     }
 
     fn finish(&mut self, summary: &mut Summary) {
@@ -133,25 +129,25 @@ impl<'a> Review<'a> {
         }
         let overrun = self.settings.run_timeout.filter(|limit| self.limited_since.elapsed() >= limit.0);
         if let Some(limit) = overrun.filter(|_| summary.outcome == Outcome::Cancelled) {
-            summary.notes.push(format!("the run reached its time limit of {} seconds", limit.0.as_secs_f64()));
+            summary.notes.push(format!("the run reached its time limit of {} seconds", limit.0.as_secs_f64()).into());
         }
         let has_no_test = summary.counts.total() == 0 && matches!(summary.outcome, Outcome::Incomplete { .. });
-        if has_no_test && self.selected.is_part {
+        if has_no_test && self.is_part {
             (summary.outcome, summary.notes) = (Outcome::Passed, vec!["nothing to run".into()]);
         }
 
         let Some(list) = &mut self.needs_engine else { return };
-        if self.flags.update_needs_engine {
+        if self.policies.updates_needs_engine {
             let has_every_spec = self.whole_specs.len() == self.plan.specs.len() && !has_no_test;
             let has_ended_well = matches!(summary.outcome, Outcome::Passed | Outcome::Incomplete { .. });
             self.problem = list.update(self.settings, has_every_spec && has_ended_well).err();
         }
-        let unlisted: Vec<_> = list.unlisted().map(|name| format!("not in {FILE_NAME}: {name}")).collect();
+        let unlisted: Vec<_> = list.unlisted().map(|name| Note::UnlistedNeedOfEngine { name: name.clone() }).collect();
         if !unlisted.is_empty() {
             summary.notes.extend(unlisted);
-            summary.notes.push("hint: if that is expected, --update-needs-engine adds them".into());
+            summary.notes.push(Note::Hint { text: "if that is expected, --update-needs-engine adds them".into() });
         } else if summary.counts.not_run > 0 && summary.outcome == (Outcome::Incomplete { allowed: false }) {
-            summary.notes.push(format!("every test that was not run is in {FILE_NAME}"));
+            summary.notes.push(format!("every test that was not run is in {NEEDS_ENGINE_FILE}").into());
             let allowed = !summary.has_unmatched_filter || self.settings.pass_with_no_tests;
             summary.outcome = Outcome::Incomplete { allowed };
         }

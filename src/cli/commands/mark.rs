@@ -4,9 +4,9 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::engine::CloudFlags;
-use super::exit::Exit;
 use crate::cancellation::Cancellation;
+use crate::cli::exit::Exit;
+use crate::cli::flags::engine::CloudFlags;
 use crate::config::{self, Backend, Problem, Settings};
 use crate::lanes::cloud::OpenCloud;
 use crate::lanes::real::Stop;
@@ -21,7 +21,7 @@ pub struct Mark {
 
 impl Mark {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = super::current_folder()?;
+        let current = crate::cli::current_folder()?;
         let mut settings = Settings { backend: Backend::OpenCloud, ..Settings::load(&config::find_root(&current))? };
         self.cloud.apply(&mut settings);
         match confirm_and_mark(&run::open_cloud(&settings)??) {
@@ -29,7 +29,7 @@ impl Mark {
             Err(Stop::Refused(problem)) => Err(problem),
             Err(Stop::Cancelled) => Ok(Exit::Cancelled),
             Err(Stop::Broke(problem)) => {
-                super::refuse(&problem);
+                crate::cli::refuse(&problem);
                 Ok(Exit::LaneBroke)
             }
         }

@@ -8,9 +8,9 @@ use clap::Args;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::exit::Exit;
-use super::in_place::{for_script, lasting_stage};
-use super::interrupt::cancel_on_interrupt;
+use super::run_in_place::{for_script, lasting_stage};
+use crate::cli::exit::Exit;
+use crate::cli::interrupt::cancel_on_interrupt;
 use crate::config::{self, Problem, Settings, normalize};
 use crate::engine::Template;
 use crate::event::Failure;
@@ -34,7 +34,7 @@ pub struct Repl {
 
 impl Repl {
     pub fn run(self) -> Result<Exit, Problem> {
-        let current = super::current_folder()?;
+        let current = crate::cli::current_folder()?;
         let anchor = current.join("stdin");
         let (settings, plan) = if let Some(game) = &self.place {
             let settings = for_script(Settings::load(&config::find_root(&current))?);
@@ -49,7 +49,7 @@ impl Repl {
         let stage = lasting_stage(settings, plan, &cancel_on_interrupt());
         let mut editor = std::io::stdin().is_terminal().then(DefaultEditor::new).and_then(Result::ok);
         let ended = repl::run(stage, &anchor, std::iter::from_fn(|| read_entry(&mut editor)), show);
-        Ok(ended.map_or_else(|cause| super::crashed(&cause), |()| Exit::Success))
+        Ok(ended.map_or_else(|cause| crate::cli::crashed(&cause), |()| Exit::Success))
     }
 }
 
@@ -74,7 +74,9 @@ fn read_entry(editor: &mut Option<DefaultEditor>) -> Option<Bytecode> {
                 continue;
             }
             Err(_) => {
-                unfinished.into_iter().for_each(refuse);
+                if let Some(message) = unfinished {
+                    refuse(message);
+                }
                 return None;
             }
         }

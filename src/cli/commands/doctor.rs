@@ -1,20 +1,19 @@
 //! `perilune doctor`.
 
 use std::io::Write;
-use std::time::Instant;
 
 use clap::Args;
 
-use super::engine::EngineFlags;
-use super::exit::Exit;
-use super::game::GameFlags;
-use super::interrupt::cancel_on_interrupt;
 use crate::cancellation::Cancellation;
+use crate::cli::exit::Exit;
+use crate::cli::flags::engine::EngineFlags;
+use crate::cli::flags::game::GameFlags;
+use crate::cli::interrupt::cancel_on_interrupt;
 use crate::config::{Problem, Settings};
-use crate::plan::{self, Filter};
+use crate::event::Event;
 use crate::report::{Terminal, plain_text};
 use crate::run::doctor::{Health, examine};
-use crate::run::{self, probe};
+use crate::run::{EngineChoice, Request, Session, probe};
 
 #[derive(Args)]
 pub struct Doctor {
@@ -32,7 +31,7 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self) -> Result<Exit, Problem> {
         let cancellation = cancel_on_interrupt();
-        let current = super::current_folder()?;
+        let current = crate::cli::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         self.engines.apply(&mut settings);
         let findings = examine(&settings, &cancellation);
@@ -60,9 +59,12 @@ fn check_engine(settings: &Settings, cancellation: &Cancellation) -> Result<Exit
     let lane = probe::lane(settings)?;
     let folder = tempfile::tempdir().map_err(|error| Problem::unreadable(&std::env::temp_dir(), error))?;
     let settings = probe::write(folder.path(), &*lane)?;
-    let plan = plan::make(&settings, &Filter::new(&[], &settings.root, &settings.root))?;
+    let heading = format!("\nWhat perilune assumes of {}:", lane.name());
+    let mut session =
+        Session::new(Request { engine: EngineChoice::This(lane), ..Request::new(settings) }, cancellation)?;
+    let planned = session.plan()?;
     let mut terminal = Terminal::new(true);
-    _ = writeln!(anstream::stdout(), "\nWhat perilune assumes of {}:", lane.name());
-    let mut emit = |event| _ = anstream::stdout().write_all(terminal.render(&event).as_bytes());
-    Ok(run::run(&settings, &plan, Some(&*lane), false, Instant::now(), cancellation, &mut emit).into())
+    _ = writeln!(anstream::stdout(), "{heading}");
+    let mut show = |event: &Event| _ = anstream::stdout().write_all(terminal.render(event).as_bytes());
+    session.run(&planned, &mut show).map(Exit::from)
 }

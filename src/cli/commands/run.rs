@@ -28,13 +28,13 @@ pub struct Run {
     words: Vec<OsString>,
 
     #[command(flatten)]
-    game: super::in_place::PlaceFlags,
+    game: super::run_in_place::PlaceFlags,
 }
 
 impl Run {
     /// Gives the script's exit code.
     pub fn run(mut self) -> Result<i32, Problem> {
-        let root = super::current_folder()?;
+        let root = crate::cli::current_folder()?;
         let name = PathBuf::from(self.words.remove(0));
         let (file, source) = if name == Path::new("-") {
             let (name, mut bytes) = (Path::new("stdin"), Vec::new());
@@ -48,7 +48,7 @@ impl Run {
             return self.game.run(game, request);
         }
         let show = |failure: &_| _ = anstream::stderr().write_all(report::uncaught(failure).as_bytes());
-        Ok(standalone::run(request, show).unwrap_or_else(|cause| super::crashed(&cause) as i32))
+        Ok(standalone::run(request, show).unwrap_or_else(|cause| crate::cli::crashed(&cause) as i32))
     }
 }
 

@@ -5,13 +5,12 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::game::{GameFlags, seconds};
+use crate::cli::exit::Exit;
+use crate::cli::flags::game::{GameFlags, seconds};
 use crate::config::{Problem, ProjectChoice, Seconds};
 use crate::lanes::sim::play::Request;
-use crate::plan;
 use crate::report::Terminal;
-use crate::run;
+use crate::{plan, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,7 +41,7 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Result<Exit, Problem> {
         let started = Instant::now();
-        let current = super::current_folder()?;
+        let current = crate::cli::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         // The project that mounts most specs is seldom the one that ships.
         let default = settings.root.join("default.project.json");
@@ -63,7 +62,7 @@ impl Play {
                 _ = anstream::stdout().write_all(report.as_bytes());
                 play.outcome().into()
             }
-            Err(cause) => super::crashed(&cause),
+            Err(cause) => crate::cli::crashed(&cause),
         })
     }
 }

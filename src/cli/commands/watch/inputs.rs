@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use crate::cli::needs_engine;
-use crate::config::{Globs, Security, Settings, foreign};
+use crate::config::{Globs, NEEDS_ENGINE_FILE, Security, Settings, foreign};
 use crate::coverage::report_files;
 use crate::place::{ProjectFile, is_data, is_script, is_typescript};
 use crate::plan::reads_files;
@@ -16,7 +15,7 @@ use crate::plan::reads_files;
 const MANIFESTS: [&str; 11] = [
     "perilune.toml",
     "lutest.toml",
-    needs_engine::FILE_NAME,
+    NEEDS_ENGINE_FILE,
     "wally.toml",
     "pesde.toml",
     "package.json",
@@ -59,7 +58,7 @@ pub struct Scope {
 pub fn settings_files(settings: &Settings) -> impl Iterator<Item = PathBuf> {
     // An alias may be defined in any folder above a script.
     let aliases = settings.root.ancestors().map(|folder| folder.join(".luaurc"));
-    foreign::settings_files(&settings.root).chain(settings.files.clone()).chain(aliases)
+    foreign::settings_files(&settings.root).chain(settings.source.files.clone()).chain(aliases)
 }
 
 impl Scope {

@@ -7,20 +7,19 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::engine::CloudFlags;
-use super::exit::Exit;
-use super::game::seconds;
-use super::interrupt::cancel_on_interrupt;
 use crate::cancellation::Cancellation;
+use crate::cli::exit::Exit;
+use crate::cli::flags::engine::CloudFlags;
+use crate::cli::flags::game::seconds;
+use crate::cli::interrupt::cancel_on_interrupt;
 use crate::config::{self, Backend, BackgroundErrors, Problem, Seconds, Settings, normalize};
-use crate::deep_stack;
 use crate::event::{FileResult, Verdict};
 use crate::lanes::real::Stop;
 use crate::lanes::sim::standalone::Request;
 use crate::lanes::sim::{Simulator, Stage};
 use crate::lanes::uncaught::{self, RaisedIn};
 use crate::plan::{self, Plan};
-use crate::{engine, report, run};
+use crate::{deep_stack, engine, report, run};
 
 /// Stands for no limit on real time. Ctrl-C can stop only code that has one.
 const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -83,7 +82,7 @@ impl PlaceFlags {
         (settings.seed, settings.backend) = (self.seed.unwrap_or(settings.seed), backend.unwrap_or(Backend::Sim));
         settings.background_errors = self.background_errors;
         self.cloud.apply(&mut settings);
-        super::engine::choose_studio(&mut settings, self.studio_path.as_deref());
+        crate::cli::flags::engine::choose_studio(&mut settings, self.studio_path.as_deref());
 
         let plan = plan::for_script(&settings, &normalize(&current, game), &file, source.as_deref())?;
         if backend.is_some() {
@@ -91,14 +90,16 @@ impl PlaceFlags {
         }
         let stage = lasting_stage(settings, plan, &Cancellation::default());
         let code = Simulator::new(&stage.cancellation).and_then(|simulator| simulator.run_main(stage, args, conclude));
-        Ok(code.unwrap_or_else(|cause| super::crashed(&cause) as i32))
+        Ok(code.unwrap_or_else(|cause| crate::cli::crashed(&cause) as i32))
     }
 }
 
 fn in_engine(settings: &Settings, plan: &Plan, args: &[OsString]) -> Result<i32, Problem> {
     let lane = run::choose_lane(settings)?.filter(|_| args.is_empty());
     let lane = lane.ok_or_else(|| Problem::new("a script in a real engine gets no arguments", "leave them out"))?;
-    lane.caveat().into_iter().for_each(|caveat| _ = writeln!(std::io::stderr(), "{caveat}"));
+    if let Some(caveat) = lane.caveat() {
+        _ = writeln!(std::io::stderr(), "{caveat}");
+    }
     match run::script_in_engine(&Stage::new(settings, plan, &cancel_on_interrupt()), &*lane) {
         Ok(file) => {
             for printed in file.output.iter().chain(file.tests.iter().flat_map(|test| &test.output)) {
@@ -113,7 +114,7 @@ fn in_engine(settings: &Settings, plan: &Plan, args: &[OsString]) -> Result<i32,
         }
         Err(Stop::Refused(problem)) => Err(Problem { is_refusal: true, ..problem }),
         Err(Stop::Broke(problem)) => {
-            super::refuse(&problem);
+            crate::cli::refuse(&problem);
             Ok(Exit::LaneBroke as i32)
         }
         Err(Stop::Cancelled) => Ok(Exit::Cancelled as i32),

@@ -8,7 +8,7 @@ use std::path::Path;
 use clap::Args;
 use include_dir::{Dir, include_dir};
 
-use super::exit::Exit;
+use crate::cli::exit::Exit;
 use crate::config::foreign::{self, LAUNCHERS, Translation};
 use crate::config::{self, FILE_NAME, Problem, ProjectChoice, Settings, read_text};
 use writer::Writer;
@@ -95,7 +95,7 @@ fn write_settings(writer: &Writer) -> Result<(), Problem> {
 
 fn write_types(writer: &Writer) -> Result<(), Problem> {
     writer.write(format!("{TYPES_FOLDER}/perilune.schema.json"), &config::schema())?;
-    writer.write(format!("{TYPES_FOLDER}/init.luau"), include_str!("../../../types/perilune.luau"))?;
+    writer.write(format!("{TYPES_FOLDER}/init.luau"), include_str!("../../../../types/perilune.luau"))?;
     luaurc::add_alias(writer, "perilune", TYPES_FOLDER)?;
     for (alias, files) in &LIBRARY_TYPES {
         let folder = format!("{TYPES_FOLDER}/{alias}");
@@ -109,7 +109,7 @@ fn write_types(writer: &Writer) -> Result<(), Problem> {
     let tsconfig: serde_json::Value =
         jsonc_parser::parse_to_serde_value(&tsconfig, &Default::default()).unwrap_or_default();
     let folder = tsconfig["compilerOptions"]["rootDir"].as_str().unwrap_or("src");
-    writer.write(Path::new(folder).join("perilune.d.ts"), include_str!("../../../types/perilune.d.ts"))
+    writer.write(Path::new(folder).join("perilune.d.ts"), include_str!("../../../../types/perilune.d.ts"))
 }
 
 fn workflow(root: &Path) -> String {

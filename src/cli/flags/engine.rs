@@ -84,7 +84,7 @@ pub fn choose_studio(settings: &mut Settings, path: Option<&Path>) {
 impl EngineFlags {
     pub fn apply(&self, settings: &mut Settings) {
         settings.backend = self.backend.unwrap_or(settings.backend);
-        settings.is_fresh = self.fresh;
+        settings.run.is_fresh = self.fresh;
         settings.cloud.parallel = self.parallel.unwrap_or(settings.cloud.parallel);
         self.cloud.apply(settings);
         choose_studio(settings, self.studio_path.as_deref());

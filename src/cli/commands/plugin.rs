@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::exit::Exit;
+use crate::cli::exit::Exit;
 use crate::config::Problem;
 use crate::lanes::studio::Plugin;
 
