@@ -4,7 +4,7 @@
 local Host = require("../runtime/host")
 local Modules = require("../runtime/modules")
 local Recorder = require("./recorder")
-local Twins = require("./twins")
+local Twins = require("./reloadable")
 
 local function callWithin(
 	recorder: Recorder.Recorder,

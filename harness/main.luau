@@ -5,7 +5,7 @@ local Counters = require("./counters")
 local Job = require("../runtime/job")
 local Recorder = require("./recorder")
 local Tidy = require("./tidy")
-local Twins = require("./twins")
+local Twins = require("./reloadable")
 local newHost = require("./host")
 local runJob = require("../lib/main")
 

@@ -1,6 +1,6 @@
 --!strict
 --- A WebSocket to perilune, once each side has proved that it knows the secret without sending it.
---- `src/lanes/studio/link.rs` is the other end, and describes the frames.
+--- `src/lanes/roblox/studio/link.rs` is the other end, and describes the frames.
 
 local EncodingService = game:GetService("EncodingService")
 local HttpService = game:GetService("HttpService")

@@ -6,7 +6,7 @@
 
 pub mod cli;
 #[doc(hidden)]
-pub use lanes::sim::stand_in;
+pub use lanes::sim::fake_roblox;
 pub use vm::Allocator;
 
 mod run;

@@ -1,15 +1,21 @@
-//! The places where specs can run. Each turns a job into results.
+//! The places where specs can run. Each lane takes a job and a `stage`, and gives an `outcome`.
+//!
+//! - `sim` runs a job in a fresh world of the simulator, and reads the world's journal for the verdicts.
+//! - `roblox` packs a batch of jobs into a place, has Open Cloud or Studio run it, and reads the reports.
+//! - `external` starts another program for its verdict: a custom runner, or a type checker.
+//!
+//! The simulator and Roblox run the same Luau, from `runtime/` and `lib/`, so that a spec means the same in both. They
+//! also share what surrounds it: `loading` finds a job's modules, `locate` turns tracebacks into files and lines, and
+//! `uncaught` says which errors fail a test.
+//!
+//! A lane never decides where a job goes. `run::routing` does.
 
-pub mod cloud;
-mod embedded;
-mod job_modules;
+pub mod external;
+mod loading;
 mod locate;
-mod lute;
-pub mod process;
-pub mod real;
+pub mod outcome;
 mod rejections;
-pub mod runner;
+pub mod roblox;
 pub mod sim;
-pub mod studio;
-pub mod types;
+pub mod stage;
 pub mod uncaught;

@@ -4,8 +4,8 @@ use rbx_dom_weak::WeakDom;
 use rbx_types::Attributes;
 use rbx_xml::{DecodeOptions, DecodePropertyBehavior, EncodeOptions, EncodePropertyBehavior};
 
-use super::counts;
 use super::reader_panic::catch_quietly;
+use super::validation;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -19,10 +19,10 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Must pass before either format's reader sees `bytes`. Gives what to read in their place, if anything.
 pub(super) fn check_counts(bytes: &[u8]) -> Result<Option<Vec<u8>>, String> {
     let checked = if bytes.starts_with(BINARY_MAGIC) {
-        counts::unpack_if_sound(bytes).map(Some)
+        validation::unpack_if_sound(bytes).map(Some)
     } else {
         let may_be_xml = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).trim_ascii_start().starts_with(b"<");
-        (!may_be_xml || counts::are_sound_in_xml(bytes)).then_some(None)
+        (!may_be_xml || validation::are_sound_in_xml(bytes)).then_some(None)
     };
     checked.ok_or_else(|| "it is cut short or damaged".into())
 }
@@ -41,7 +41,7 @@ pub fn decode(bytes: &[u8]) -> Result<WeakDom, String> {
 }
 
 pub fn decode_attributes(bytes: &[u8]) -> Option<Attributes> {
-    counts::are_sound_in_attributes(bytes).then(|| Attributes::from_reader(bytes).ok())?
+    validation::are_sound_in_attributes(bytes).then(|| Attributes::from_reader(bytes).ok())?
 }
 
 /// A file of the root's children.

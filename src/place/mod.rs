@@ -1,10 +1,9 @@
 //! Files on disk to one immutable instance tree, in which each script knows its file.
 //!
-//! Rojo's own library reads a project, from a mended in-memory view of the disk (`view`). The
+//! Rojo's own library reads a project, from a mended in-memory view of the disk (`rojo_files`). The
 //! result is laid over a place file, if there is one, and then gains what a test run needs:
 //! the standard services, perilune's library, and any spec that the project leaves out (`mount`).
 
-mod counts;
 mod dependencies;
 mod file_kind;
 pub mod format;
@@ -15,11 +14,12 @@ mod project;
 mod project_error;
 mod reader_panic;
 mod remotes;
+mod rojo_files;
 mod script_file;
 mod set_aside;
 mod tree;
 mod unsaved;
-mod view;
+mod validation;
 
 use std::path::{Path, PathBuf};
 
@@ -74,7 +74,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     mount::intern_service_names();
     let folders = mount::spec_folders(settings, request);
     let lay_project = || {
-        let project = request.project.map(|project| view::load(settings, request, project)).transpose()?;
+        let project = request.project.map(|project| rojo_files::load(settings, request, project)).transpose()?;
         project.into_iter().for_each(|project| mount::project(&mut place, project));
         mount::services(&mut place);
         Ok::<_, Problem>(())
@@ -84,7 +84,7 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     remotes::declare(&mut place, &settings.remotes)?;
     for ((name, path), early) in folders.iter().zip(early) {
         if place.at_path(path).is_none() {
-            mount::spec_folder(&mut place, name, early.unwrap_or_else(|| view::load(settings, request, path))?);
+            mount::spec_folder(&mut place, name, early.unwrap_or_else(|| rojo_files::load(settings, request, path))?);
         }
     }
     mount::loose_specs(&mut place, settings, request);
@@ -106,7 +106,7 @@ fn load_unmounted(
     settings: &Settings,
     request: &Request,
     folders: &[(&str, PathBuf)],
-) -> Vec<Option<Result<view::Loaded, Problem>>> {
+) -> Vec<Option<Result<rojo_files::Loaded, Problem>>> {
     let is_unmounted = |folder: &Path| !request.mounted.iter().any(|path| folder.starts_with(path));
-    folders.iter().map(|(_, path)| is_unmounted(path).then(|| view::load(settings, request, path))).collect()
+    folders.iter().map(|(_, path)| is_unmounted(path).then(|| rojo_files::load(settings, request, path))).collect()
 }

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use rbx_dom_weak::ustr;
 
 use super::Request;
+use super::rojo_files::Loaded;
 use super::script_file::{quote, read_script};
 use super::tree::{NodeId, Place};
-use super::view::Loaded;
 use crate::config::Settings;
 use crate::syntax::mentions;
 

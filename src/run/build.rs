@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::cancellation::Cancellation;
 use crate::config::{FILE_NAME, Problem, Settings};
-use crate::lanes::process;
+use crate::lanes::external::process;
 use crate::os::in_shell;
 
 const SHELL: &str = if cfg!(windows) { "cmd" } else { "sh" };

@@ -3,8 +3,8 @@
 use super::lane;
 use crate::cancellation::Cancellation;
 use crate::config::{Backend, Problem, Settings};
-use crate::lanes::real::Stop;
-use crate::lanes::studio::{Attached, INSTALL_HINT, Launched};
+use crate::lanes::roblox::Stop;
+use crate::lanes::roblox::studio::{Attached, INSTALL_HINT, Launched};
 use crate::plan::{self, Filter, Plan};
 
 pub enum Health {

@@ -9,8 +9,8 @@ use super::workers::{self, Finished};
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::event::{Counts, Event, FileResult, Note, Outcome, SnapshotCounts, Summary};
-use crate::lanes::real::{Lane, Stop};
-use crate::lanes::sim::Stage;
+use crate::lanes::roblox::{Lane, Stop};
+use crate::lanes::stage::Stage;
 use crate::plan::{Job, Plan};
 
 pub fn execute(
@@ -63,7 +63,7 @@ pub fn execute(
 
     let unfinished_files = results.send_the_rest(&plan.jobs);
     let checked: Vec<_> =
-        plan.type_tests.iter().map(|it| crate::lanes::types::run(settings, it, cancellation)).collect();
+        plan.type_tests.iter().map(|it| crate::lanes::external::type_check::run(settings, it, cancellation)).collect();
     let has_unchecked_types = checked.iter().any(Option::is_none);
     for file in checked.into_iter().flatten().flatten() {
         results.counts.add(&file);

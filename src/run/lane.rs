@@ -2,9 +2,9 @@
 
 use crate::config::cloud::Account;
 use crate::config::{Backend, Problem, Settings};
-use crate::lanes::cloud::OpenCloud;
-use crate::lanes::real::Lane;
-use crate::lanes::studio::{Attached, Launched};
+use crate::lanes::roblox::Lane;
+use crate::lanes::roblox::cloud::OpenCloud;
+use crate::lanes::roblox::studio::{Attached, Launched};
 
 /// The inner error says what is missing.
 fn open(settings: &Settings, backend: Backend) -> Result<Result<Box<dyn Lane>, Problem>, Problem> {

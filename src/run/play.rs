@@ -2,8 +2,9 @@
 
 use crate::config::Settings;
 use crate::event::Playthrough;
+use crate::lanes::sim::Simulator;
 use crate::lanes::sim::play::Request;
-use crate::lanes::sim::{Simulator, Stage};
+use crate::lanes::stage::Stage;
 use crate::plan::Plan;
 
 /// An error is a bug in perilune.

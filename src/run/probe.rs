@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::{Backend, Cloud, DataModel, Problem, Settings, Studio, Upload, write_in_place};
-use crate::lanes::real::Lane;
+use crate::lanes::roblox::Lane;
 
 const PROJECT: &str = r#"{ "name": "probe", "tree": { "$className": "DataModel" } }"#;
 const EVERYWHERE: [(&str, &str); 2] =

@@ -14,7 +14,7 @@ use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::coverage;
 use crate::event::{Event, Outcome, Summary};
-use crate::lanes::real::Lane;
+use crate::lanes::roblox::Lane;
 use crate::report::Reporters;
 
 pub struct Request {

@@ -14,7 +14,9 @@ use crate::cancellation::Cancellation;
 use crate::config::Settings;
 use crate::deep_stack;
 use crate::event::{Failure, FileResult, TestResult};
-use crate::lanes::sim::{DetachedStage, OnStuck, Outcome, Simulator, Stage};
+use crate::lanes::outcome::JobResult;
+use crate::lanes::sim::{OnStuck, Simulator};
+use crate::lanes::stage::{DetachedStage, Stage};
 use crate::plan::{Form, Job, Plan};
 
 const BATCH_TIME: Duration = Duration::from_millis(1);
@@ -27,7 +29,7 @@ type Task = (Arc<Queue>, Sender<Finished>);
 pub struct Finished {
     /// Its position in the plan.
     pub job: usize,
-    pub outcome: Outcome,
+    pub outcome: JobResult,
     pub has_crashed: bool,
 }
 
@@ -141,10 +143,10 @@ fn run_one(
     job: &Job,
     is_focused_elsewhere: bool,
     on_stuck: &OnStuck,
-) -> Result<Outcome, String> {
+) -> Result<JobResult, String> {
     let attempt = catch_unwind(AssertUnwindSafe(|| {
         if let Form::Custom { runner, .. } = job.members[0].form {
-            return Ok(crate::lanes::runner::run(stage, &stage.settings.runners[runner], job));
+            return Ok(crate::lanes::external::runner::run(stage, &stage.settings.runners[runner], job));
         }
         let simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
         let outcome = simulator.run(stage, job, is_focused_elsewhere, on_stuck)?;
@@ -158,12 +160,12 @@ fn run_one(
     })
 }
 
-fn failed(plan: &Plan, job: &Job, message: &str, hint: &str) -> Outcome {
+fn failed(plan: &Plan, job: &Job, message: &str, hint: &str) -> JobResult {
     let file = |position: usize| {
         let failure = Failure { message: message.into(), hints: vec![hint.into()], ..Failure::default() };
         let spec = &plan.specs[position];
         let result = TestResult::failed(spec.name.clone(), failure);
         (position, FileResult { path: spec.shown_path.clone(), tests: vec![result], ..FileResult::default() })
     };
-    Outcome { files: job.members.iter().map(|member| file(member.spec)).collect(), ..Outcome::default() }
+    JobResult { files: job.members.iter().map(|member| file(member.spec)).collect(), ..JobResult::default() }
 }

@@ -8,8 +8,8 @@ use crate::cancellation::Cancellation;
 use crate::cli::exit::Exit;
 use crate::cli::flags::engine::CloudFlags;
 use crate::config::{self, Backend, Problem, Settings};
-use crate::lanes::cloud::OpenCloud;
-use crate::lanes::real::Stop;
+use crate::lanes::roblox::Stop;
+use crate::lanes::roblox::cloud::OpenCloud;
 use crate::report::plain_text;
 use crate::run;
 

@@ -7,7 +7,7 @@ use clap::Subcommand;
 
 use crate::cli::exit::Exit;
 use crate::config::Problem;
-use crate::lanes::studio::Plugin;
+use crate::lanes::roblox::studio::Plugin;
 
 #[derive(Subcommand)]
 pub enum PluginCommand {

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::findings::Findings;
+use super::attribution::Findings;
+use super::failures::Judge;
 use super::host::{Step, last_to_run, step_of};
-use super::judge::Judge;
-use super::{floods, owner};
+use super::{assertion_owner, output_caps};
 use crate::engine::{Context, GAP_MESSAGE, RealmId};
 use crate::event::{Failure, Gap};
 use crate::lanes::uncaught::{self, Assertions, RaisedIn};
@@ -53,7 +53,7 @@ impl<'a> Errors<'a> {
         // What fails after the last step that ran counts against that step.
         let owner = started_by.or_else(|| last_to_run(steps)).unwrap_or(during);
         let located = |raised_in| {
-            let mut failure = floods::locate_cut(message, |message| judge.locate(message, traceback));
+            let mut failure = output_caps::locate_cut(message, |message| judge.locate(message, traceback));
             failure.comparison = self.assertions.comparison_in(message);
             if !failure.is_syntax_error {
                 failure.hints.extend(uncaught::hint(message, raised_in));
@@ -65,17 +65,19 @@ impl<'a> Errors<'a> {
         if !is_handlers && self.assertions.includes(judge.stage.settings, message, traceback) {
             // A thread of the game's or a hook's may be running a function of any test, and a test's that of a later one.
             let starter = started_by.filter(|&step| !steps[step].is_shared);
-            let writer = owner::of_assertion(&judge.locator, steps, traceback).filter(|&writer| {
+            let writer = assertion_owner::of_assertion(&judge.locator, steps, traceback).filter(|&writer| {
                 starter.is_none_or(|starter| starter < writer && steps[starter].written_at != steps[writer].written_at)
             });
-            floods::push_error(&mut findings[writer.unwrap_or(owner)].assertions, || located(RaisedIn::Background));
+            output_caps::push_error(&mut findings[writer.unwrap_or(owner)].assertions, || {
+                located(RaisedIn::Background)
+            });
         } else if is_handlers && (started_by.is_some() || !context.is_boot) {
-            floods::push_error(&mut findings[owner].handler_errors, || located(RaisedIn::RemoteHandler));
+            output_caps::push_error(&mut findings[owner].handler_errors, || located(RaisedIn::RemoteHandler));
         } else if context.is_boot {
             let failure = located(if is_handlers { RaisedIn::RemoteHandler } else { RaisedIn::Game });
             self.add_from_game(&mut findings[owner], context, failure, traceback);
         } else {
-            floods::push_error(&mut findings[owner].errors, || located(RaisedIn::Background));
+            output_caps::push_error(&mut findings[owner].errors, || located(RaisedIn::Background));
         }
     }
 
@@ -85,15 +87,15 @@ impl<'a> Errors<'a> {
         let is_from_gap = failure.message.contains(GAP_MESSAGE)
             || !failure.is_syntax_error && self.gaps.contains(&(context.realm, context.script));
         if uncaught::is_tolerated(settings, &failure, innermost.as_ref()) || is_from_gap && context.origin == 0 {
-            floods::push_error(&mut found.warnings, || failure);
+            output_caps::push_error(&mut found.warnings, || failure);
         } else if is_from_gap {
-            floods::push_error(&mut found.errors, || failure);
+            output_caps::push_error(&mut found.errors, || failure);
         } else {
             if let Some(member) = self.first_gap.filter(|_| !failure.is_syntax_error) {
                 failure.hints.push(format!("before this, another script stopped at {member}, which needs the engine"));
             }
             failure.hints.extend(uncaught::hint_to_tolerate(&failure));
-            floods::push_error(&mut found.game_errors, || failure);
+            output_caps::push_error(&mut found.game_errors, || failure);
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use indexmap::IndexSet;
 
-use super::findings::SilentEvent;
+use super::attribution::SilentEvent;
 use super::host::Waited;
 
 /// `events` are those that code began to listen for in the test, or before it in a hook or while its file loaded.

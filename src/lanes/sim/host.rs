@@ -7,18 +7,9 @@ use super::{call, modules};
 use crate::config::{Pattern, Security, Settings};
 use crate::engine::{Context, Origin, RealmId, Scope};
 use crate::event::{Comparison, DeclaredTest, Snapshots, TakenSnapshot, decode};
+use crate::lanes::outcome::Status;
 use crate::lanes::uncaught::Assertions;
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
-
-#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Status {
-    Passed,
-    Failed,
-    Skipped,
-    Blocked,
-    Retried,
-}
 
 #[derive(Default)]
 pub struct RawFailure {
@@ -215,7 +206,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
 pub fn create(lua: &Lua) -> Ref {
     let host = lua.push_table(0, FUNCTIONS.len());
     FUNCTIONS.iter().for_each(|&(name, body)| lua.set_function(host, name, body));
-    super::steering::push(lua);
+    super::controls::push(lua);
     lua.store(host, "simulator");
     lua.freeze(host);
     lua.hold_top()

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::host::{Recording, Status};
-use super::{Simulator, Stage, run_in_world, verdicts};
+use super::host::Recording;
+use super::{Simulator, run_in_world, verdicts};
 use crate::engine::{Entry, Happening, Scope};
 use crate::event::FileResult;
+use crate::lanes::outcome::Status;
+use crate::lanes::stage::Stage;
 use crate::stdlib::{self, Channel};
 
 /// Reports how the script ended, and gives the exit code. It is also given the code that the script asked for.

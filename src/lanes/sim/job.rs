@@ -1,8 +1,9 @@
 //! The `Job` of `runtime/job.luau`.
 
-use super::{Stage, modules};
+use super::modules;
 use crate::engine::{Instance, ModuleId, Scope};
-use crate::lanes::job_modules::{module_at, snapshots_to_write, stored_snapshots};
+use crate::lanes::loading::job_modules::{module_at, snapshots_to_write, stored_snapshots};
+use crate::lanes::stage::Stage;
 use crate::plan::{Form, Job, Member, Selection};
 
 fn set_module(scope: &Scope, table: i32, key: &str, module: Option<ModuleId>) {

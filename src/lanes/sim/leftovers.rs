@@ -8,9 +8,10 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::call;
-use super::host::{RawFailure, Recording, Status, Step, step_of};
+use super::host::{RawFailure, Recording, Step, step_of};
 use crate::config::Settings;
 use crate::engine::{Context, Happening, Scope, Sleeper};
+use crate::lanes::outcome::Status;
 use crate::plan::Form;
 use crate::stdlib::{self, Exit, SpecEffects};
 use crate::vm::{Overrun, Thread};

@@ -1,24 +1,24 @@
 //! The simulator as a lane: each job runs in a fresh world of this worker's engine.
 
+mod assertion_owner;
+mod attribution;
 mod call;
+mod controls;
 mod e2e;
 mod errors;
-mod findings;
-mod floods;
+mod failures;
+pub mod fake_roblox;
 mod hangs;
 mod hints;
 mod host;
 mod in_place;
 mod job;
-mod judge;
 mod leftovers;
 mod modules;
-mod owner;
+mod output_caps;
 pub mod play;
 pub mod repl;
-pub mod stand_in;
 pub mod standalone;
-mod steering;
 mod survey;
 mod verdicts;
 
@@ -27,119 +27,25 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use siphasher::sip::SipHasher13;
-
-use super::embedded::Embedded;
+use super::loading::embedded::Embedded;
+use super::outcome::{JobResult, WorldSummary};
+use super::stage::Stage;
 use crate::cancellation::Cancellation;
-use crate::config::{Megabytes, Settings, SignalBehavior};
+use crate::config::Megabytes;
 use crate::embedded::ENTRY;
 use crate::engine::{self, Engine, Happening, Scope, Template};
-use crate::event::{Counters, FileResult, Gap, Needs};
+use crate::event::{Counters, Needs};
 use crate::place::is_data;
-use crate::plan::{Form, Job, Member, Plan, Spec};
+use crate::plan::{Form, Job, Member, Spec};
 use crate::stdlib::TestCode;
 use crate::vm::{self, Ref};
 use host::Recording;
-pub use host::Status;
 pub use survey::{Surveyed, survey};
 
 const MEMORY_LIMIT: usize = Megabytes::DEFAULT.bytes();
-const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
-
-/// What the workers of one run share.
-pub struct Stage<'a> {
-    pub settings: &'a Settings,
-    pub plan: &'a Plan,
-    epoch: f64,
-    /// Whether an e2e spec starts in a Play session.
-    plays: bool,
-    pub cancellation: Cancellation,
-}
-
-impl<'a> Stage<'a> {
-    pub fn new(settings: &'a Settings, plan: &'a Plan, cancellation: &Cancellation) -> Self {
-        // Today's date keeps date checks honest, and a fixed time of day keeps runs repeatable.
-        let noon_today = chrono::Utc::now().timestamp() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
-        Self {
-            settings,
-            plan,
-            epoch: settings.start_time.unwrap_or(noon_today) as f64,
-            plays: true,
-            cancellation: cancellation.clone(),
-        }
-    }
-
-    /// As in a cloud task: no Script starts and no player joins.
-    pub fn without_play(&self) -> Self {
-        Self { plays: false, cancellation: self.cancellation.clone(), ..*self }
-    }
-
-    /// A copy that borrows nothing, for threads that may outlive the run.
-    pub fn detached(&self) -> DetachedStage {
-        let (settings, plan) = (self.settings.clone(), self.plan.for_workers());
-        let Self { epoch, plays, .. } = *self;
-        DetachedStage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
-    }
-
-    /// Each `name` draws its own numbers, whichever other worlds run.
-    fn options(&self, name: &str) -> engine::Options {
-        engine::Options {
-            template: self.plan.template.clone(),
-            seed: world_seed(self.settings.seed, name),
-            epoch: self.epoch,
-            defers_signals: self.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
-            is_studio: self.settings.is_studio,
-        }
-    }
-}
-
-/// A seed must give the same numbers with every version of Rust and on every machine, so this names its hash, and lays out
-/// the bytes itself.
-fn world_seed(seed: u64, name: &str) -> u64 {
-    SipHasher13::new().hash(&[&seed.to_le_bytes(), name.as_bytes(), &[0xFF]].concat())
-}
-
-pub struct DetachedStage {
-    settings: Settings,
-    plan: Plan,
-    epoch: f64,
-    plays: bool,
-    cancellation: Cancellation,
-}
-
-impl DetachedStage {
-    pub fn stage(&self) -> Stage<'_> {
-        let Self { ref settings, ref plan, epoch, plays, .. } = *self;
-        Stage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
-    }
-}
 
 /// Told, from another thread, why a job is stuck past a limit in a call that may never return.
 pub type OnStuck = Arc<dyn Fn(String) + Send + Sync>;
-
-#[derive(Default)]
-pub struct Outcome {
-    /// Each with its position in the plan's specs.
-    pub files: Vec<(usize, FileResult)>,
-    pub has_focus: bool,
-    pub worlds: Vec<World>,
-    pub counters: Vec<Counters>,
-}
-
-/// What one world did that bears on running its specs elsewhere.
-#[derive(Default)]
-pub struct World {
-    /// Without the members that strayed.
-    pub job: Job,
-    /// The names of the scripts that it loaded.
-    pub modules: Vec<String>,
-    /// The tests that the pattern for names left out.
-    pub passed_over: BTreeSet<String>,
-    pub has_needed_physics: bool,
-    pub has_found_player: bool,
-    /// The events that its specs listened for, and that the simulator never fires.
-    pub silent_events: Vec<Gap>,
-}
 
 pub struct Simulator {
     engine: Engine,
@@ -163,7 +69,7 @@ impl Simulator {
         job: &Job,
         is_focused_elsewhere: bool,
         on_stuck: &OnStuck,
-    ) -> Result<Outcome, String> {
+    ) -> Result<JobResult, String> {
         let first = &stage.plan.specs[job.members[0].spec];
         let options = stage.options(&first.name);
         let time = stage.settings.file_timeout().saturating_mul(job.members.len() as u32);
@@ -176,7 +82,7 @@ impl Simulator {
         let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere);
         let (mut outcome, strays) = self.engine.with_world(options, run)?;
         for job in Job::group(strays) {
-            let Outcome { files, has_focus, worlds, counters } =
+            let JobResult { files, has_focus, worlds, counters } =
                 self.run(stage, &job, is_focused_elsewhere, on_stuck)?;
             outcome.files.extend(files);
             outcome.worlds.extend(worlds);
@@ -208,7 +114,7 @@ fn run_in_world(
     stage: &Stage,
     job: &Job,
     is_focused_elsewhere: bool,
-) -> vm::Result<(Outcome, Vec<Member>)> {
+) -> vm::Result<(JobResult, Vec<Member>)> {
     let recording = scope.world.states.get::<Recording>();
     recording.replace(Recording::new(stage.settings, job.members.len()));
 
@@ -237,7 +143,7 @@ fn run_in_world(
         Happening::NeverFires { gap, .. } if !entry.context.is_boot => Some(gap.clone()),
         _ => None,
     });
-    let world = World {
+    let world = WorldSummary {
         job: Job { members: stayed.cloned().collect() },
         modules: scope.loaded_scripts(),
         passed_over,
@@ -248,6 +154,7 @@ fn run_in_world(
         silent_events: silent_events.collect(),
     };
     let counters = scope.take_counts().into_iter().map(|(file, hits)| Counters { file, hits }).collect();
-    let outcome = Outcome { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
+    let outcome =
+        JobResult { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
     Ok((outcome, strayed))
 }

@@ -11,10 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::call::Limits;
 use super::e2e::SETTLING_TIME;
-use super::judge::Judge;
-use super::{Simulator, Stage, hangs};
+use super::failures::Judge;
+use super::{Simulator, hangs};
 use crate::engine::{Arrival, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
+use crate::lanes::stage::Stage;
 use crate::lanes::uncaught::{self, Assertions, PLAYER};
 use crate::vm;
 

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::Simulator;
+use super::failures::Judge;
 use super::host::{self, Recording};
 use super::in_place::echo;
-use super::judge::Judge;
-use super::{Simulator, Stage};
 use crate::engine::{Engine, Entry, Happening, ModuleId, Scope};
 use crate::event::Failure;
-use crate::lanes::embedded::Embedded;
+use crate::lanes::loading::embedded::Embedded;
+use crate::lanes::stage::Stage;
 use crate::stdlib;
 use crate::vm::{self, Author, Bytecode, Error, Ref, Result, SyntaxError};
 

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Stage;
-use super::judge::Judge;
+use super::failures::Judge;
 use crate::config::Settings;
 use crate::engine::{Context, Engine, Entry, Happening, ModuleId, Options, Scope, Template};
 use crate::event::Failure;
-use crate::lanes::embedded::Embedded;
+use crate::lanes::loading::embedded::Embedded;
+use crate::lanes::stage::Stage;
 use crate::plan::Plan;
 use crate::stdlib;
 use crate::vm::{Author, Status};

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Simulator, Stage};
+use super::Simulator;
 use crate::embedded::library_named;
 use crate::engine::{Instance, ModuleId, Scope, Script};
+use crate::lanes::stage::Stage;
 use crate::place::Place;
 use crate::syntax::Lexer;
 

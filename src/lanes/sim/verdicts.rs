@@ -5,12 +5,14 @@
 
 use std::sync::Arc;
 
-use super::findings::{self, MAX_DROPS_SHOWN};
-use super::host::{Recording, Status, Step};
-use super::judge::Judge;
-use super::{Stage, hints};
+use super::attribution::{self, MAX_DROPS_SHOWN};
+use super::failures::Judge;
+use super::hints;
+use super::host::{Recording, Step};
 use crate::engine::Scope;
 use crate::event::{FileResult, MetGap, Route, TestResult, Verdict};
+use crate::lanes::outcome::Status;
+use crate::lanes::stage::Stage;
 use crate::lanes::uncaught::{self, LeftWaiting};
 use crate::plan::{Job, Kind, Selection};
 use crate::stdlib::SpecEffects;
@@ -34,7 +36,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     for (member, snapshots) in recording.snapshots {
         files[member].snapshots = Some(snapshots);
     }
-    let findings = findings::read(&judge, &recording.steps, &recording.assertions);
+    let findings = attribution::read(&judge, &recording.steps, &recording.assertions);
     let mut left_waiting: Vec<_> = files.iter().map(|_| LeftWaiting::default()).collect();
     let blocks_tests = steps_that_block(&recording.steps);
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::cancellation::Cancellation;
 use crate::config::Settings;
-use crate::lanes::real::Stop;
+use crate::lanes::roblox::Stop;
 
 const FILE: &str = "engine.lock";
 const RETRY: Duration = Duration::from_millis(100);

@@ -4,7 +4,7 @@
 //! batch with all that need the same mode.
 
 mod cache;
-mod departure;
+mod escalation;
 mod fingerprint;
 mod lock;
 mod merge;
@@ -17,8 +17,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::workers::Finished;
 use crate::config::Settings;
 use crate::event::Note;
-use crate::lanes::real::{Lane, Stop};
-use crate::lanes::sim::{Outcome, Stage, World};
+use crate::lanes::outcome::{JobResult, WorldSummary};
+use crate::lanes::roblox::{Lane, Stop};
+use crate::lanes::stage::Stage;
 use crate::plan::{Job, Plan};
 use cache::{Cache, Record};
 use fingerprint::Fingerprints;
@@ -29,7 +30,7 @@ pub use script::script_in_engine;
 struct Departure {
     /// The position in the plan of the job that they came from.
     owner: usize,
-    world: World,
+    world: WorldSummary,
     /// Absent if they go straight there.
     simulated: Option<Files>,
     reason: String,
@@ -111,7 +112,7 @@ impl<'a> Router<'a> {
             return false;
         }
         let finished =
-            |files| Finished { job: owner, outcome: Outcome { files, ..Outcome::default() }, has_crashed: false };
+            |files| Finished { job: owner, outcome: JobResult { files, ..JobResult::default() }, has_crashed: false };
         let record = self.record(job);
         let standing = record.filter(|record| record.direct_reason.is_some() && self.takes_passes());
         if let Some(files) = standing.and_then(|record| record.files(self.plan, job)) {
@@ -126,7 +127,7 @@ impl<'a> Router<'a> {
         };
         let Some(reason) = reason.filter(|_| self.lane.is_some()) else { return false };
         self.held.insert(owner, finished(Vec::new()));
-        let world = World { job: job.clone(), ..World::default() };
+        let world = WorldSummary { job: job.clone(), ..WorldSummary::default() };
         self.departures.push(Departure { owner, world, simulated: None, reason, is_needed: true });
         true
     }
@@ -148,7 +149,7 @@ impl<'a> Router<'a> {
     }
 
     /// Gives the world's files, unless they depart.
-    fn route(&mut self, owner: usize, world: World, mut files: Files) -> Files {
+    fn route(&mut self, owner: usize, world: WorldSummary, mut files: Files) -> Files {
         let (settings, plan) = (self.settings, self.plan);
         if settings.run.only_lists
             || rules::is_pinned_to_simulator(settings, plan, &world.job)

@@ -2,8 +2,8 @@
 
 use crate::config::{Backend, Settings};
 use crate::event::{FileResult, Gap, Needs, TestResult, Verdict};
-use crate::lanes::real::Lane;
-use crate::lanes::sim::World;
+use crate::lanes::outcome::WorldSummary;
+use crate::lanes::roblox::Lane;
 use crate::plan::{Form, Job, Kind, Plan, Selection, Spec};
 use crate::syntax::{Code, has_member};
 
@@ -21,7 +21,7 @@ pub fn leader<'a>(plan: &'a Plan, job: &Job) -> &'a Spec {
     &plan.specs[job.members[0].spec]
 }
 
-pub fn is_unfiltered(world: &World) -> bool {
+pub fn is_unfiltered(world: &WorldSummary) -> bool {
     world.passed_over.is_empty() && world.job.members.iter().all(|member| member.selection == Selection::Everything)
 }
 
@@ -85,7 +85,7 @@ fn reaches_for_player(source: &str) -> bool {
 }
 
 /// Why a lane that cannot play is no place for a job.
-pub fn played_reason(plan: &Plan, world: &World, files: &Files) -> Option<&'static str> {
+pub fn played_reason(plan: &Plan, world: &WorldSummary, files: &Files) -> Option<&'static str> {
     let spec = leader(plan, &world.job);
     let source = source(plan, spec);
     let is_played = |gap: &Gap| matches!(gap.needs, Needs::Physics | Needs::Player);

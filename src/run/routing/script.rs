@@ -3,13 +3,13 @@
 use super::{lock, uncaught};
 use crate::config::Problem;
 use crate::event::FileResult;
-use crate::lanes::real::{self, Entry, Lane, Mode, Stop};
-use crate::lanes::sim::Stage;
+use crate::lanes::roblox::{self, BatchJob, Lane, Mode, Stop};
+use crate::lanes::stage::Stage;
 
 pub fn script_in_engine(stage: &Stage, lane: &dyn Lane) -> Result<FileResult, Stop> {
     let _lock = lock::take(stage.settings, &stage.cancellation)?;
-    let entry = Entry { job: stage.plan.jobs[0].clone(), left_out: Vec::new(), lingers: true };
-    let mut returned = real::run(lane, stage, Mode::Idle, vec![entry], false).remove(0)?;
+    let entry = BatchJob { job: stage.plan.jobs[0].clone(), left_out: Vec::new(), lingers: true };
+    let mut returned = roblox::run(lane, stage, Mode::Idle, vec![entry], false).remove(0)?;
     if returned.has_steered {
         let message = "the script used `network` or `world`, which exist only in the simulator";
         return Err(Stop::Refused(Problem::refusal(message, "run it without --backend")));

@@ -10,7 +10,7 @@ use super::rules::Files;
 use crate::config::Settings;
 use crate::engine::LOAD_FAILED;
 use crate::event::{Failure, TestResult, Verdict};
-use crate::lanes::real::Uncaught;
+use crate::lanes::roblox::Uncaught;
 use crate::lanes::uncaught::{hint_to_tolerate, is_tolerated};
 
 #[derive(Default)]

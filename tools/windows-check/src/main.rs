@@ -11,7 +11,7 @@ pub mod os {
 
     pub use process_tree::ProcessTree;
 }
-#[path = "../../../src/lanes/studio/system/mod.rs"]
+#[path = "../../../src/lanes/roblox/studio/system/mod.rs"]
 pub mod system;
 
 use std::fs::{self, File};

@@ -56,6 +56,6 @@ pub fn run(place: &[u8], input: Option<&[u8]>, is_http_enabled: bool, script: &s
         "script" => script.clone().into_bytes(),
         _ => std::mem::replace(&mut *slot.lock().unwrap(), bytes.to_vec()),
     };
-    let ending = perilune::stand_in::run(dom, false, include_str!("task.luau"), ask).unwrap();
+    let ending = perilune::fake_roblox::run(dom, false, include_str!("task.luau"), ask).unwrap();
     Ended { ending: serde_json::from_slice(&ending).unwrap(), output: output.lock().unwrap().clone() }
 }

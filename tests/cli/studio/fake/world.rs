@@ -104,7 +104,7 @@ impl Window {
             Vec::new()
         };
         let dom = self.dom();
-        let body = move || perilune::stand_in::run(dom, true, include_str!("studio.luau"), ask);
+        let body = move || perilune::fake_roblox::run(dom, true, include_str!("studio.luau"), ask);
         thread::Builder::new().stack_size(STACK_SIZE).spawn(body).unwrap().join().unwrap()
     }
 }

@@ -3,13 +3,13 @@
 use rbx_dom_weak::types::Enum;
 use rbx_dom_weak::{InstanceBuilder, WeakDom};
 
-use crate::lanes::real::MARKER;
+use crate::lanes::roblox::MARKER;
 
 /// The folder of `ServerStorage` that holds [`library`] in a launched Studio.
 pub const LIBRARY: &str = "PeriluneStudio";
 
-const ORDER: &str = include_str!("../../../plugin/order.luau");
-const ERRORS: &str = include_str!("../../../plugin/errors.luau");
+const ORDER: &str = include_str!("../../../../plugin/order.luau");
+const ERRORS: &str = include_str!("../../../../plugin/errors.luau");
 const SERVER_CONTEXT: u32 = 1;
 const CLIENT_CONTEXT: u32 = 2;
 
@@ -24,10 +24,10 @@ pub fn script(class: &str, name: &str, source: &str) -> InstanceBuilder {
 /// The modules that run with a plugin's rights.
 pub fn library() -> InstanceBuilder {
     let modules = [
-        ("attached", include_str!("../../../plugin/attached.luau")),
-        ("edit", include_str!("../../../plugin/edit.luau")),
-        ("launched", include_str!("../../../plugin/launched.luau")),
-        ("link", include_str!("../../../plugin/link.luau")),
+        ("attached", include_str!("../../../../plugin/attached.luau")),
+        ("edit", include_str!("../../../../plugin/edit.luau")),
+        ("launched", include_str!("../../../../plugin/launched.luau")),
+        ("link", include_str!("../../../../plugin/link.luau")),
         ("order", ORDER),
     ];
     let plugin = folder("plugin", modules.map(|(name, source)| script("ModuleScript", name, source)));
@@ -45,8 +45,8 @@ pub fn runner() -> InstanceBuilder {
             InstanceBuilder::new("RemoteFunction").with_name("TakeErrors"),
             script("ModuleScript", "errors", ERRORS),
             script("ModuleScript", "order", ORDER),
-            running_in(SERVER_CONTEXT, "server", include_str!("../../../plugin/server.luau")),
-            running_in(CLIENT_CONTEXT, "client", include_str!("../../../plugin/client.luau")),
+            running_in(SERVER_CONTEXT, "server", include_str!("../../../../plugin/server.luau")),
+            running_in(CLIENT_CONTEXT, "client", include_str!("../../../../plugin/client.luau")),
         ],
     )
 }

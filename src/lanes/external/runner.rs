@@ -7,9 +7,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use super::process::execute;
-use super::sim::{Outcome, Stage};
 use crate::config::{Runner, normalize};
 use crate::event::{Failure, FileResult, MetGap, Printed, Route, TestResult, Verdict};
+use crate::lanes::outcome::JobResult;
+use crate::lanes::stage::Stage;
 use crate::os::{find_program, search_path};
 use crate::plan::{Job, Member, Selection, Spec};
 
@@ -20,7 +21,7 @@ const MAX_OUTPUT: usize = 1 << 20;
 /// What `perilune run --place` exits with when its script needed the engine.
 const NEEDS_ENGINE: i32 = 4;
 
-pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> Outcome {
+pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
     let (settings, spec_of) = (stage.settings, |member: &Member| &stage.plan.specs[member.spec]);
     let is_chosen = |member: &&Member| {
         member.selection == Selection::Everything
@@ -47,7 +48,7 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> Outcome {
         };
         (member.spec, FileResult { path: spec.shown_path.clone(), tests: vec![test], ..FileResult::default() })
     };
-    Outcome { files: chosen.into_iter().map(result).collect(), ..Outcome::default() }
+    JobResult { files: chosen.into_iter().map(result).collect(), ..JobResult::default() }
 }
 
 fn judge(stage: &Stage, runner: &Runner, specs: &[&Spec]) -> (Verdict, Option<Failure>, Vec<Printed>) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rbx_dom_weak::WeakDom;
 
-use super::{MEMORY_LIMIT, steering};
+use super::{MEMORY_LIMIT, controls};
 use crate::deep_stack::on_deep_stack;
 use crate::engine::{Context, Ending, Engine, NoLibraries, Options, Scope, Template};
 use crate::place;
@@ -40,7 +40,7 @@ pub fn run(
                 push_chunk(&Scope::of(lua)?, lua.arg(1)?, lua.arg(2)?).map(|()| Ret::Values(1))
             });
             let behind = scope.push_table(0, 1);
-            steering::push(scope);
+            controls::push(scope);
             scope.store(behind, "__index");
             scope.set_metatable(control);
             let control = scope.hold_top();

@@ -1,6 +1,6 @@
 //! Scripts whose coverage is measured, with their counters taken from `harness/counters.luau`.
 
-use super::bundle::HARNESS;
+use super::HARNESS;
 use crate::engine::{Counting, Script, counters_global};
 
 /// A script in ReplicatedFirst may start before the harness has arrived.

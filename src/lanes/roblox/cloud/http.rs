@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::cancellation::Cancellation;
 use crate::config::Cloud;
 use crate::config::cloud::Account;
-use crate::lanes::real::Stop;
+use crate::lanes::roblox::Stop;
 use crate::os::tls_config;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::link::{Link, random_id};
 use crate::cancellation::Cancellation;
 use crate::config::{DataModel, Problem, Studio};
-use crate::lanes::real::{self, Batch, Mode, Stop};
+use crate::lanes::roblox::{self, Batch, Mode, Stop};
 
 const DOCTOR_HINT: &str = "run it again, or run `perilune doctor --engine` to see what works in this Studio";
 
@@ -139,7 +139,7 @@ impl<'a> Playtests<'a> {
                 Some(Answer { news, .. }) => match news {
                     News::Started => (since, has_started) = (Instant::now(), true),
                     News::Finished { reports: given } => return self.take(given, reports),
-                    News::Refused { reason } => return Err(Fault::Stopped(real::unmarked(&reason))),
+                    News::Refused { reason } => return Err(Fault::Stopped(roblox::unmarked(&reason))),
                     News::Failed { reason } => return Err(broke(format!("Studio could not run the specs: {reason}"))),
                 },
                 None if has_started && since.elapsed() > time_to_end => return Err(self.give_up(time_to_end)),

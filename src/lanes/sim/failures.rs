@@ -6,11 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::host::RawFailure;
-use super::{Stage, floods};
+use super::output_caps;
 use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
 use crate::event::{Failure, Gap, MetGap};
 use crate::lanes::locate::Locator;
 use crate::lanes::rejections::Rejection;
+use crate::lanes::stage::Stage;
 
 pub struct Judge<'a> {
     pub stage: &'a Stage<'a>,
@@ -50,7 +51,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn failure(&self, raw: &RawFailure) -> Failure {
-        let mut failure = floods::locate_cut(&raw.message, |message| self.locate(message, &raw.traceback));
+        let mut failure = output_caps::locate_cut(&raw.message, |message| self.locate(message, &raw.traceback));
         failure.comparison.clone_from(&raw.comparison);
         failure.hints.extend(raw.hint.clone());
         failure

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::http::{Body, Call, Failed, Http};
 use super::task::{Answer, SCOPE, Task};
 use crate::config::{Problem, Settings, Upload};
-use crate::lanes::real::{Batch, Stop};
+use crate::lanes::roblox::{Batch, Stop};
 
 const CREATE_INPUT: Call = Call { purpose: "create a binary input", scope: SCOPE, is_repeatable: true };
 const SEND_INPUT: Call = Call { purpose: "take the bundle", scope: "", is_repeatable: true };

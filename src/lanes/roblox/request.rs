@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::twins::key_of;
-use super::{Batch, Entry, Mode, PROTOCOL};
+use super::bundle::reloadable::key_of;
+use super::{Batch, BatchJob, Mode, PROTOCOL};
 use crate::config::{BackgroundErrors, Settings};
 use crate::engine::{Instance, ModuleId};
-use crate::lanes::job_modules::{module_at, snapshots_to_write, stored_snapshots};
+use crate::lanes::loading::job_modules::{module_at, snapshots_to_write, stored_snapshots};
 use crate::lanes::uncaught::STRICT_DIALECTS;
 use crate::plan::{Member, Plan, Selection};
 
@@ -41,7 +41,7 @@ impl Batch<'_> {
         module.map(|module| key_of(self.settings, &module))
     }
 
-    fn job(&self, entry: &Entry) -> Value {
+    fn job(&self, entry: &BatchJob) -> Value {
         let setup_files = self.settings.setup_files.iter().map(|file| {
             json!({ "path": self.settings.show(file), "module": self.key(module_at(self.plan, None, Some(file))) })
         });
@@ -58,7 +58,7 @@ impl Batch<'_> {
         })
     }
 
-    fn spec(&self, entry: &Entry, member: &Member) -> Value {
+    fn spec(&self, entry: &BatchJob, member: &Member) -> Value {
         let spec = &self.plan.specs[member.spec];
         let filters = match &member.selection {
             Selection::Everything => None,

@@ -2,22 +2,21 @@
 //! and `harness/`, a lane carries that to Roblox, and the harness's reports become results.
 
 mod bundle;
-mod copies;
-mod counters;
-mod model;
+pub mod cloud;
 mod report;
 mod request;
-mod twins;
+pub mod studio;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::sim::{Stage, survey};
+use super::locate::LineStarts;
+use super::sim::survey;
+use super::stage::Stage;
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::engine::Script;
-use crate::lanes::locate::LineStarts;
 use crate::plan::{Job, Kind, Plan};
 pub use bundle::Bundle;
 pub use report::{Returned, Uncaught};
@@ -76,7 +75,7 @@ pub fn unmarked(reason: &str) -> Stop {
 
 /// A job, without the tests that cannot leave the simulator.
 #[derive(Clone)]
-pub struct Entry {
+pub struct BatchJob {
     pub job: Job,
     pub left_out: Vec<String>,
     /// Whether to wait for errors after its last test, even from threads that the harness cannot see.
@@ -89,7 +88,7 @@ pub struct Batch<'a> {
     pub mode: Mode,
     pub run_id: String,
     pub bundle: Bundle,
-    entries: Vec<Entry>,
+    entries: Vec<BatchJob>,
     is_focused_elsewhere: bool,
     /// By their names in tracebacks.
     scripts: FxHashMap<String, Arc<Script>>,
@@ -114,7 +113,7 @@ pub fn run(
     lane: &dyn Lane,
     stage: &Stage,
     mode: Mode,
-    entries: Vec<Entry>,
+    entries: Vec<BatchJob>,
     is_focused_elsewhere: bool,
 ) -> Vec<Result<Returned, Stop>> {
     let (settings, plan) = (stage.settings, stage.plan);
@@ -135,7 +134,7 @@ pub fn run(
     let strays = returned.iter_mut().enumerate().flat_map(|(number, returned)| {
         let entry = &batch.entries[number];
         let jobs = Job::group(returned.as_mut().map(|it| std::mem::take(&mut it.strays)).unwrap_or_default());
-        jobs.into_iter().map(move |job| (number, Entry { job, ..entry.clone() }))
+        jobs.into_iter().map(move |job| (number, BatchJob { job, ..entry.clone() }))
     });
     let (owners, strays): (Vec<_>, Vec<_>) = strays.unzip();
     if !strays.is_empty() {

@@ -14,7 +14,7 @@ use super::system::{Launch, Process};
 use crate::cancellation::Cancellation;
 use crate::config::cloud::KEY_VARIABLES;
 use crate::config::{Problem, Settings, Shutdown, Studio};
-use crate::lanes::real::{Batch, Lane, Stop};
+use crate::lanes::roblox::{Batch, Lane, Stop};
 use crate::os::studio::Install;
 
 const PLACE: &str = "place.rbxl";

@@ -10,7 +10,7 @@ use std::thread;
 use reqwest::Method;
 use serde_json::json;
 
-use super::real::{Batch, Lane, Stop};
+use super::{Batch, Lane, Stop};
 use crate::cancellation::Cancellation;
 use crate::config::Cloud;
 use crate::config::cloud::Account;

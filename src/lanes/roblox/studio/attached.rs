@@ -12,7 +12,7 @@ use super::plugin::{INSTALL_HINT, Plugin};
 use super::scripts;
 use crate::cancellation::Cancellation;
 use crate::config::{DataModel, Problem, Settings, Studio};
-use crate::lanes::real::{Batch, Lane, Stop};
+use crate::lanes::roblox::{Batch, Lane, Stop};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 /// Several of the plugin's pauses between dials.

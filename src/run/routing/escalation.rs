@@ -6,7 +6,7 @@ use super::cache::Cache;
 use super::rules::{self, Files};
 use super::{Departure, Routed, Router, lock, merge, uncaught};
 use crate::event::{FileResult, MetGap, Note, SnapshotCounts, TestResult, Trip, Verdict};
-use crate::lanes::real::{self, Entry, Lane, Mode, Returned, Stop};
+use crate::lanes::roblox::{self, BatchJob, Lane, Mode, Returned, Stop};
 use crate::run::snapshots;
 use crate::run::workers::{self, Finished};
 
@@ -64,7 +64,7 @@ impl Router<'_> {
             let entries = Vec::from_iter(batch.iter().map(entry));
             let specs = Vec::from_iter(entries.iter().flat_map(|entry| &entry.job.members).map(|member| member.spec));
             let results = match &self.routed.stop {
-                None if !entries.is_empty() => real::run(lane, self.stage, mode, entries, self.has_focus),
+                None if !entries.is_empty() => roblox::run(lane, self.stage, mode, entries, self.has_focus),
                 stop => entries.iter().flat_map(|_| stop.clone().map(Err)).collect(),
             };
             self.simulate_late(&mut batch, &results);
@@ -128,7 +128,7 @@ impl Router<'_> {
         mut returned: Returned,
         tally: &mut SnapshotCounts,
     ) -> Files {
-        let Entry { left_out, lingers, .. } = entry(&departure);
+        let BatchJob { left_out, lingers, .. } = entry(&departure);
         let left_out = FxHashSet::from_iter(left_out);
         let Departure { owner, world, simulated, reason, is_needed, .. } = departure;
         let (settings, plan, job) = (self.settings, self.plan, &world.job);
@@ -182,9 +182,9 @@ impl Router<'_> {
     }
 }
 
-fn entry(departure: &Departure) -> Entry {
+fn entry(departure: &Departure) -> BatchJob {
     let staying = departure.simulated.iter().flat_map(rules::tests).filter(|test| test.route.must_stay);
-    Entry {
+    BatchJob {
         job: departure.world.job.clone(),
         left_out: staying.map(|test| &test.full_name).chain(&departure.world.passed_over).cloned().collect(),
         lingers: departure.simulated.iter().flat_map(rules::tests).any(|test| test.route.has_background_error),

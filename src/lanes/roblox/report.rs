@@ -7,14 +7,14 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::bundle::HARNESS;
-use super::{Batch, Mode, PROTOCOL, Stop, copies};
+use super::bundle::{HARNESS, copies};
+use super::{Batch, Mode, PROTOCOL, Stop};
 use crate::event::{
     Comparison, Counters, DeclaredTest, Failure, FileResult, Location, Printed, Route, Snapshots, TakenSnapshot,
     TestResult, Verdict,
 };
 use crate::lanes::locate::Locator;
-use crate::lanes::sim::Status;
+use crate::lanes::outcome::Status;
 use crate::lanes::uncaught::{self, Assertions, LeftWaiting, RaisedIn};
 use crate::plan::{Form, Job, Member};
 

@@ -4,11 +4,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::errors::Errors;
-use super::floods::Output;
-use super::host::{Status, Step, step_of};
-use super::judge::Judge;
+use super::failures::Judge;
+use super::host::{Step, step_of};
+use super::output_caps::Output;
 use crate::engine::{Entry, Happening, Instance};
 use crate::event::{Failure, Gap, MetGap};
+use crate::lanes::outcome::Status;
 use crate::lanes::uncaught::Assertions;
 
 pub const MAX_DROPS_SHOWN: usize = 10;

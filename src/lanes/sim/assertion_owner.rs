@@ -3,8 +3,9 @@
 //! A test may hand a function to the game, or to a queue that an earlier test set going, which calls it later. The
 //! assertion then belongs to the test inside which that function is written.
 
-use super::host::{Status, Step};
+use super::host::Step;
 use crate::lanes::locate::Locator;
+use crate::lanes::outcome::Status;
 use crate::vm::compile;
 
 /// The position among `steps` of the test that holds a line of the traceback. Of several, it is the last to run.

@@ -9,7 +9,7 @@ use super::payload::SAVE_PLACE;
 use super::task::SCOPE;
 use crate::cancellation::Cancellation;
 use crate::config::Upload;
-use crate::lanes::real::Stop;
+use crate::lanes::roblox::Stop;
 
 const INTROSPECT: Call = Call { purpose: "check the key", scope: SCOPE, is_repeatable: true };
 const FIX: &str = "edit the key under API Keys in the Creator Dashboard";

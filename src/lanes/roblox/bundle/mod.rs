@@ -1,9 +1,14 @@
 //! The project as a place for Roblox, with the harness in it.
 
+pub mod copies;
+mod counters;
+mod model;
+pub mod reloadable;
+
 use rbx_dom_weak::types::{Enum, Ref, Variant};
 use rbx_dom_weak::{InstanceBuilder, WeakDom, ustr};
 
-use super::{Stop, counters, twins};
+use super::Stop;
 use crate::config::{Settings, SignalBehavior};
 use crate::embedded;
 use crate::engine::{Instance, ModuleId};
@@ -49,7 +54,7 @@ impl Bundle {
             bundle.set(module, "Source", String::from_utf8_lossy(source).into_owned());
         }
         let mirrors = homes.map(|home| bundle.child(home, "Folder", "twins"));
-        twins::add(&mut bundle.dom, mirrors, settings, plan, &referents, modules);
+        reloadable::add(&mut bundle.dom, mirrors, settings, plan, &referents, modules);
         bundle
     }
 

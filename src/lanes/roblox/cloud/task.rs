@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::http::{Body, Call, Failed, Http};
-use crate::lanes::real::{MARKER, Stop, unmarked};
+use crate::lanes::roblox::{MARKER, Stop, unmarked};
 use crate::place::quote;
 
 pub const SCOPE: &str = "universe.place.luau-execution-session:write";
@@ -17,7 +17,7 @@ const POLL: Call =
 const LOGS: Call = Call { purpose: "read a task's logs", ..POLL };
 const DOWNLOAD: Call = Call { purpose: "send a task's output", scope: "", is_repeatable: true };
 
-const SCRIPT: &str = include_str!("../../../harness/task.luau");
+const SCRIPT: &str = include_str!("../../../../harness/task.luau");
 const MAX_SCRIPT_BYTES: usize = 4_000_000;
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(300);
 const FIRST_POLL: Duration = Duration::from_millis(100);

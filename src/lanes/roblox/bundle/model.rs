@@ -4,8 +4,8 @@ use rbx_dom_weak::types::{Attributes, Ref, Variant};
 use rbx_dom_weak::{Instance, InstanceBuilder, WeakDom, ustr};
 use rbx_reflection::ClassTag;
 
-use super::Stop;
-use super::bundle::{Bundle, HARNESS, place_bytes};
+use super::{Bundle, HARNESS, place_bytes};
+use crate::lanes::roblox::Stop;
 use crate::place::EMPTY_TERRAIN_BYTES;
 use crate::syntax::has_member;
 

@@ -42,11 +42,11 @@ impl Files {
 }
 
 pub fn load(settings: &Settings, request: &Request, path: &Path) -> Result<Loaded, Problem> {
-    let mut view = View::new(settings, request);
-    Ok(Loaded { snapshot: view.snapshot(path)?, files: Files(view.vfs) })
+    let mut files = RojoFiles::new(settings, request);
+    Ok(Loaded { snapshot: files.snapshot(path)?, files: Files(files.vfs) })
 }
 
-struct View<'a> {
+struct RojoFiles<'a> {
     settings: &'a Settings,
     dependencies: &'a Dependencies,
     reader: &'a dyn Reader,
@@ -67,7 +67,7 @@ struct View<'a> {
     reads_every_file: bool,
 }
 
-impl<'a> View<'a> {
+impl<'a> RojoFiles<'a> {
     fn new(settings: &'a Settings, &Request { dependencies, reader, .. }: &Request<'a>) -> Self {
         let files = InMemoryFs::new();
         let vfs = Vfs::new(files.clone());

@@ -1,0 +1,41 @@
+//! What a lane gives back for a job.
+
+use std::collections::BTreeSet;
+
+use crate::event::{Counters, FileResult, Gap};
+use crate::plan::Job;
+
+#[derive(Default)]
+pub struct JobResult {
+    /// Each with its position in the plan's specs.
+    pub files: Vec<(usize, FileResult)>,
+    pub has_focus: bool,
+    pub worlds: Vec<WorldSummary>,
+    pub counters: Vec<Counters>,
+}
+
+/// What one world did that bears on running its specs elsewhere.
+#[derive(Default)]
+pub struct WorldSummary {
+    /// Without the specs that turned out to need a world of their own.
+    pub job: Job,
+    /// The names of the scripts that it loaded.
+    pub modules: Vec<String>,
+    /// The tests that the pattern for names left out.
+    pub passed_over: BTreeSet<String>,
+    pub has_needed_physics: bool,
+    pub has_found_player: bool,
+    /// The events that its specs listened for, and that the simulator never fires.
+    pub silent_events: Vec<Gap>,
+}
+
+/// How a step ended: the `Status` of `runtime/host.luau`.
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    Blocked,
+    Retried,
+}

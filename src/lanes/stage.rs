@@ -1,0 +1,78 @@
+//! What every lane is given beside its jobs.
+
+use siphasher::sip::SipHasher13;
+
+use crate::cancellation::Cancellation;
+use crate::config::{Settings, SignalBehavior};
+use crate::engine;
+use crate::plan::Plan;
+
+const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
+
+/// What the workers of one run share.
+pub struct Stage<'a> {
+    pub settings: &'a Settings,
+    pub plan: &'a Plan,
+    epoch: f64,
+    /// Whether an e2e spec starts in a Play session.
+    pub(super) plays: bool,
+    pub cancellation: Cancellation,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(settings: &'a Settings, plan: &'a Plan, cancellation: &Cancellation) -> Self {
+        // Today's date keeps date checks honest, and a fixed time of day keeps runs repeatable.
+        let noon_today = chrono::Utc::now().timestamp() / SECONDS_PER_DAY * SECONDS_PER_DAY + SECONDS_PER_DAY / 2;
+        Self {
+            settings,
+            plan,
+            epoch: settings.start_time.unwrap_or(noon_today) as f64,
+            plays: true,
+            cancellation: cancellation.clone(),
+        }
+    }
+
+    /// As in a cloud task: no Script starts and no player joins.
+    pub fn without_play(&self) -> Self {
+        Self { plays: false, cancellation: self.cancellation.clone(), ..*self }
+    }
+
+    /// A copy that borrows nothing, for threads that may outlive the run.
+    pub fn detached(&self) -> DetachedStage {
+        let (settings, plan) = (self.settings.clone(), self.plan.for_workers());
+        let Self { epoch, plays, .. } = *self;
+        DetachedStage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
+    }
+
+    /// Each `name` draws its own numbers, whichever other worlds run.
+    pub(super) fn options(&self, name: &str) -> engine::Options {
+        engine::Options {
+            template: self.plan.template.clone(),
+            seed: world_seed(self.settings.seed, name),
+            epoch: self.epoch,
+            defers_signals: self.settings.signal_behavior.map(|behavior| behavior == SignalBehavior::Deferred),
+            is_studio: self.settings.is_studio,
+        }
+    }
+}
+
+/// A seed must give the same numbers with every version of Rust and on every machine, so this names its hash, and lays out
+/// the bytes itself.
+fn world_seed(seed: u64, name: &str) -> u64 {
+    SipHasher13::new().hash(&[&seed.to_le_bytes(), name.as_bytes(), &[0xFF]].concat())
+}
+
+pub struct DetachedStage {
+    settings: Settings,
+    plan: Plan,
+    epoch: f64,
+    plays: bool,
+    cancellation: Cancellation,
+}
+
+impl DetachedStage {
+    pub fn stage(&self) -> Stage<'_> {
+        let Self { ref settings, ref plan, epoch, plays, .. } = *self;
+        Stage { settings, plan, epoch, plays, cancellation: self.cancellation.clone() }
+    }
+}
