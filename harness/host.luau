@@ -4,7 +4,7 @@
 local Host = require("../runtime/host")
 local Modules = require("../runtime/modules")
 local Recorder = require("./recorder")
-local Twins = require("./reloadable")
+local Reloadable = require("./reloadable")
 
 local function callWithin(
 	recorder: Recorder.Recorder,
@@ -38,15 +38,15 @@ local function callWithin(
 	return false, `it was still waiting after {seconds} seconds ({setting})`, waitingAt
 end
 
-return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorder.Recorder): Host.Host
+return function(request: Recorder.Request, copies: Reloadable.Copies, recorder: Recorder.Recorder): Host.Host
 	local registry: Modules.Modules? = nil
 
 	-- Each job loads its own modules, but shares those of a running game with its Scripts.
 	local function newRegistry(): Modules.Modules
 		local modules = Modules.new({ task = recorder.task })
-		for _, module in if request.isPlaying then twins.gameModules else {} do
+		for _, module in if request.isPlaying then copies.gameModules else {} do
 			modules.mock(module, function(): any
-				return Twins.requireOriginal(module)
+				return Reloadable.requireOriginal(module)
 			end)
 		end
 		return modules
@@ -56,8 +56,8 @@ return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorde
 		return callWithin(recorder, seconds, setting, callback, ...)
 	end
 
-	local function refuseToSteer()
-		recorder.noteSteering()
+	local function refuseControls()
+		recorder.noteControlUsed()
 		error("`network` and `world` work only in the simulator", 0)
 	end
 
@@ -78,15 +78,15 @@ return function(request: Recorder.Request, twins: Twins.Twins, recorder: Recorde
 			registry = modules
 			return modules.run(module)
 		end,
-		resolve = twins.resolve,
+		resolve = copies.resolve,
 		loadChunk = function(module: Host.Module): () -> ...any
 			-- A copy may have taken the name of another script, and must not pass for it.
-			recorder.noteModule(twins.chunkOf(module) .. if twins.isKnown(module) then "" else " (a copy)")
-			return twins.load(module)
+			recorder.noteModule(copies.chunkOf(module) .. if copies.isKnown(module) then "" else " (a copy)")
+			return copies.load(module)
 		end,
 		setPreparing = function(): boolean
 			return false
 		end,
-		simulator = setmetatable({}, { __index = refuseToSteer }) :: any,
+		simulator = setmetatable({}, { __index = refuseControls }) :: any,
 	}
 end

@@ -5,7 +5,7 @@ local Counters = require("./counters")
 local Job = require("../runtime/job")
 local Recorder = require("./recorder")
 local Tidy = require("./tidy")
-local Twins = require("./reloadable")
+local Reloadable = require("./reloadable")
 local newHost = require("./host")
 local runJob = require("../lib/main")
 
@@ -31,19 +31,19 @@ local function escaped(value: any): any
 	return copy
 end
 
---- A request names each module by its twin's key.
-local function withModules(job: any, twins: Twins.Twins): Job.Job
+--- A request names each module by its reloadable copy's key.
+local function withModules(job: any, copies: Reloadable.Copies): Job.Job
 	for _, file in job.setupFiles do
-		file.module = twins.moduleOf(file.module)
+		file.module = copies.moduleOf(file.module)
 	end
 	for _, spec in job.specs do
-		spec.module = twins.moduleOf(spec.module)
-		spec.chunk = twins.chunkOf(spec.module)
-		spec.jestConfig = spec.jestConfig and twins.moduleOf(spec.jestConfig)
-		spec.snapshots = spec.snapshots and twins.moduleOf(spec.snapshots)
+		spec.module = copies.moduleOf(spec.module)
+		spec.chunk = copies.chunkOf(spec.module)
+		spec.jestConfig = spec.jestConfig and copies.moduleOf(spec.jestConfig)
+		spec.snapshots = spec.snapshots and copies.moduleOf(spec.snapshots)
 	end
 	for name, key in job.ownFrameworks or {} do
-		job.ownFrameworks[name] = twins.moduleOf(key)
+		job.ownFrameworks[name] = copies.moduleOf(key)
 	end
 	return job
 end
@@ -54,12 +54,12 @@ return function(requestText: string, options: Recorder.Options): string
 	if request.protocol ~= PROTOCOL then
 		error(`the request is in protocol {request.protocol}, and this harness in {PROTOCOL}`, 0)
 	end
-	local started, twins, reports = os.clock(), Twins.find(), {}
+	local started, copies, reports = os.clock(), Reloadable.find(), {}
 	local tidy = if request.isPlaying then nil else Tidy.watch()
 	for position, entry in request.jobs do
-		local job = withModules(entry.job, twins)
+		local job = withModules(entry.job, copies)
 		local recorder = Recorder.start(request, options, job)
-		local outcome = runJob(newHost(request, twins, recorder), job)
+		local outcome = runJob(newHost(request, copies, recorder), job)
 		local isLast: boolean = position == #request.jobs or os.clock() - started > options.seconds
 		-- A remote's handler may still be waiting, and no later job would hear of its error.
 		local record = recorder.stop(entry.lingers == true or isLast and request.isPlaying == true)

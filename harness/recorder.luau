@@ -32,7 +32,7 @@ type Step = {
 	isShared: boolean,
 	status: Host.Status,
 	seconds: number,
-	hasSteered: boolean,
+	hasUsedControls: boolean,
 	failures: { Host.Failure },
 	--- Raised in threads that it started.
 	errors: { Host.Failure & { isTests: boolean? } },
@@ -59,7 +59,7 @@ export type Recorder = {
 	failEndedTest: (failure: Host.Failure) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
 	keepSnapshots: (spec: number, snapshots: Host.Snapshots) -> (),
-	noteSteering: () -> (),
+	noteControlUsed: () -> (),
 	--- The running thread is a test's own, and so no handler of a remote.
 	noteTestsThread: () -> (),
 	noteModule: (chunk: string) -> (),
@@ -201,7 +201,7 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 				-- A step that never finishes must not pass.
 				status = "failed",
 				seconds = 0,
-				hasSteered = false,
+				hasUsedControls = false,
 				failures = {},
 				errors = {},
 				gameErrors = {},
@@ -250,9 +250,9 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 				{ spec = spec, stored = stored, taken = snapshots.taken, tests = snapshots.tests }
 			)
 		end,
-		noteSteering = function()
+		noteControlUsed = function()
 			local step = owners[coroutine.running()] or current
-			step.hasSteered = true
+			step.hasUsedControls = true
 		end,
 		noteTestsThread = function()
 			isTestsThread[coroutine.running()] = true

@@ -1,14 +1,14 @@
 --!strict
---- Roblox runs a ModuleScript once, and has no way to load it again. So each comes with a twin,
+--- Roblox runs a ModuleScript once, and has no way to load it again. So each comes with a reloadable copy,
 --- which holds its code as a function that can be made afresh.
 
 local Host = require("../runtime/host")
 
 type Module = Host.Module
---- What a twin returns. `links` and `libraries` say what strings in its `require` mean.
+--- What a copy returns. `links` and `libraries` say what strings in its `require` mean.
 type Code = { make: () -> () -> ...any, links: { [string]: string }, libraries: { [string]: string } }
 
-export type Twins = {
+export type Copies = {
 	moduleOf: (key: string) -> Module,
 	chunkOf: (module: Module) -> string,
 	--- Whether it came with the place, and was not made as the game ran.
@@ -40,11 +40,11 @@ local function inTree(from: any, path: string): Module?
 end
 
 --- Copies with no parent have the full names of their originals, and so errors read the same.
-local function copies(): { any }
+local function detached(): { any }
 	local found = {}
 	local hidden = if game:GetService("RunService"):IsServer() then game:GetService("ServerStorage") else nil
 	for _, home in { ROOT, hidden and hidden:FindFirstChild(ROOT.Name) } do
-		for _, top in home.twins:GetChildren() do
+		for _, top in home.reloadable:GetChildren() do
 			local copy = top:Clone()
 			local inner = copy:GetDescendants()
 			table.insert(found, copy)
@@ -54,21 +54,21 @@ local function copies(): { any }
 	return found
 end
 
-local function find(): Twins
-	local modules: { [string]: Module }, twinOf: { [Module]: any }, gameModules: { Module } = {}, {}, {}
-	for _, twin in copies() do
-		local key, original = twin:GetAttribute("Key"), twin:FindFirstChildOfClass("ObjectValue")
+local function find(): Copies
+	local modules: { [string]: Module }, copyOf: { [Module]: any }, gameModules: { Module } = {}, {}, {}
+	for _, copy in detached() do
+		local key, original = copy:GetAttribute("Key"), copy:FindFirstChildOfClass("ObjectValue")
 		local module = if original then original.Value else key
 		if key and module then
-			modules[key], twinOf[module] = module, twin
-			if twin:GetAttribute("IsGames") then
+			modules[key], copyOf[module] = module, copy
+			if copy:GetAttribute("IsGames") then
 				table.insert(gameModules, module)
 			end
 		end
 	end
 
 	local function codeOf(module: Module): Code?
-		return twinOf[module] and requireOriginal(twinOf[module])
+		return copyOf[module] and requireOriginal(copyOf[module])
 	end
 
 	local function load(module: Module): () -> ...any
@@ -99,11 +99,11 @@ local function find(): Twins
 			return modules[key] or key
 		end,
 		chunkOf = function(module: Module): string
-			local named = twinOf[module] or module
+			local named = copyOf[module] or module
 			return if type(named) == "string" then named else named:GetFullName()
 		end,
 		isKnown = function(module: Module): boolean
-			return twinOf[module] ~= nil
+			return copyOf[module] ~= nil
 		end,
 		resolve = function(from: Module, path: string): Module?
 			local code = codeOf(from)

@@ -43,9 +43,9 @@ export type Job = {
 export type Outcome = {
 	hasFocus: boolean,
 	--- Specs that turned out not to belong in this world. Each must run again in a fresh one.
-	strays: { number },
+	regrouped: { number },
 	--- Those of them that asked for Jest.
-	jestStrays: { number },
+	regroupedJest: { number },
 }
 
 return nil

@@ -122,7 +122,7 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 	local leader: Dialect?, suite: Suite?, tests: any = nil, nil, nil
 	for position, spec in job.specs do
 		if leader and not leader.nests then
-			table.insert(outcome.strays, position)
+			table.insert(outcome.regrouped, position)
 			continue
 		end
 		local site = { spec = position, fullName = spec.name }
@@ -134,7 +134,7 @@ local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dia
 			local dialect = loading.dialect
 				or if spec.form == "inline" then nil else recognise(loader.dialects, exported)
 			if loading.needsJest or position > 1 and not failure and dialect and not dialect.nests then
-				table.insert(if loading.needsJest then outcome.jestStrays else outcome.strays, position)
+				table.insert(if loading.needsJest then outcome.regroupedJest else outcome.regrouped, position)
 				return nil
 			elseif failure or not dialect then
 				return failure or NO_TESTS
@@ -171,7 +171,7 @@ end
 
 local function run(job: Job.Job, loader: Loader): Job.Outcome
 	local host = Host.get()
-	local outcome: Job.Outcome = { hasFocus = false, strays = {}, jestStrays = {} }
+	local outcome: Job.Outcome = { hasFocus = false, regrouped = {}, regroupedJest = {} }
 	local firstSite = { spec = 1, fullName = job.specs[1].name }
 	Failure.forget()
 	Loading.forget()

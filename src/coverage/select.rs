@@ -24,7 +24,7 @@ pub fn files<'a>(settings: &'a Settings, plan: &'a Plan) -> Vec<(&'a Path, Strin
     // A module with inline tests is still part of the product.
     let specs = plan.specs.iter().filter(|spec| spec.form != Form::Inline).filter_map(|spec| spec.file.as_deref());
     let frameworks = place.frameworks.iter().flat_map(|&id| place.subtree(id)).filter_map(file_of);
-    let frameworks = frameworks.chain(plan.dependencies.stand_ins().map(|(file, _)| file));
+    let frameworks = frameworks.chain(plan.dependencies.unsaved_files().map(|(file, _)| file));
     let tests: BTreeSet<&Path> = specs.chain(frameworks).chain(settings.setup_files.iter().map(|it| &**it)).collect();
 
     let is_measured = |file: &Path| {

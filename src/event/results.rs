@@ -79,9 +79,9 @@ pub struct TestResult {
 #[derive(Clone, Default)]
 pub struct Route {
     /// Absent for the simulator's own verdict.
-    pub trip: Option<Trip>,
+    pub engine_run: Option<EngineRun>,
     /// Whether it can never leave the simulator.
-    pub must_stay: bool,
+    pub is_sim_only: bool,
     /// Whether it listened for an event that only the engine fires.
     pub awaits_engine: bool,
     /// Whether an error in another thread failed it, which may have been after its end.
@@ -89,7 +89,7 @@ pub struct Route {
 }
 
 #[derive(Clone)]
-pub struct Trip {
+pub struct EngineRun {
     pub lane: String,
     pub reason: String,
     /// Whether the verdict is that of an earlier run.
@@ -104,8 +104,8 @@ impl TestResult {
 
     /// Its full name, and the lane that gave its verdict unless that is the simulator.
     pub fn label(&self) -> String {
-        match &self.route.trip {
-            Some(Trip { lane, is_cached, .. }) => {
+        match &self.route.engine_run {
+            Some(EngineRun { lane, is_cached, .. }) => {
                 format!("{} [{lane}{}]", self.full_name, if *is_cached { ", cached" } else { "" })
             }
             None => self.full_name.clone(),

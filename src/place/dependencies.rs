@@ -20,7 +20,7 @@ pub struct Dependencies {
     compiler_runtimes: Vec<PathBuf>,
     /// Folders that must be installed, each with its command.
     installs: Vec<(PathBuf, &'static str)>,
-    stand_ins: Vec<(PathBuf, String)>,
+    unsaved_files: Vec<(PathBuf, String)>,
     /// What the project calls each framework that it depends on.
     aliases: Vec<(&'static str, String)>,
     keeps_own_runners: bool,
@@ -78,15 +78,16 @@ impl Dependencies {
         self.installs.iter().map(|(folder, _)| &**folder).filter(|folder| folder.is_dir())
     }
 
-    /// Files that stand in for a framework that is not installed.
-    pub fn stand_ins(&self) -> impl Iterator<Item = (&Path, &str)> {
-        self.stand_ins.iter().map(|(path, text)| (&**path, &**text))
+    /// Files that are not on disk, and that lead to perilune's copy of a framework that is not installed.
+    pub fn unsaved_files(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.unsaved_files.iter().map(|(path, text)| (&**path, &**text))
     }
 
     /// The command that would install `path`, if it is missing and not only a built-in framework.
     pub(super) fn install_command(&self, path: &Path) -> Option<&'static str> {
         let (_, command) = self.installs.iter().find(|(folder, _)| path.starts_with(folder))?;
-        let is_framework = self.stand_ins.iter().any(|(file, _)| file.parent() != Some(path) && file.starts_with(path));
+        let is_framework =
+            self.unsaved_files.iter().any(|(file, _)| file.parent() != Some(path) && file.starts_with(path));
         (!path.exists() && !is_framework).then_some(command)
     }
 
@@ -110,7 +111,7 @@ impl Dependencies {
         self.aliases.extend(self.built_in(package).map(|framework| (framework.name, alias.to_owned())));
         match self.built_in(package) {
             Some(_) if folder.join(format!("{alias}.lua")).exists() => {}
-            Some(framework) => self.stand_ins.push((folder.join(format!("{alias}.luau")), framework.source.into())),
+            Some(framework) => self.unsaved_files.push((folder.join(format!("{alias}.luau")), framework.source.into())),
             None => self.installs.push((folder, command)),
         }
     }
@@ -146,7 +147,7 @@ impl Dependencies {
                     let forwarded = modules.join("@rbxts-js").join(framework.name).join("init.luau");
                     let forwarded = Some(forwarded).filter(|_| framework.name.starts_with("Jest"));
                     let files = [modules.join(package).join("src/init.luau")].into_iter().chain(forwarded);
-                    self.stand_ins.extend(files.map(|file| (file, framework.source.into())));
+                    self.unsaved_files.extend(files.map(|file| (file, framework.source.into())));
                 }
                 None => self.installs.push((modules.clone(), "npm install")),
             }
@@ -162,9 +163,9 @@ impl Dependencies {
                 Some(_) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => {}
                 Some(framework) => {
                     let project = format!(r#"{{ "name": "{}", "tree": {{ "$path": "src" }} }}"#, framework.name);
-                    self.stand_ins.push((path.join("default.project.json"), project));
+                    self.unsaved_files.push((path.join("default.project.json"), project));
                     // Projects mount the repository itself, or the folder that holds its code.
-                    self.stand_ins.extend(
+                    self.unsaved_files.extend(
                         ["src/init.luau", "lib/init.luau"].map(|file| (path.join(file), framework.source.into())),
                     );
                 }

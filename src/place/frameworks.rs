@@ -80,14 +80,14 @@ const FRAMEWORKS: &[Framework] = &[
     Framework {
         name: LUTEST,
         packages: &[LUTEST],
-        source: LUTEST_STAND_IN,
+        source: LUTEST_SOURCE,
         has_own_runner: false,
         is_copy: |module| module.has_children(&["registry", "context"]) && has_name(module.source, &["before_all"]),
     },
 ];
 
 pub const LUTEST: &str = "lutest";
-pub const LUTEST_STAND_IN: &str = r#"return require("@perilune/lutest")"#;
+pub const LUTEST_SOURCE: &str = r#"return require("@perilune/lutest")"#;
 
 impl Framework {
     /// From `scope/name@version`, `@scope/name` or a repository's address.
@@ -111,7 +111,7 @@ pub fn copies(place: &Place) -> Vec<(NodeId, &'static Framework)> {
     modules.filter_map(|id| Some((id, framework_at(id)?))).collect()
 }
 
-/// The source of a file that is not in the place, or of our stand-in if it is a framework's `init`.
+/// The source of a file that is not in the place, or the source that leads to perilune's copy if it is a framework's `init`.
 pub fn read_module(file: &Path) -> String {
     let source = read_script(file);
     let child = |name: &str| {

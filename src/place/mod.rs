@@ -27,7 +27,7 @@ use crate::config::{Problem, Settings};
 
 pub use dependencies::Dependencies;
 pub use file_kind::{has_extension, is_data, is_script, is_typescript};
-pub use frameworks::{LUTEST, LUTEST_STAND_IN, read_module};
+pub use frameworks::{LUTEST, LUTEST_SOURCE, read_module};
 pub use mount::{add_module, make_module};
 pub use project::ProjectFile;
 pub use script_file::{UNREADABLE, module_path, quote, read_script, with_line_feeds};

@@ -134,17 +134,17 @@ impl Place {
     }
 }
 
-/// Fills `mirror` with modules that each return their twin under `original`.
+/// Fills `mirror` with modules that each return the module of the same name under `original`.
 fn add_forwarders(place: &mut Place, original: NodeId, mirror: NodeId, path: &str) {
     for child in place.node(original).children.clone() {
         let (class, name) = (place.node(child).class, place.node(child).name.clone());
         let path = format!("{path}:FindFirstChild({})", quote(&name));
-        let twin = add(place, mirror, &class, &name);
-        place.node_mut(twin).properties = place.node(child).properties.clone();
+        let forwarder = add(place, mirror, &class, &name);
+        place.node_mut(forwarder).properties = place.node(child).properties.clone();
         if class == "ModuleScript" {
-            place.set_source(twin, format!("return require({path})"));
+            place.set_source(forwarder, format!("return require({path})"));
         }
-        add_forwarders(place, child, twin, &path);
+        add_forwarders(place, child, forwarder, &path);
     }
 }
 

@@ -149,7 +149,7 @@ impl<'a> RojoFiles<'a> {
         let on_disk = fs::metadata(&real).ok().map(|metadata| self.read(&real, metadata.is_dir(), &[])).transpose()?;
         self.reader.pauses();
         let mut contents = on_disk.flatten();
-        for (file, text) in self.dependencies.stand_ins() {
+        for (file, text) in self.dependencies.unsaved_files() {
             if let Ok(below) = file.strip_prefix(&real) {
                 contents = Some(with_file(contents, below, text));
             }
@@ -171,9 +171,10 @@ impl<'a> RojoFiles<'a> {
             self.respellings.push((real.clone(), stored.clone()));
         }
         // Rojo looks a file up by the path as written, and then once more without any `..`.
-        let twins = [(real != path).then_some(&*real), (stored != real).then_some(&*stored)];
-        let twins: Vec<_> = twins.into_iter().flatten().map(|key| (key, duplicate(&contents))).collect();
-        for (key, contents) in twins.into_iter().chain([(path, contents)]) {
+        let other_spellings = [(real != path).then_some(&*real), (stored != real).then_some(&*stored)];
+        let other_spellings: Vec<_> =
+            other_spellings.into_iter().flatten().map(|key| (key, duplicate(&contents))).collect();
+        for (key, contents) in other_spellings.into_iter().chain([(path, contents)]) {
             self.files.load_snapshot(key, contents).map_err(|error| Problem::unreadable(key, error))?;
         }
         for (file, text) in projects {

@@ -31,9 +31,9 @@ impl SetAside {
         holders.sort_unstable_by_key(|(position, _)| *position);
         let sources = self.sources.get_mut().unwrap_or_else(PoisonError::into_inner);
         // A project may mount one file twice.
-        for twins in holders.chunk_by_mut(|left, right| left.0 == right.0) {
-            let copies = std::iter::repeat_n(std::mem::take(&mut sources[twins[0].0]), twins.len());
-            twins.iter_mut().zip(copies).for_each(|((_, held), source)| **held = source);
+        for sharers in holders.chunk_by_mut(|left, right| left.0 == right.0) {
+            let copies = std::iter::repeat_n(std::mem::take(&mut sources[sharers[0].0]), sharers.len());
+            sharers.iter_mut().zip(copies).for_each(|((_, held), source)| **held = source);
         }
     }
 

@@ -210,9 +210,9 @@ impl Place {
         }
         self.node_mut(id).children = earlier;
         for child in children {
-            let twin = (!unmatched.is_empty()).then(|| (child.name.to_string(), child.class_name));
-            match twin.and_then(|key| unmatched.get_mut(&key)?.pop_front()) {
-                Some(twin) => self.lay(twin, child, exists),
+            let same_named = (!unmatched.is_empty()).then(|| (child.name.to_string(), child.class_name));
+            match same_named.and_then(|key| unmatched.get_mut(&key)?.pop_front()) {
+                Some(same_named) => self.lay(same_named, child, exists),
                 None => _ = self.insert(id, child, exists),
             }
         }

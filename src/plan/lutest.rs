@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::luaurc;
 use super::own_scripts::OwnScript;
 use crate::config::{Problem, Settings, parse_toml, read_text};
-use crate::place::{Dependencies, LUTEST, LUTEST_STAND_IN, Place, module_path};
+use crate::place::{Dependencies, LUTEST, LUTEST_SOURCE, Place, module_path};
 use crate::syntax::{Code, LUTEST_NAMES, may_have_any};
 
 const MANIFEST: &str = "lutest.toml";
@@ -35,7 +35,7 @@ pub fn names(
     // A copy of Lutest that the project mounts under a name of its own.
     let copies = place.into_iter().flat_map(|place| place.frameworks.iter().map(move |&id| (place, id)));
     let copies = copies.filter(|&(place, id)| super::spec::is_own(place, id)).map(|(place, id)| place.node(id));
-    names.extend(copies.filter(|node| node.source() == Some(LUTEST_STAND_IN)).map(|node| node.name.clone()));
+    names.extend(copies.filter(|node| node.source() == Some(LUTEST_SOURCE)).map(|node| node.name.clone()));
 
     let aliases = luaurc::aliases_above(scripts.iter().filter_map(|script| script.file));
     let aliases: Vec<_> = aliases.into_iter().filter(|alias| leads_to(&alias.target, &names)).collect();

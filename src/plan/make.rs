@@ -183,7 +183,7 @@ impl<'a> Found<'a> {
 
     fn template(&self, place: Option<Arc<Place>>, ahead: &Ahead) -> Arc<Template> {
         let template =
-            Template::new(place, self.settings.root.clone()).with_unsaved_files(self.dependencies.stand_ins());
+            Template::new(place, self.settings.root.clone()).with_unsaved_files(self.dependencies.unsaved_files());
         Arc::new(template.with_bytecode(ahead.cache.clone()))
     }
 

@@ -40,7 +40,7 @@ pub use jobs::{Job, Member};
 pub use make::{for_play, make};
 pub use script::for_script;
 pub use snapshot_file::SNAPSHOT_FOLDER;
-pub use spec::{Kind, Spec};
+pub use spec::{Spec, SpecKind};
 pub use type_tests::TypeTests;
 pub use typescript::Sources;
 pub use uses::reads_files;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Filter, Form, Job, Kind, Plan, Spec, choose_project, jobs};
+use super::{Filter, Form, Job, Plan, Spec, SpecKind, choose_project, jobs};
 use crate::config::{Problem, Settings};
 use crate::deep_stack;
 use crate::engine::Template;
@@ -39,11 +39,11 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
     let mut place = place?;
     place::make_module(&mut place, script);
     let spec = Spec::from_file(settings, Some(&place), script, script);
-    let specs = vec![Spec { form: Form::Main, kind: Kind::Plain, ..spec }];
+    let specs = vec![Spec { form: Form::Main, kind: SpecKind::Plain, ..spec }];
     let jobs = Job::group(jobs::members(&specs, Some(&place), &Filter::default()));
-    let stand_ins = dependencies.stand_ins().chain(source.map(|source| (script, source)));
+    let unsaved_files = dependencies.unsaved_files().chain(source.map(|source| (script, source)));
     let template = Template::new(Some(Arc::new(place)), settings.root.clone())
-        .with_unsaved_files(stand_ins)
+        .with_unsaved_files(unsaved_files)
         .with_bytecode(ahead.cache.clone());
     Ok(Plan { project, specs: specs.into(), jobs, dependencies, ..Plan::without_specs(Arc::new(template)) })
 }

@@ -21,7 +21,7 @@ pub fn drop_unrelated<'a>(root: &Path, mounts: impl Iterator<Item = &'a PathBuf>
     let shared = root.ancestors().take_while(|folder| folder.starts_with(&workspace.root));
     let mut pending: Vec<_> = shared.flat_map(|folder| SHARED.map(|name| folder.join(name))).collect();
     pending.push(root.to_owned());
-    let (mut used, mut mounts) = (vec![root], mounts.cloned().map(Entry::Link));
+    let (mut used, mut mounts) = (vec![root], mounts.cloned().map(Reference::Link));
     while let Some(path) = pending.pop() {
         for entry in mounts.by_ref().chain(entries(&path)) {
             for package in unused.extract_if(.., |package| entry.leads_to(package)) {
@@ -35,12 +35,12 @@ pub fn drop_unrelated<'a>(root: &Path, mounts: impl Iterator<Item = &'a PathBuf>
     });
 }
 
-enum Entry {
+enum Reference {
     Link(PathBuf),
     Text(String),
 }
 
-impl Entry {
+impl Reference {
     fn leads_to(&self, package: &Package) -> bool {
         match self {
             Self::Link(target) => target.starts_with(&package.folder) || package.folder.starts_with(target),
@@ -57,20 +57,20 @@ impl Entry {
 }
 
 /// The links at or beneath `path`, and the text of its own code and settings.
-fn entries(path: &Path) -> impl Iterator<Item = Entry> {
+fn entries(path: &Path) -> impl Iterator<Item = Reference> {
     let dependencies = Dependencies::read(&Settings { root: path.to_owned(), ..Settings::default() }, &[]);
     let walk =
         ignore::WalkBuilder::new(path).standard_filters(false).filter_entry(|it| it.file_name() != ".git").build();
     walk.flatten().filter_map(move |entry| {
         let file = entry.path();
         if entry.path_is_symlink() {
-            return dunce::canonicalize(file).ok().map(Entry::Link);
+            return dunce::canonicalize(file).ok().map(Reference::Link);
         }
         let is_text = is_script(file)
             || is_typescript(file)
             || is_data(file)
             || has_extension(file, &["js", "mjs", "cjs", "mts", "cts"])
             || file.ends_with(".luaurc");
-        (is_text && !dependencies.contains(file)).then(|| read_text(file).ok().map(Entry::Text)).flatten()
+        (is_text && !dependencies.contains(file)).then(|| read_text(file).ok().map(Reference::Text)).flatten()
     })
 }

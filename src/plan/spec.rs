@@ -8,7 +8,7 @@ use crate::engine::ModuleId;
 use crate::place::{NodeId, Place, is_script, module_path};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum SpecKind {
     Unit,
     Plain,
     Server,
@@ -16,7 +16,7 @@ pub enum Kind {
     Client,
 }
 
-impl Kind {
+impl SpecKind {
     pub fn is_e2e(self) -> bool {
         !matches!(self, Self::Unit | Self::Plain)
     }
@@ -40,7 +40,7 @@ pub struct Spec {
     pub authored: Option<PathBuf>,
     /// Absent for plain Luau.
     pub node: Option<NodeId>,
-    pub kind: Kind,
+    pub kind: SpecKind,
     pub form: Form,
     /// The `jest.config` that speaks for it.
     pub jest_config: Option<ModuleId>,
@@ -77,7 +77,7 @@ impl Spec {
             file: None,
             authored: Some(file.to_owned()),
             node: None,
-            kind: Kind::Plain,
+            kind: SpecKind::Plain,
             form: Form::Custom { runner, is_shared: settings.runners[runner].together },
             jest_config: None,
             project: None,
@@ -92,24 +92,25 @@ impl Spec {
             file: None,
             authored: None,
             node: Some(id),
-            kind: Kind::Plain,
+            kind: SpecKind::Plain,
             form: Form::of_source(place.node(id).source().unwrap_or_default()),
             jest_config: None,
             project: None,
-            name: format!("[{}] {}", Kind::Plain.label(), names.join("/")),
+            name: format!("[{}] {}", SpecKind::Plain.label(), names.join("/")),
             shown_path: names.join("."),
         }
     }
 }
 
 /// A spec's kind, and the folder from which it is named.
-fn home_of(settings: &Settings, file: &Path) -> (Kind, PathBuf) {
+fn home_of(settings: &Settings, file: &Path) -> (SpecKind, PathBuf) {
     if file.starts_with(&settings.unit_folder) {
-        return (Kind::Unit, settings.unit_folder.clone());
+        return (SpecKind::Unit, settings.unit_folder.clone());
     }
-    let Ok(below) = file.strip_prefix(&settings.e2e_folder) else { return (Kind::Plain, settings.root.clone()) };
-    let side = [Kind::Client, Kind::Shared, Kind::Server].into_iter().find(|kind| below.starts_with(kind.label()));
-    side.map_or((Kind::Server, settings.e2e_folder.clone()), |kind| (kind, settings.e2e_folder.join(kind.label())))
+    let Ok(below) = file.strip_prefix(&settings.e2e_folder) else { return (SpecKind::Plain, settings.root.clone()) };
+    let side =
+        [SpecKind::Client, SpecKind::Shared, SpecKind::Server].into_iter().find(|kind| below.starts_with(kind.label()));
+    side.map_or((SpecKind::Server, settings.e2e_folder.clone()), |kind| (kind, settings.e2e_folder.join(kind.label())))
 }
 
 pub(super) fn has_spec_suffix(name: &str) -> bool {

@@ -56,7 +56,7 @@ impl Held {
         let is_kept = !self.files.is_empty() || file.has_failed() || !file.warnings.is_empty();
         if is_kept {
             let is_quiet = |test: &TestResult| {
-                matches!(test.verdict, Verdict::Passed | Verdict::Skipped) && test.route.trip.is_none()
+                matches!(test.verdict, Verdict::Passed | Verdict::Skipped) && test.route.engine_run.is_none()
             };
             let tests = file.tests.iter().filter(|test| self.is_verbose || !is_quiet(test)).cloned().collect();
             let (path, warnings, output) = (file.path.clone(), file.warnings.clone(), file.output.clone());

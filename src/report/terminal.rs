@@ -11,7 +11,7 @@ use super::causes::{Cause, Held, Release};
 use super::style::{BAD, CAUTION, DIM, GOOD, NOTE, Painted, outcome_word, plain_line, plain_text};
 use super::{coverage, failure, notes};
 use crate::config::CoverageReporter;
-use crate::event::{Event, FileResult, MetGap, Outcome, Printed, Summary, TestResult, Trip, Verdict};
+use crate::event::{EngineRun, Event, FileResult, MetGap, Outcome, Printed, Summary, TestResult, Verdict};
 
 const INDENT: &str = "        ";
 /// A test that takes this long has its time shown.
@@ -93,7 +93,9 @@ impl Terminal {
     }
 
     fn file(&mut self, file: &FileResult) {
-        if let Some(Trip { lane, reason, is_cached }) = file.tests.iter().find_map(|test| test.route.trip.as_ref()) {
+        if let Some(EngineRun { lane, reason, is_cached }) =
+            file.tests.iter().find_map(|test| test.route.engine_run.as_ref())
+        {
             let label = if *is_cached { "CACHED" } else { "ENGINE" };
             self.heading(NOTE, label, &format!("{} ran in {lane}: {reason}", file.path));
         }

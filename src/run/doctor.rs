@@ -16,7 +16,7 @@ pub enum Health {
 
 /// Each subject, with its health.
 pub fn examine(settings: &Settings, cancellation: &Cancellation) -> Vec<(&'static str, Health)> {
-    let mut findings = match plan::make(settings, &Filter::new(&[], &settings.root, &settings.root)) {
+    let mut checks = match plan::make(settings, &Filter::new(&[], &settings.root, &settings.root)) {
         Ok(plan) => vec![("project", project(settings, &plan)), ("specs", specs(&plan))],
         Err(problem) => vec![("project", Health::Bad(problem))],
     };
@@ -25,7 +25,7 @@ pub fn examine(settings: &Settings, cancellation: &Cancellation) -> Vec<(&'stati
         ("plugin", Backend::Studio, plugin(settings)),
         ("cloud", Backend::OpenCloud, cloud(settings, cancellation)),
     ];
-    findings.extend(engines.map(|(subject, backend, health)| match health {
+    checks.extend(engines.map(|(subject, backend, health)| match health {
         Ok(Health::Absent(problem)) if settings.backend == backend || settings.escalate_to == Some(backend) => {
             (subject, Health::Bad(problem))
         }
@@ -34,8 +34,8 @@ pub fn examine(settings: &Settings, cancellation: &Cancellation) -> Vec<(&'stati
     // Why none can be chosen has been said above.
     let chosen = lane::choose(settings).ok().flatten();
     let engine = chosen.map_or("none, so specs that need one are not run", |lane| lane.name());
-    findings.push(("engine", Health::Good(engine.into())));
-    findings
+    checks.push(("engine", Health::Good(engine.into())));
+    checks
 }
 
 fn project(settings: &Settings, plan: &Plan) -> Health {

@@ -34,9 +34,9 @@ impl Doctor {
         let current = crate::cli::current_folder()?;
         let mut settings = self.game.settings(&current)?;
         self.engines.apply(&mut settings);
-        let findings = examine(&settings, &cancellation);
-        findings.iter().for_each(|(subject, health)| show(subject, health));
-        let is_ill = findings.iter().any(|(_, health)| matches!(health, Health::Bad(_)));
+        let checks = examine(&settings, &cancellation);
+        checks.iter().for_each(|(subject, health)| show(subject, health));
+        let is_ill = checks.iter().any(|(_, health)| matches!(health, Health::Bad(_)));
         Ok(match if self.engine { check_engine(&settings, &cancellation)? } else { Exit::Success } {
             Exit::Success if is_ill => Exit::Failed,
             exit => exit,

@@ -32,7 +32,7 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
     let (verdict, failure, mut output) = if specs.is_empty() || settings.run.only_lists {
         (Verdict::Skipped, None, Vec::new())
     } else {
-        judge(stage, runner, &specs)
+        run_process(stage, runner, &specs)
     };
     let duration = started.elapsed() / specs.len().max(1) as u32;
     let result = |member: &Member| {
@@ -43,7 +43,7 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
             // Files that ran together show it once.
             output: std::mem::take(&mut output),
             duration,
-            route: Route { must_stay: true, ..Route::default() },
+            route: Route { is_sim_only: true, ..Route::default() },
             full_name: spec.name.clone(),
         };
         (member.spec, FileResult { path: spec.shown_path.clone(), tests: vec![test], ..FileResult::default() })
@@ -51,7 +51,7 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
     JobResult { files: chosen.into_iter().map(result).collect(), ..JobResult::default() }
 }
 
-fn judge(stage: &Stage, runner: &Runner, specs: &[&Spec]) -> (Verdict, Option<Failure>, Vec<Printed>) {
+fn run_process(stage: &Stage, runner: &Runner, specs: &[&Spec]) -> (Verdict, Option<Failure>, Vec<Printed>) {
     let limit = runner.timeout.unwrap_or(stage.settings.test_timeout).0;
     let name = match (&runner.command, &runner.script) {
         (Some(words), _) => words[0].clone(),

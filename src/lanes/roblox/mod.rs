@@ -17,7 +17,7 @@ use super::stage::Stage;
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
 use crate::engine::Script;
-use crate::plan::{Job, Kind, Plan};
+use crate::plan::{Job, Plan, SpecKind};
 pub use bundle::Bundle;
 pub use report::{Returned, Uncaught};
 
@@ -99,7 +99,7 @@ impl Batch<'_> {
     /// The jobs for the client, or else those for the server.
     pub fn jobs(&self, is_client: bool) -> Vec<usize> {
         let kind = |number: usize| self.plan.specs[self.entries[number].job.members[0].spec].kind;
-        (0..self.entries.len()).filter(|&number| (kind(number) == Kind::Client) == is_client).collect()
+        (0..self.entries.len()).filter(|&number| (kind(number) == SpecKind::Client) == is_client).collect()
     }
 
     /// The file that a job is known by.
@@ -131,14 +131,14 @@ pub fn run(
     let mut returned = batch.decode(&reports, stop);
 
     // A spec that turned out to need a world of its own runs again, in another batch.
-    let strays = returned.iter_mut().enumerate().flat_map(|(number, returned)| {
+    let regrouped = returned.iter_mut().enumerate().flat_map(|(number, returned)| {
         let entry = &batch.entries[number];
-        let jobs = Job::group(returned.as_mut().map(|it| std::mem::take(&mut it.strays)).unwrap_or_default());
+        let jobs = Job::group(returned.as_mut().map(|it| std::mem::take(&mut it.regrouped)).unwrap_or_default());
         jobs.into_iter().map(move |job| (number, BatchJob { job, ..entry.clone() }))
     });
-    let (owners, strays): (Vec<_>, Vec<_>) = strays.unzip();
-    if !strays.is_empty() {
-        for (owner, again) in owners.into_iter().zip(run(lane, stage, mode, strays, is_focused_elsewhere)) {
+    let (owners, regrouped): (Vec<_>, Vec<_>) = regrouped.unzip();
+    if !regrouped.is_empty() {
+        for (owner, again) in owners.into_iter().zip(run(lane, stage, mode, regrouped, is_focused_elsewhere)) {
             match (&mut returned[owner], again) {
                 (Ok(earlier), Ok(again)) => earlier.absorb(again),
                 (earlier, Err(stop)) => *earlier = Err(stop),

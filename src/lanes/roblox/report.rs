@@ -26,14 +26,14 @@ pub struct Returned {
     /// The names of the modules that it loaded.
     pub modules: Vec<String>,
     /// Whether a test called `network` or `world`. Such a test has no result here.
-    pub has_steered: bool,
+    pub has_used_controls: bool,
     /// Whether something failed outside the tests.
     pub has_file_failure: bool,
     /// The names of the steps that passed and are no tests, such as hooks.
     pub shared_steps: Vec<String>,
     pub counters: Vec<Counters>,
     pub uncaught: Vec<Uncaught>,
-    pub(super) strays: Vec<Member>,
+    pub(super) regrouped: Vec<Member>,
 }
 
 /// An error that is only a warning, unless it was raised in a remote's handler or one of the game's scripts.
@@ -53,7 +53,7 @@ impl Returned {
         self.counters.extend(other.counters);
         self.shared_steps.extend(other.shared_steps);
         self.uncaught.extend(other.uncaught);
-        self.has_steered |= other.has_steered;
+        self.has_used_controls |= other.has_used_controls;
         self.has_file_failure |= other.has_file_failure;
     }
 }
@@ -85,16 +85,16 @@ struct Report {
 #[derive(Deserialize)]
 struct JobReport {
     job: usize,
-    outcome: Outcome,
+    outcome: JobEnding,
     record: Record,
     counters: Vec<Counters>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Outcome {
-    strays: Vec<usize>,
-    jest_strays: Vec<usize>,
+struct JobEnding {
+    regrouped: Vec<usize>,
+    regrouped_jest: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -116,7 +116,7 @@ struct Step {
     is_shared: bool,
     status: Status,
     seconds: f64,
-    has_steered: bool,
+    has_used_controls: bool,
     failures: Vec<Raised>,
     errors: Vec<Raised>,
     game_errors: Vec<Raised>,
@@ -218,15 +218,15 @@ impl Batch<'_> {
                 Err(unusable) => stop = stop.or(Some(unusable)),
             }
         }
-        let judge = |(number, job): (usize, &Job)| {
-            let judged = by_job.remove(&number).and_then(|report| self.judge(job, report));
+        let result = |(number, job): (usize, &Job)| {
+            let results = by_job.remove(&number).and_then(|report| self.results_of(job, report));
             let missing = || unusable(format!("it has no result for {}", self.path(number)));
-            judged.ok_or_else(|| stop.clone().unwrap_or_else(missing))
+            results.ok_or_else(|| stop.clone().unwrap_or_else(missing))
         };
-        self.entries.iter().map(|entry| &entry.job).enumerate().map(judge).collect()
+        self.entries.iter().map(|entry| &entry.job).enumerate().map(result).collect()
     }
 
-    fn judge(&self, job: &Job, report: JobReport) -> Option<Returned> {
+    fn results_of(&self, job: &Job, report: JobReport) -> Option<Returned> {
         let JobReport { outcome, record, counters, .. } = report;
         let path = |member: &Member| self.plan.specs[member.spec].shown_path.clone();
         let mut files: Vec<_> =
@@ -252,7 +252,7 @@ impl Batch<'_> {
         let is_assertion =
             |raised: &Raised| assertions.includes(self.settings, &raised.message.text(), &raised.traceback.text());
         let mut earlier_errors: FxHashMap<String, Vec<Raised>> = FxHashMap::default();
-        let mut is_behind_steering = false;
+        let mut is_behind_controls = false;
         for step in record.steps {
             let (member, full_name) = (step.spec.checked_sub(1)?, step.full_name.text());
             let (file, dialect) = (files.get_mut(member)?, record.dialects.get(member)?);
@@ -264,15 +264,15 @@ impl Batch<'_> {
             };
             // An earlier test may have set these off, so they count even in a step that does not.
             returned.uncaught.extend(step.game_errors.iter().map(|raised| during_step(raised, RaisedIn::Game)));
-            returned.has_steered |= step.has_steered;
-            is_behind_steering |= step.has_steered && step.is_shared;
-            if is_behind_steering {
+            returned.has_used_controls |= step.has_used_controls;
+            is_behind_controls |= step.has_used_controls && step.is_shared;
+            if is_behind_controls {
                 continue;
             }
             let mut errors = earlier_errors.remove(&full_name).unwrap_or_default();
             // An attempt that is tried again is allowed its failed assertions.
             errors.extend(step.errors.into_iter().filter(|it| step.status != Status::Retried || !is_assertion(it)));
-            if step.has_steered || step.status == Status::Retried {
+            if step.has_used_controls || step.status == Status::Retried {
                 earlier_errors.insert(full_name, errors);
                 continue;
             }
@@ -306,13 +306,13 @@ impl Batch<'_> {
                 returned.shared_steps.push(full_name);
                 continue;
             }
-            let is_stray = outcome.strays.contains(&step.spec) || outcome.jest_strays.contains(&step.spec);
-            returned.has_file_failure |= step.is_shared && !is_stray;
+            let is_regrouped = outcome.regrouped.contains(&step.spec) || outcome.regrouped_jest.contains(&step.spec);
+            returned.has_file_failure |= step.is_shared && !is_regrouped;
             let duration = Duration::try_from_secs_f64(step.seconds).unwrap_or_default();
             let (output, route) = (output.collect(), Route::default());
             file.tests.push(TestResult { full_name, verdict, failures, output, duration, route });
         }
-        (returned.files, returned.strays) = job.part_strays(files, &outcome.strays, &outcome.jest_strays);
+        (returned.files, returned.regrouped) = job.part_regrouped(files, &outcome.regrouped, &outcome.regrouped_jest);
         Some(returned)
     }
 

@@ -23,7 +23,7 @@ pub fn of_assertion(locator: &Locator, steps: &[Step], traceback: &str) -> Optio
     })
 }
 
-/// Whether the function that begins on the first line of `code` also ends in it. Luau's own compiler is the judge.
+/// Whether the function that begins on the first line of `code` also ends in it. Luau's own compiler decides.
 fn has_whole_function(code: &str) -> bool {
     let first_line = code.lines().next().unwrap_or_default();
     let mut parameters = first_line.match_indices("function").filter_map(|(at, _)| Some(at + code[at..].find('(')?));

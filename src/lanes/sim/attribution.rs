@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::errors::Errors;
-use super::failures::Judge;
+use super::failures::FailureReader;
 use super::host::{Step, step_of};
 use super::output_caps::Output;
 use crate::engine::{Entry, Happening, Instance};
@@ -26,7 +26,7 @@ pub struct SilentEvent {
 
 /// What the journal says of one step.
 #[derive(Default)]
-pub struct Findings {
+pub struct Attributed {
     pub output: Output,
     /// Errors in threads that it started. Its dialect says whether they fail it.
     pub errors: Vec<Failure>,
@@ -41,7 +41,7 @@ pub struct Findings {
     /// What remotes lost, as hints.
     pub dropped: Vec<String>,
     /// Whether it used `network` or `world`, and so could not run in Roblox.
-    pub has_steered: bool,
+    pub has_used_controls: bool,
     pub gap: Option<MetGap>,
     /// A gap here that also covers every later test.
     pub lasting_gap: Option<MetGap>,
@@ -54,10 +54,10 @@ pub struct Findings {
     pub requested: FxHashSet<Gap>,
 }
 
-pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findings> {
-    let mut findings: Vec<_> = steps.iter().map(|_| Findings::default()).collect();
-    let mut errors = Errors::new(judge, steps, assertions);
-    for (position, Entry { context, what }) in judge.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
+pub fn read(reader: &FailureReader, steps: &[Step], assertions: &Assertions) -> Vec<Attributed> {
+    let mut attributed: Vec<_> = steps.iter().map(|_| Attributed::default()).collect();
+    let mut errors = Errors::new(reader, steps, assertions);
+    for (position, Entry { context, what }) in reader.journal.iter().enumerate().filter(|_| !steps.is_empty()) {
         // The boot of an e2e spec's game counts as part of the first step.
         let during = steps.partition_point(|step| step.journal_start <= position).saturating_sub(1);
         let owner = step_of(*context).unwrap_or(during);
@@ -67,76 +67,78 @@ pub fn read(judge: &Judge, steps: &[Step], assertions: &Assertions) -> Vec<Findi
         match what {
             Happening::Printed { kind, text } => {
                 let printer = if steps[owner].is_shared { during } else { owner };
-                findings[printer].output.push(kind.is_warning(), text);
+                attributed[printer].output.push(kind.is_warning(), text);
                 if kind.is_warning()
                     && let Some((message, traceback)) = assertions.unhandled_in(text)
                 {
-                    errors.add(&mut findings, *context, during, &message, &traceback);
+                    errors.add(&mut attributed, *context, during, &message, &traceback);
                 }
             }
-            Happening::Error { message, traceback } => errors.add(&mut findings, *context, during, message, traceback),
+            Happening::Error { message, traceback } => {
+                errors.add(&mut attributed, *context, during, message, traceback)
+            }
             // Only a step's first gap is told, and a loop may catch millions.
             Happening::Gap { is_lasting, .. }
-                if findings[owner].gap.is_some()
-                    && findings[during].gap.is_some()
-                    && (!is_lasting || findings[during].lasting_gap.is_some()) => {}
+                if attributed[owner].gap.is_some()
+                    && attributed[during].gap.is_some()
+                    && (!is_lasting || attributed[during].lasting_gap.is_some()) => {}
             Happening::Gap { gap, traceback, is_lasting } => {
-                let gap = judge.locate_gap(gap, traceback);
-                if !judge.is_tolerated(&gap) {
+                let gap = reader.locate_gap(gap, traceback);
+                if !reader.is_tolerated(&gap) {
                     if *is_lasting {
-                        findings[during].lasting_gap.get_or_insert_with(|| gap.clone());
+                        attributed[during].lasting_gap.get_or_insert_with(|| gap.clone());
                     }
-                    findings[owner].gap.get_or_insert_with(|| gap.clone());
-                    findings[during].gap.get_or_insert(gap);
+                    attributed[owner].gap.get_or_insert_with(|| gap.clone());
+                    attributed[during].gap.get_or_insert(gap);
                 }
             }
             Happening::MissedTouch { gap, reached } => {
                 let gap = MetGap { gap: gap.clone(), location: None };
-                if !findings[during].missed_touches.contains_key(reached) && !judge.is_tolerated(&gap) {
-                    findings[during].missed_touches.insert(*reached, gap);
+                if !attributed[during].missed_touches.contains_key(reached) && !reader.is_tolerated(&gap) {
+                    attributed[during].missed_touches.insert(*reached, gap);
                 }
             }
-            Happening::NeverFires { gap, needs_a_player } => findings[during].never_fires.push(SilentEvent {
+            Happening::NeverFires { gap, needs_a_player } => attributed[during].never_fires.push(SilentEvent {
                 member: gap.clone(),
                 needs_a_player: *needs_a_player,
                 is_the_games: context.is_boot && step_of(*context).is_none(),
             }),
             Happening::Requested { gap, instance } => {
-                findings[during].touched.extend(instance.filter(|_| gap.member == "Touched"));
-                findings[during].requested.insert(gap.clone());
+                attributed[during].touched.extend(instance.filter(|_| gap.member == "Touched"));
+                attributed[during].requested.insert(gap.clone());
             }
-            Happening::Dropped { .. } if findings[owner].dropped.len() >= MAX_DROPS_SHOWN => {}
+            Happening::Dropped { .. } if attributed[owner].dropped.len() >= MAX_DROPS_SHOWN => {}
             Happening::Dropped { what, traceback } => {
-                let sender = judge.locator.failure("", traceback).location;
+                let sender = reader.locator.failure("", traceback).location;
                 let place = sender.map(|at| format!(" (sent at {}:{})", at.file, at.line));
-                findings[owner].dropped.push(format!("{what}{}", place.unwrap_or_default()));
+                attributed[owner].dropped.push(format!("{what}{}", place.unwrap_or_default()));
             }
             Happening::LeftRunning { what, traceback } => {
                 let message = format!("{what} was left running, and has been ended");
-                findings[owner].warnings.push(judge.locator.failure(&message, traceback));
+                attributed[owner].warnings.push(reader.locator.failure(&message, traceback));
             }
-            Happening::UsedSimulatorOnly => findings[owner].has_steered = true,
+            Happening::UsedSimulatorOnly => attributed[owner].has_used_controls = true,
             Happening::PassedOn { message, .. } if context.is_remote && !context.is_boot => {
                 errors.answered.insert(message);
             }
-            Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
-                errors.add(&mut findings, *context, during, message, message);
+            Happening::LoadFailed { message, .. } if reader.caught_syntax_errors.contains(&position) => {
+                errors.add(&mut attributed, *context, during, message, message);
             }
             Happening::LoadFailed { .. } | Happening::PassedOn { .. } => {}
         }
     }
-    count_missed_touches(steps, &mut findings);
-    carry_to_retries(steps, &mut findings);
-    findings
+    count_missed_touches(steps, &mut attributed);
+    carry_to_retries(steps, &mut attributed);
+    attributed
 }
 
 /// A gap or an error in one attempt at a test stands, however the next one ends. A failed assertion does not.
-fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
+fn carry_to_retries(steps: &[Step], attributed: &mut [Attributed]) {
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.status == Status::Retried) {
         let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
-        if let Some(Ok([earlier, later])) = next.map(|next| findings.get_disjoint_mut([position, next])) {
+        if let Some(Ok([earlier, later])) = next.map(|next| attributed.get_disjoint_mut([position, next])) {
             later.gap = earlier.gap.take().or(later.gap.take());
-            later.has_steered |= earlier.has_steered;
+            later.has_used_controls |= earlier.has_used_controls;
             later.errors.splice(..0, earlier.errors.drain(..));
             later.handler_errors.splice(..0, earlier.handler_errors.drain(..));
             later.game_errors.splice(..0, earlier.game_errors.drain(..));
@@ -146,12 +148,12 @@ fn carry_to_retries(steps: &[Step], findings: &mut [Findings]) {
 }
 
 /// A touch that a test plays stands for the one that physics would have made, also in the steps that it shares.
-fn count_missed_touches(steps: &[Step], findings: &mut [Findings]) {
-    let touched_by_any = findings.iter().flat_map(|found| &found.touched).copied().collect();
-    for (step, found) in steps.iter().zip(findings) {
-        let touched = if step.is_shared { &touched_by_any } else { &found.touched };
+fn count_missed_touches(steps: &[Step], attributed: &mut [Attributed]) {
+    let touched_by_any = attributed.iter().flat_map(|seen| &seen.touched).copied().collect();
+    for (step, seen) in steps.iter().zip(attributed) {
+        let touched = if step.is_shared { &touched_by_any } else { &seen.touched };
         let is_played = |reached: Option<Instance>| reached.map_or(!touched.is_empty(), |it| touched.contains(&it));
-        let missed = found.missed_touches.drain(..).find(|&(reached, _)| !is_played(reached));
-        found.gap = found.gap.take().or(missed.map(|(_, gap)| gap));
+        let missed = seen.missed_touches.drain(..).find(|&(reached, _)| !is_played(reached));
+        seen.gap = seen.gap.take().or(missed.map(|(_, gap)| gap));
     }
 }

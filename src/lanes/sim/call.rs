@@ -93,7 +93,7 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
     let exit = effects.borrow_mut().exit.take();
     if let Some(exit) = exit {
         scope.cancel(&thread);
-        return judge_exit(&scope, &exit)
+        return failure_of_exit(&scope, &exit)
             .map_or_else(|| lua.ret(true), |message| lua.ret((false, message, exit.traceback)));
     }
     let (message, traceback) = match (stopped_at, ended.take()) {
@@ -133,7 +133,7 @@ fn is_exiting(scope: &Scope, effects: &RefCell<SpecEffects>) -> bool {
 }
 
 /// Why a call to `process.exit` is a failure, unless it is how a script says that it has passed.
-pub fn judge_exit(scope: &Scope, Exit { code, .. }: &Exit) -> Option<String> {
+pub fn failure_of_exit(scope: &Scope, Exit { code, .. }: &Exit) -> Option<String> {
     let recording = scope.world.states.get::<Recording>();
     let mut recording = recording.borrow_mut();
     recording.has_exited = recording.dialects.iter().all(|dialect| dialect.as_deref() == Some("script"));

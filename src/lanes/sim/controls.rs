@@ -5,7 +5,7 @@ use crate::vm::{Error, Lua, Result, Ret, fail};
 
 #[derive(Default)]
 struct Progress {
-    /// The last step that the journal shows to have steered.
+    /// The last step that the journal shows to have used a control.
     origin: Option<Origin>,
     /// How much of the journal has been searched for handlers' errors.
     searched: usize,
@@ -16,7 +16,7 @@ pub fn push(lua: &Lua) {
     let table = lua.push_table(0, CONTROLS.len() + 1);
     for &(name, body) in CONTROLS.iter().chain(&[("raiseHandlerError", raise_handler_error as Control)]) {
         lua.set_function(table, name, move |lua| {
-            steer(&Scope::of(lua)?, body).map_err(|error| {
+            use_control(&Scope::of(lua)?, body).map_err(|error| {
                 // The caller is a line of `lib/`, which would mean nothing in the message.
                 if let Error::Message(message) = error {
                     lua.push(message);
@@ -28,7 +28,7 @@ pub fn push(lua: &Lua) {
     lua.freeze(table);
 }
 
-fn steer(scope: &Scope, body: Control) -> Result<Ret> {
+fn use_control(scope: &Scope, body: Control) -> Result<Ret> {
     if !scope.world.has_game() {
         return fail("`network` and `world` need a game, but this is plain Luau with no Rojo project or place");
     }

@@ -4,14 +4,14 @@ use super::call::Limits;
 use super::host::{RawFailure, Recording};
 use crate::config::Settings;
 use crate::engine::{Arrival, Scope};
-use crate::plan::Kind;
+use crate::plan::SpecKind;
 use crate::vm::Result;
 
 /// Virtual seconds in which scripts may yield and exchange their first messages.
 pub const SETTLING_TIME: f64 = 0.1;
 
 /// Gives the failure of a game that never finished starting.
-pub fn start(scope: &Scope, settings: &Settings, kind: Kind) -> Result<Option<RawFailure>> {
+pub fn start(scope: &Scope, settings: &Settings, kind: SpecKind) -> Result<Option<RawFailure>> {
     if !kind.is_e2e() || !scope.world.has_game() {
         return Ok(None);
     }
@@ -20,7 +20,7 @@ pub fn start(scope: &Scope, settings: &Settings, kind: Kind) -> Result<Option<Ra
         scope.pass_time(SETTLING_TIME);
         scope.join(Arrival::default()).inspect(|_| scope.pass_time(SETTLING_TIME))
     });
-    if let (Kind::Client, client) = (kind, client?) {
+    if let (SpecKind::Client, client) = (kind, client?) {
         scope.world.states.get::<Recording>().borrow_mut().realm = client;
     }
     let message = format!("starting the game {}", Limits::of(settings).overrun(scope));

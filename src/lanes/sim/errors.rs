@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::attribution::Findings;
-use super::failures::Judge;
+use super::attribution::Attributed;
+use super::failures::FailureReader;
 use super::host::{Step, last_to_run, step_of};
 use super::{assertion_owner, output_caps};
 use crate::engine::{Context, GAP_MESSAGE, RealmId};
@@ -15,7 +15,7 @@ type ScriptRun = (RealmId, u32);
 
 /// Takes a world's errors in the order that they happened.
 pub struct Errors<'a> {
-    judge: &'a Judge<'a>,
+    reader: &'a FailureReader<'a>,
     steps: &'a [Step],
     assertions: &'a Assertions,
     /// A script may raise the same error every frame. This holds a hash of each, with the step that was running.
@@ -28,32 +28,39 @@ pub struct Errors<'a> {
 }
 
 impl<'a> Errors<'a> {
-    pub fn new(judge: &'a Judge<'a>, steps: &'a [Step], assertions: &'a Assertions) -> Self {
+    pub fn new(reader: &'a FailureReader<'a>, steps: &'a [Step], assertions: &'a Assertions) -> Self {
         let (seen, answered, gaps, first_gap) = Default::default();
-        Self { judge, steps, assertions, seen, answered, gaps, first_gap }
+        Self { reader, steps, assertions, seen, answered, gaps, first_gap }
     }
 
     pub fn note_gap(&mut self, context: Context, member: &'a Gap, traceback: &str) {
         let run = (context.realm, context.script);
-        let gap = || self.judge.locate_gap(member, traceback);
-        if context.is_boot && !self.gaps.contains(&run) && !self.judge.is_tolerated(&gap()) {
+        let gap = || self.reader.locate_gap(member, traceback);
+        if context.is_boot && !self.gaps.contains(&run) && !self.reader.is_tolerated(&gap()) {
             self.gaps.insert(run);
             self.first_gap.get_or_insert(member);
         }
     }
 
     /// `during` is the step that was running.
-    pub fn add(&mut self, findings: &mut [Findings], context: Context, during: usize, message: &str, traceback: &str) {
+    pub fn add(
+        &mut self,
+        attributed: &mut [Attributed],
+        context: Context,
+        during: usize,
+        message: &str,
+        traceback: &str,
+    ) {
         let hash = xxhash_rust::xxh3::xxh3_64([message, traceback].concat().as_bytes());
         if !self.seen.insert((during, context.origin, hash)) {
             return;
         }
-        let (judge, steps) = (self.judge, &self.steps[..=during]);
+        let (reader, steps) = (self.reader, &self.steps[..=during]);
         let started_by = step_of(context);
         // What fails after the last step that ran counts against that step.
         let owner = started_by.or_else(|| last_to_run(steps)).unwrap_or(during);
         let located = |raised_in| {
-            let mut failure = output_caps::locate_cut(message, |message| judge.locate(message, traceback));
+            let mut failure = output_caps::locate_cut(message, |message| reader.locate(message, traceback));
             failure.comparison = self.assertions.comparison_in(message);
             if !failure.is_syntax_error {
                 failure.hints.extend(uncaught::hint(message, raised_in));
@@ -62,40 +69,40 @@ impl<'a> Errors<'a> {
         };
         let is_handlers = context.is_remote || self.answered.contains(message);
 
-        if !is_handlers && self.assertions.includes(judge.stage.settings, message, traceback) {
+        if !is_handlers && self.assertions.includes(reader.stage.settings, message, traceback) {
             // A thread of the game's or a hook's may be running a function of any test, and a test's that of a later one.
             let starter = started_by.filter(|&step| !steps[step].is_shared);
-            let writer = assertion_owner::of_assertion(&judge.locator, steps, traceback).filter(|&writer| {
+            let writer = assertion_owner::of_assertion(&reader.locator, steps, traceback).filter(|&writer| {
                 starter.is_none_or(|starter| starter < writer && steps[starter].written_at != steps[writer].written_at)
             });
-            output_caps::push_error(&mut findings[writer.unwrap_or(owner)].assertions, || {
+            output_caps::push_error(&mut attributed[writer.unwrap_or(owner)].assertions, || {
                 located(RaisedIn::Background)
             });
         } else if is_handlers && (started_by.is_some() || !context.is_boot) {
-            output_caps::push_error(&mut findings[owner].handler_errors, || located(RaisedIn::RemoteHandler));
+            output_caps::push_error(&mut attributed[owner].handler_errors, || located(RaisedIn::RemoteHandler));
         } else if context.is_boot {
             let failure = located(if is_handlers { RaisedIn::RemoteHandler } else { RaisedIn::Game });
-            self.add_from_game(&mut findings[owner], context, failure, traceback);
+            self.add_from_game(&mut attributed[owner], context, failure, traceback);
         } else {
-            output_caps::push_error(&mut findings[owner].errors, || located(RaisedIn::Background));
+            output_caps::push_error(&mut attributed[owner].errors, || located(RaisedIn::Background));
         }
     }
 
-    fn add_from_game(&self, found: &mut Findings, context: Context, mut failure: Failure, traceback: &str) {
-        let (settings, innermost) = (self.judge.stage.settings, self.judge.locator.innermost(traceback));
+    fn add_from_game(&self, seen: &mut Attributed, context: Context, mut failure: Failure, traceback: &str) {
+        let (settings, innermost) = (self.reader.stage.settings, self.reader.locator.innermost(traceback));
         // The gap itself is in the journal, and has rules of its own.
         let is_from_gap = failure.message.contains(GAP_MESSAGE)
             || !failure.is_syntax_error && self.gaps.contains(&(context.realm, context.script));
         if uncaught::is_tolerated(settings, &failure, innermost.as_ref()) || is_from_gap && context.origin == 0 {
-            output_caps::push_error(&mut found.warnings, || failure);
+            output_caps::push_error(&mut seen.warnings, || failure);
         } else if is_from_gap {
-            output_caps::push_error(&mut found.errors, || failure);
+            output_caps::push_error(&mut seen.errors, || failure);
         } else {
             if let Some(member) = self.first_gap.filter(|_| !failure.is_syntax_error) {
                 failure.hints.push(format!("before this, another script stopped at {member}, which needs the engine"));
             }
             failure.hints.extend(uncaught::hint_to_tolerate(&failure));
-            output_caps::push_error(&mut found.game_errors, || failure);
+            output_caps::push_error(&mut seen.game_errors, || failure);
         }
     }
 }

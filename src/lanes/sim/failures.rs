@@ -13,7 +13,7 @@ use crate::lanes::locate::Locator;
 use crate::lanes::rejections::Rejection;
 use crate::lanes::stage::Stage;
 
-pub struct Judge<'a> {
+pub struct FailureReader<'a> {
     pub stage: &'a Stage<'a>,
     pub locator: Locator<'a>,
     pub journal: &'a [Entry],
@@ -24,7 +24,7 @@ pub struct Judge<'a> {
     passed_on: FxHashMap<&'a str, &'a str>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> FailureReader<'a> {
     pub fn new(stage: &'a Stage, script_named: &'a dyn Fn(&str) -> Option<Arc<Script>>, journal: &'a [Entry]) -> Self {
         let locator =
             Locator { settings: stage.settings, plan: stage.plan, script_named, line_starts: Default::default() };

@@ -23,7 +23,7 @@ impl Simulator {
             let mut recording = scope.world.states.get::<Recording>().take();
             let unfinished = recording.steps.last_mut().filter(|step| step.status == Status::Failed);
             unfinished.into_iter().for_each(|step| step.status = Status::Passed);
-            conclude(&verdicts::judge(scope, stage, job, recording)[0], asked)
+            conclude(&verdicts::decide(scope, stage, job, recording)[0], asked)
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
         self.engine.with_world(stage.options(&stage.plan.specs[0].name), |scope| {

@@ -74,7 +74,7 @@ fn run_on(scope: &Scope, settings: &Settings, is_script: bool) {
 
 /// Fails the step whose thread called `process.exit` after that step had ended, unless that is how a script passes.
 pub fn fail_for_exit(scope: &Scope, exit: Exit) {
-    if let Some(message) = call::judge_exit(scope, &exit) {
+    if let Some(message) = call::failure_of_exit(scope, &exit) {
         let failure = RawFailure { message, traceback: exit.traceback, ..RawFailure::default() };
         scope.world.states.get::<Recording>().borrow_mut().fail_ended_step(exit.context, failure);
     }

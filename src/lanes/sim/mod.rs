@@ -80,8 +80,8 @@ impl Simulator {
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), time, Some(Box::new(give_up)));
         let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere);
-        let (mut outcome, strays) = self.engine.with_world(options, run)?;
-        for job in Job::group(strays) {
+        let (mut outcome, regrouped) = self.engine.with_world(options, run)?;
+        for job in Job::group(regrouped) {
             let JobResult { files, has_focus, worlds, counters } =
                 self.run(stage, &job, is_focused_elsewhere, on_stuck)?;
             outcome.files.extend(files);
@@ -128,16 +128,16 @@ fn run_in_world(
     scope.call(2, 1);
     let returned = scope.top();
     let has_focus = scope.field(returned, "hasFocus").unwrap_or(false);
-    let [strays, jest_strays] =
-        ["strays", "jestStrays"].map(|name| scope.items::<usize>(scope.push_field(returned, name)).unwrap_or_default());
+    let [regrouped, regrouped_jest] = ["regrouped", "regroupedJest"]
+        .map(|name| scope.items::<usize>(scope.push_field(returned, name)).unwrap_or_default());
     leftovers::run(scope, stage.settings, job.members[0].form);
 
     recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
     let passed_over = std::mem::take(&mut recording.borrow_mut().passed_over);
-    let files = verdicts::judge(scope, stage, job, recording.take());
-    let (files, strayed) = job.part_strays(files, &strays, &jest_strays);
-    let judged: BTreeSet<_> = files.iter().map(|(spec, _)| *spec).collect();
-    let stayed = job.members.iter().filter(|member| judged.contains(&member.spec));
+    let files = verdicts::decide(scope, stage, job, recording.take());
+    let (files, regrouped_members) = job.part_regrouped(files, &regrouped, &regrouped_jest);
+    let with_results: BTreeSet<_> = files.iter().map(|(spec, _)| *spec).collect();
+    let stayed = job.members.iter().filter(|member| with_results.contains(&member.spec));
     let journal = scope.world.journal.borrow();
     let silent_events = journal.iter().filter_map(|entry| match &entry.what {
         Happening::NeverFires { gap, .. } if !entry.context.is_boot => Some(gap.clone()),
@@ -156,5 +156,5 @@ fn run_in_world(
     let counters = scope.take_counts().into_iter().map(|(file, hits)| Counters { file, hits }).collect();
     let outcome =
         JobResult { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
-    Ok((outcome, strayed))
+    Ok((outcome, regrouped_members))
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::call::Limits;
 use super::e2e::SETTLING_TIME;
-use super::failures::Judge;
+use super::failures::FailureReader;
 use super::{Simulator, hangs};
 use crate::engine::{Arrival, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
@@ -100,12 +100,12 @@ fn run(
 
 fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> Playthrough {
     let (journal, script_named) = (scope.world.journal.borrow(), |chunk: &str| scope.script_named(chunk));
-    let judge = Judge::new(stage, &script_named, &journal);
+    let reader = FailureReader::new(stage, &script_named, &journal);
     let (mut output, mut raws) = (Vec::new(), Vec::new());
     for (position, Entry { context, what }) in journal.iter().enumerate() {
         let (kind, message, traceback) = match what {
             Happening::Error { message, traceback } => (FindingKind::Error, message.clone(), traceback.clone()),
-            Happening::LoadFailed { message, .. } if judge.caught_syntax_errors.contains(&position) => {
+            Happening::LoadFailed { message, .. } if reader.caught_syntax_errors.contains(&position) => {
                 (FindingKind::Error, message.clone(), message.clone())
             }
             Happening::Gap { gap, traceback, .. } => (FindingKind::Gap, gap.to_string(), traceback.clone()),
@@ -131,7 +131,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
     for (realm, raw) in raws.into_iter().chain(others) {
         let position = *positions.entry(raw).or_insert_with_key(|raw| {
             // A limit that was passed is no script's to be excused for.
-            let failure = trace(&judge, raw, realm.is_some())?;
+            let failure = trace(&reader, raw, realm.is_some())?;
             let place = failure.location.as_ref().map(|at| (PLAYER.replace(&at.file, "").into_owned(), at.line));
             let entry = findings.entry((
                 raw.kind,
@@ -160,20 +160,20 @@ static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new("0x[0-9a-f]+|[0-9]
 
 /// Nothing, for what the settings tolerate.
 fn trace(
-    judge: &Judge,
+    reader: &FailureReader,
     Raw { kind, gap, message, traceback, is_for_the_map }: &Raw,
     may_excuse: bool,
 ) -> Option<Failure> {
-    let (settings, innermost) = (judge.stage.settings, judge.locator.innermost(traceback));
+    let (settings, innermost) = (reader.stage.settings, reader.locator.innermost(traceback));
     if let Some(gap) = gap {
-        let is_tolerated = judge.is_tolerated(&judge.locate_gap(gap, traceback));
+        let is_tolerated = reader.is_tolerated(&reader.locate_gap(gap, traceback));
         return (!is_tolerated).then(|| Failure {
             message: message.clone(),
             location: innermost,
             ..Failure::default()
         });
     }
-    let mut failure = judge.locate(message, traceback);
+    let mut failure = reader.locate(message, traceback);
     if may_excuse && uncaught::is_tolerated(settings, &failure, innermost.as_ref()) {
         return None;
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Simulator;
-use super::failures::Judge;
+use super::failures::FailureReader;
 use super::host::{self, Recording};
 use super::in_place::echo;
 use crate::engine::{Engine, Entry, Happening, ModuleId, Scope};
@@ -75,7 +75,7 @@ pub fn run(
     };
     let report = move |scope: &Scope, message: &str, traceback: &str| {
         let script_named = |chunk: &str| scope.script_named(chunk);
-        show(&Judge::new(stage, &script_named, &scope.world.journal.borrow()).locate(message, traceback));
+        show(&FailureReader::new(stage, &script_named, &scope.world.journal.borrow()).locate(message, traceback));
     };
     let observe = move |scope: &Scope, entry: &Entry| match &entry.what {
         Happening::Error { message, traceback } => {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::failures::Judge;
+use super::failures::FailureReader;
 use crate::config::Settings;
 use crate::engine::{Context, Engine, Entry, Happening, ModuleId, Options, Scope, Template};
 use crate::event::Failure;
@@ -30,8 +30,8 @@ pub struct Request {
 
 /// Gives the exit code, and `show` each error that nothing catches. An error here is a bug in perilune.
 pub fn run(Request { root, file, source, args }: Request, show: fn(&Failure)) -> Result<i32, String> {
-    let stand_in = source.as_deref().map(|source| (&*file, source));
-    let template = Arc::new(Template::standalone(root.clone()).with_unsaved_files(stand_in.into_iter()));
+    let unsaved = source.as_deref().map(|source| (&*file, source));
+    let template = Arc::new(Template::standalone(root.clone()).with_unsaved_files(unsaved.into_iter()));
     let options = Options {
         template: template.clone(),
         seed: rand::random(),
@@ -82,5 +82,5 @@ fn locate(scope: &Scope, root: &std::path::Path, template: &Arc<Template>, messa
         (Settings { root: root.into(), ..Settings::default() }, Plan::without_specs(template.clone()));
     let (stage, script_named) =
         (Stage::new(&settings, &plan, &Default::default()), |chunk: &str| scope.script_named(chunk));
-    Judge::new(&stage, &script_named, &scope.world.journal.borrow()).locate(message, traceback)
+    FailureReader::new(&stage, &script_named, &scope.world.journal.borrow()).locate(message, traceback)
 }

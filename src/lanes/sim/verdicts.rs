@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::attribution::{self, MAX_DROPS_SHOWN};
-use super::failures::Judge;
+use super::failures::FailureReader;
 use super::hints;
 use super::host::{Recording, Step};
 use crate::engine::Scope;
@@ -14,14 +14,14 @@ use crate::event::{FileResult, MetGap, Route, TestResult, Verdict};
 use crate::lanes::outcome::Status;
 use crate::lanes::stage::Stage;
 use crate::lanes::uncaught::{self, LeftWaiting};
-use crate::plan::{Job, Kind, Selection};
+use crate::plan::{Job, Selection, SpecKind};
 use crate::stdlib::SpecEffects;
 
 /// A result for each of the job's members.
-pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
+pub fn decide(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> Vec<FileResult> {
     let script_named = |chunk: &str| scope.script_named(chunk);
     let journal = scope.world.journal.borrow();
-    let judge = Judge::new(stage, &script_named, &journal);
+    let reader = FailureReader::new(stage, &script_named, &journal);
 
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
     let mut files: Vec<_> =
@@ -36,7 +36,7 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
     for (member, snapshots) in recording.snapshots {
         files[member].snapshots = Some(snapshots);
     }
-    let findings = attribution::read(&judge, &recording.steps, &recording.assertions);
+    let attributed = attribution::read(&reader, &recording.steps, &recording.assertions);
     let mut left_waiting: Vec<_> = files.iter().map(|_| LeftWaiting::default()).collect();
     let blocks_tests = steps_that_block(&recording.steps);
 
@@ -44,21 +44,21 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         (specs[0].kind.is_e2e() && !scope.world.has_game()).then(|| MetGap::lacking("a Play session"));
     let (mut shared_never_fires, mut shared_dropped) = (Vec::new(), Vec::new());
     // Tests behind a hook or a file that steered depend on what it did.
-    let mut is_steered = false;
+    let mut is_behind_controls = false;
     let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
     // A filter by name has to load every spec, to learn the names of its tests.
     let is_by_name = |member: &crate::plan::Member| matches!(member.selection, Selection::Named(_));
     let has_name_filter = stage.settings.run.test_names.is_some() || job.members.iter().any(is_by_name);
     let is_passed_over = has_name_filter && last_test.is_none();
-    for (position, (step, mut found)) in recording.steps.into_iter().zip(findings).enumerate() {
+    for (position, (step, mut seen)) in recording.steps.into_iter().zip(attributed).enumerate() {
         let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
-        lasting_gap = lasting_gap.or(found.lasting_gap);
+        lasting_gap = lasting_gap.or(seen.lasting_gap);
         if step.status == Status::Retried {
             continue;
         } else if step.is_shared {
-            is_steered |= found.has_steered;
-            shared_never_fires.extend(found.never_fires.iter().cloned());
-            shared_dropped.append(&mut found.dropped);
+            is_behind_controls |= seen.has_used_controls;
+            shared_never_fires.extend(seen.never_fires.iter().cloned());
+            shared_dropped.append(&mut seen.dropped);
         }
 
         if is_passed_over && step.status != Status::Failed {
@@ -66,37 +66,37 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
         }
 
         let is_strict = uncaught::is_strict(stage.settings, dialect);
-        let mut in_other_threads = found.assertions;
-        if is_strict { &mut in_other_threads } else { &mut file.warnings }.append(&mut found.errors);
-        in_other_threads.append(&mut found.handler_errors);
-        file.warnings.append(&mut found.warnings);
-        let is_game_broken = !found.game_errors.is_empty();
+        let mut in_other_threads = seen.assertions;
+        if is_strict { &mut in_other_threads } else { &mut file.warnings }.append(&mut seen.errors);
+        in_other_threads.append(&mut seen.handler_errors);
+        file.warnings.append(&mut seen.warnings);
+        let is_game_broken = !seen.game_errors.is_empty();
         let has_background_error = is_game_broken || !in_other_threads.is_empty() || step.has_failed_late;
         let has_failed = step.status == Status::Failed || !step.failures.is_empty() || has_background_error;
         for traceback in step.left_waiting.iter().filter(|_| !has_failed) {
-            left_waiting[step.member].add(&judge.locator, &step.full_name, traceback);
+            left_waiting[step.member].add(&reader.locator, &step.full_name, traceback);
         }
-        let own_failures = step.failures.iter().map(|failure| judge.failure(failure));
+        let own_failures = step.failures.iter().map(|failure| reader.failure(failure));
         let mut failures: Vec<_> = own_failures.chain(in_other_threads).collect();
         if let Some(failure) = failures.first_mut().filter(|_| is_passed_over) {
             failure.hints.push("this file may hold a test that the filter selects, so its failure counts".into());
         }
 
         // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
-        let has_untold_gap = found.gap.is_some()
+        let has_untold_gap = seen.gap.is_some()
             && step.status == Status::Passed
             && last_test.is_some_and(|last_test| last_test < position || lasting_gap.is_none());
-        let gap = found.gap.or_else(|| lasting_gap.clone());
+        let gap = seen.gap.or_else(|| lasting_gap.clone());
         let is_told_later = !is_game_broken && blocks_tests[position] && lasting_gap.is_some();
         if step.is_shared && !has_untold_gap && (!has_failed || is_told_later) {
-            file.output.append(&mut found.output.lines);
+            file.output.append(&mut seen.output.lines);
             continue;
         }
-        let is_unit = specs[step.member].kind == Kind::Unit && dialect.is_none_or(|dialect| dialect == "table");
-        let awaits_engine = !found.never_fires.is_empty() || !shared_never_fires.is_empty();
+        let is_unit = specs[step.member].kind == SpecKind::Unit && dialect.is_none_or(|dialect| dialect == "table");
+        let awaits_engine = !seen.never_fires.is_empty() || !shared_never_fires.is_empty();
         let route = Route {
-            trip: None,
-            must_stay: is_unit || is_steered || found.has_steered,
+            engine_run: None,
+            is_sim_only: is_unit || is_behind_controls || seen.has_used_controls,
             awaits_engine,
             has_background_error,
         };
@@ -108,8 +108,8 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
             }
             // After a gap, a skip may be only the spec's answer to the error that it caught.
             (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
-            (Some(gap), _) if is_unit && !found.has_steered => {
-                failures = vec![judge.gap_in_unit_spec(gap)];
+            (Some(gap), _) if is_unit && !seen.has_used_controls => {
+                failures = vec![reader.gap_in_unit_spec(gap)];
                 Verdict::Failed
             }
             (Some(gap), _) => {
@@ -117,29 +117,29 @@ pub fn judge(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> V
                 Verdict::NotRun(gap)
             }
             (None, _) if has_failed => {
-                let silent = found.never_fires.iter().chain(&shared_never_fires);
-                let silent = silent.filter(|event| !found.requested.contains(&event.member));
+                let silent = seen.never_fires.iter().chain(&shared_never_fires);
+                let silent = silent.filter(|event| !seen.requested.contains(&event.member));
                 if let Some(failure) = failures.first_mut() {
                     failure.hints.extend(hints::for_silent_events(silent, step.waited));
-                    failure.hints.extend(found.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
+                    failure.hints.extend(seen.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
                 }
                 Verdict::Failed
             }
             (None, _) => Verdict::Passed,
         };
         // They come first, as the likelier cause.
-        failures.splice(..0, found.game_errors);
+        failures.splice(..0, seen.game_errors);
         file.tests.push(TestResult {
             full_name: step.full_name,
             verdict,
             failures,
-            output: found.output.lines,
+            output: seen.output.lines,
             duration: step.duration,
             route,
         });
     }
     for (file, left_waiting) in files.iter_mut().zip(left_waiting) {
-        file.warnings.extend(left_waiting.warning(&judge.locator));
+        file.warnings.extend(left_waiting.warning(&reader.locator));
     }
     files
 }

@@ -8,7 +8,7 @@ use super::CONFIG_NAME;
 use crate::config::Settings;
 use crate::engine::Template;
 use crate::place::{Dependencies, NodeId, Place, module_path};
-use crate::plan::{Form, Kind, Sources, Spec, form, spec};
+use crate::plan::{Form, Sources, Spec, SpecKind, form, spec};
 use crate::syntax::Code;
 
 /// What the search for specs has to go by.
@@ -96,7 +96,7 @@ impl Search<'_> {
 /// Jest projects may keep the variant of a module that tests use in a file such as `Backend.test.luau`. It only
 /// forwards to another module, or returns functions that take arguments, which a table's tests are never given.
 fn is_ordinary_module(place: &Place, spec: &Spec) -> bool {
-    if spec.form != Form::Module || spec.kind != Kind::Plain {
+    if spec.form != Form::Module || spec.kind != SpecKind::Plain {
         return false;
     }
     let source = form::source(Some(place), spec.node, spec.file.as_deref());

@@ -49,18 +49,23 @@ impl Compilation {
         let mut unclaimed = FxHashSet::from_iter(outputs);
         let (mut files, mut declarations) = (Vec::new(), Vec::new());
         for source in sources {
-            let twin = out.join(source.strip_prefix(base).unwrap_or(&source));
+            let mirrored = out.join(source.strip_prefix(base).unwrap_or(&source));
             if source.to_string_lossy().ends_with(".d.ts") {
                 declarations.push(source);
             } else if is_typescript(&source) {
-                let [luau, lua] = ["luau", "lua"].map(|extension| compiled_path(&twin, extension));
+                let [luau, lua] = ["luau", "lua"].map(|extension| compiled_path(&mirrored, extension));
                 let output = if !unclaimed.contains(&luau) && unclaimed.contains(&lua) { lua } else { luau };
                 let has_output = unclaimed.remove(&output);
                 if has_output || configs.iter().any(|config| config.includes(&source)) {
                     files.push(File { source, output, is_compiled: true, has_output });
                 }
             } else if is_script(&source) || is_data(&source) {
-                files.push(File { source, has_output: unclaimed.remove(&twin), output: twin, is_compiled: false });
+                files.push(File {
+                    source,
+                    has_output: unclaimed.remove(&mirrored),
+                    output: mirrored,
+                    is_compiled: false,
+                });
             }
         }
         let mut orphans: Vec<_> = unclaimed.into_iter().filter(|file| is_script(file)).collect();
@@ -105,8 +110,8 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// `index.ts` becomes `init.luau`, and `index.spec.ts` becomes `init.spec.luau`.
-fn compiled_path(twin: &Path, extension: &str) -> PathBuf {
-    let path = twin.with_extension(extension);
+fn compiled_path(mirrored: &Path, extension: &str) -> PathBuf {
+    let path = mirrored.with_extension(extension);
     let rest = path.file_name().and_then(|name| name.to_str()?.strip_prefix("index."));
     rest.map(|rest| path.with_file_name(format!("init.{rest}"))).unwrap_or(path)
 }

@@ -42,7 +42,7 @@ pub fn check(
 ) -> Result<(), Problem> {
     let config = compilation.config();
     let record = Record::read(compilation, projects);
-    let judge = Judge { compilation, record: record.as_ref() };
+    let judge = FailureReader { compilation, record: record.as_ref() };
     let states: Vec<_> = compilation.files.par_iter().map(|file| (file, judge.state(file))).collect();
     let left_out = judge.left_out(settings);
     let own = states.iter().map(|(file, state)| (&*file.source, *state));
@@ -84,12 +84,12 @@ pub fn check(
     Err(Problem::refusal(message, judge.remedy(settings, &sources)))
 }
 
-struct Judge<'a> {
+struct FailureReader<'a> {
     compilation: &'a Compilation,
     record: Option<&'a Record>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> FailureReader<'a> {
     fn state(&self, file: &File) -> State {
         if !file.has_output {
             return State::Missing;

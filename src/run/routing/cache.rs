@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprints;
 use crate::config::Settings;
-use crate::event::{FileResult, Route, TestResult, Trip, Verdict};
+use crate::event::{EngineRun, FileResult, Route, TestResult, Verdict};
 use crate::plan::{Job, Member, Plan, Selection};
 
 const FILE: &str = "engine-results.json";
@@ -53,10 +53,11 @@ fn key(plan: &Plan, job: &Job) -> String {
 impl Record {
     fn result(&self, test: &Remembered) -> Option<TestResult> {
         test.passed_at.filter(|&at| (0..LIFE_SECONDS).contains(&now().saturating_sub(at)))?;
-        let trip = Trip { lane: self.lane.clone(), reason: "nothing that it uses has changed".into(), is_cached: true };
+        let engine_run =
+            EngineRun { lane: self.lane.clone(), reason: "nothing that it uses has changed".into(), is_cached: true };
         Some(TestResult {
             verdict: if test.is_skipped { Verdict::Skipped } else { Verdict::Passed },
-            route: Route { trip: Some(trip), ..Route::default() },
+            route: Route { engine_run: Some(engine_run), ..Route::default() },
             ..TestResult::passed(test.full_name.clone())
         })
     }
@@ -94,10 +95,10 @@ impl Record {
     }
 
     /// Replaces what was known of the tests in `files`, or if the run `is_unfiltered`, of all.
-    pub fn learn(&mut self, job: &Job, files: &[(usize, FileResult)], is_unfiltered: bool, has_steered: bool) {
+    pub fn learn(&mut self, job: &Job, files: &[(usize, FileResult)], is_unfiltered: bool, has_used_controls: bool) {
         let from_engine = files.iter().flat_map(|(spec, file)| {
             let member = job.members.iter().position(|member| member.spec == *spec).unwrap_or_default();
-            file.tests.iter().filter(|test| test.route.trip.is_some()).map(move |test| Remembered {
+            file.tests.iter().filter(|test| test.route.engine_run.is_some()).map(move |test| Remembered {
                 member,
                 full_name: test.full_name.clone(),
                 is_skipped: test.verdict == Verdict::Skipped,
@@ -109,7 +110,7 @@ impl Record {
         // A test that passes alone may still fail after the others, so only a whole run clears a failure.
         self.tests.retain(|test| !is_unfiltered && (test.passed_at.is_none() || !names.contains(&test.full_name)));
         self.tests.extend(learned);
-        self.is_whole = if is_unfiltered { !has_steered } else { self.is_whole };
+        self.is_whole = if is_unfiltered { !has_used_controls } else { self.is_whole };
         self.has_run_unfiltered |= is_unfiltered;
     }
 

@@ -84,7 +84,7 @@ impl<'a> Fingerprints<'a> {
     /// Nor will any match a script that has gone since it was loaded.
     fn add_script(&self, hasher: &mut Hasher, file: &Path) {
         self.add_file(hasher, file);
-        let is_there = file.is_file() || self.plan.dependencies.stand_ins().any(|(path, _)| path == file);
+        let is_there = file.is_file() || self.plan.dependencies.unsaved_files().any(|(path, _)| path == file);
         add_debug(hasher, (!is_there).then_some(self.started));
     }
 

@@ -46,7 +46,7 @@ pub fn unanswered(simulated: &Files, real: &Files, shared_steps: &[String]) -> F
     if !there.is_empty() {
         there.extend(shared_steps);
     }
-    let lacking = tests(simulated).filter(|test| !test.route.must_stay && !there.contains(&test.full_name));
+    let lacking = tests(simulated).filter(|test| !test.route.is_sim_only && !there.contains(&test.full_name));
     let lacking: Vec<_> = lacking.collect();
     let is_renamed = FxHashSet::from_iter(lacking.iter().map(|test| &test.full_name)).len() <= new_names;
     let in_doubt = lacking.iter().filter(|test| matches!(test.verdict, Verdict::Failed | Verdict::NotRun(_)));
@@ -57,7 +57,7 @@ pub fn unanswered(simulated: &Files, real: &Files, shared_steps: &[String]) -> F
 pub fn withhold_passes(files: &mut Files, needed: &str) {
     for (_, file) in files {
         file.snapshots = None;
-        let is_simulated = |test: &&mut TestResult| !test.route.must_stay && test.route.trip.is_none();
+        let is_simulated = |test: &&mut TestResult| !test.route.is_sim_only && test.route.engine_run.is_none();
         for test in file.tests.iter_mut().filter(is_simulated).filter(|test| test.verdict == Verdict::Passed) {
             test.verdict = Verdict::NotRun(MetGap::lacking(needed));
         }
@@ -65,10 +65,10 @@ pub fn withhold_passes(files: &mut Files, needed: &str) {
 }
 
 /// A test that the simulator could not run disagrees with nothing.
-pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_steered: bool) -> Vec<Disagreement> {
+pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_used_controls: bool) -> Vec<Disagreement> {
     let verdicts_by_name = |files| {
         let mut verdicts = IndexMap::<&str, Vec<_>>::new();
-        for test in tests(files).filter(|test| !test.route.must_stay) {
+        for test in tests(files).filter(|test| !test.route.is_sim_only) {
             verdicts.entry(&*test.full_name).or_default().push(test.verdict.kind());
         }
         verdicts
@@ -80,7 +80,7 @@ pub fn disagreements(simulated: &Files, real: &Files, lane: &str, has_steered: b
         (here, there) if here == there => None,
         (Some(here), _) if here.contains(&VerdictKind::NotRun) => None,
         (None, _) if is_partial => None,
-        (_, None) if has_steered => None,
+        (_, None) if has_used_controls => None,
         (here, there) => Some(Disagreement {
             name: name.to_string(),
             lane: lane.into(),

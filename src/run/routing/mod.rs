@@ -27,7 +27,7 @@ use rules::Files;
 pub use script::script_in_engine;
 
 /// The specs of one world, on their way to the engine.
-struct Departure {
+struct Escalation {
     /// The position in the plan of the job that they came from.
     owner: usize,
     world: WorldSummary,
@@ -55,13 +55,13 @@ pub struct Router<'a> {
     prints: Fingerprints<'a>,
     /// A focus skips tests in other files, which no fingerprint covers.
     pub has_focus: bool,
-    /// Jobs that wait for a departure, with those of their files that are settled.
+    /// Jobs that wait for a escalation, with those of their files that are settled.
     held: BTreeMap<usize, Finished>,
-    departures: Vec<Departure>,
+    escalations: Vec<Escalation>,
     /// What the simulator only warned of, in the jobs of the batch that is arriving.
     warned: uncaught::Warned,
     /// Whether an error failed a file in the engine, and may have been set off by another.
-    has_stray_error: bool,
+    has_unowned_error: bool,
     /// A note for each file that stayed in the simulator although it needs an engine.
     staying: Vec<String>,
     routed: Routed,
@@ -70,7 +70,7 @@ pub struct Router<'a> {
 impl<'a> Router<'a> {
     pub fn new(stage: &'a Stage<'a>, lane: Option<&'a dyn Lane>) -> Self {
         let (settings, plan) = (stage.settings, stage.plan);
-        let (held, departures, warned, routed) = Default::default();
+        let (held, escalations, warned, routed) = Default::default();
         let (cache, prints) = (Cache::load(settings), Fingerprints::new(settings, plan));
         Self {
             settings,
@@ -81,9 +81,9 @@ impl<'a> Router<'a> {
             prints,
             has_focus: false,
             held,
-            departures,
+            escalations,
             warned,
-            has_stray_error: false,
+            has_unowned_error: false,
             staying: Vec::new(),
             routed,
         }
@@ -128,20 +128,20 @@ impl<'a> Router<'a> {
         let Some(reason) = reason.filter(|_| self.lane.is_some()) else { return false };
         self.held.insert(owner, finished(Vec::new()));
         let world = WorldSummary { job: job.clone(), ..WorldSummary::default() };
-        self.departures.push(Departure { owner, world, simulated: None, reason, is_needed: true });
+        self.escalations.push(Escalation { owner, world, simulated: None, reason, is_needed: true });
         true
     }
 
     /// Gives a simulated job back, unless some of it must wait for the engine.
     pub fn admit(&mut self, mut finished: Finished) -> Option<Finished> {
-        let departed = self.departures.len();
+        let escalated = self.escalations.len();
         for world in std::mem::take(&mut finished.outcome.worlds) {
             let specs: BTreeSet<_> = world.job.members.iter().map(|member| member.spec).collect();
             let files = finished.outcome.files.extract_if(.., |(spec, _)| specs.contains(spec)).collect();
             let settled = self.route(finished.job, world, files);
             finished.outcome.files.extend(settled);
         }
-        if self.departures.len() == departed {
+        if self.escalations.len() == escalated {
             return Some(finished);
         }
         self.held.insert(finished.job, finished);
@@ -153,7 +153,7 @@ impl<'a> Router<'a> {
         let (settings, plan) = (self.settings, self.plan);
         if settings.run.only_lists
             || rules::is_pinned_to_simulator(settings, plan, &world.job)
-            || rules::tests(&files).all(|test| test.route.must_stay)
+            || rules::tests(&files).all(|test| test.route.is_sim_only)
         {
             return files;
         }
@@ -166,7 +166,7 @@ impl<'a> Router<'a> {
         if let Some(record) = record.filter(|record| !record.has_doubt(&world.job, &world.passed_over)) {
             if let Some(cached) = record.files(plan, &world.job).filter(|_| world.passed_over.is_empty()) {
                 // Tests are left out of the engine by name, so a namesake has stayed too.
-                let staying = rules::tests(&files).filter(|test| test.route.must_stay);
+                let staying = rules::tests(&files).filter(|test| test.route.is_sim_only);
                 let staying: BTreeSet<_> = staying.map(|test| test.full_name.clone()).collect();
                 return merge::combine(files, cached, |test| staying.contains(&test.full_name));
             }
@@ -174,10 +174,10 @@ impl<'a> Router<'a> {
             let is_run_as_before = record.has_run_unfiltered || !rules::is_unfiltered(&world);
             let is_covered = is_run_as_before
                 && rules::tests(&files)
-                    .all(|test| test.route.must_stay || record.result_named(&test.full_name).is_some());
+                    .all(|test| test.route.is_sim_only || record.result_named(&test.full_name).is_some());
             if is_covered || self.lane.is_none() {
                 let leaving =
-                    files.iter_mut().flat_map(|(_, file)| &mut file.tests).filter(|test| !test.route.must_stay);
+                    files.iter_mut().flat_map(|(_, file)| &mut file.tests).filter(|test| !test.route.is_sim_only);
                 leaving.for_each(|test| _ = record.result_named(&test.full_name).map(|cached| *test = cached));
             }
             if is_covered {
@@ -192,7 +192,7 @@ impl<'a> Router<'a> {
             self.note_staying(lane, &world.job, why);
             return files;
         }
-        self.departures.push(Departure { owner, world, simulated: Some(files), reason, is_needed });
+        self.escalations.push(Escalation { owner, world, simulated: Some(files), reason, is_needed });
         Vec::new()
     }
 

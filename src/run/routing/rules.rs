@@ -4,12 +4,12 @@ use crate::config::{Backend, Settings};
 use crate::event::{FileResult, Gap, Needs, TestResult, Verdict};
 use crate::lanes::outcome::WorldSummary;
 use crate::lanes::roblox::Lane;
-use crate::plan::{Form, Job, Kind, Plan, Selection, Spec};
+use crate::plan::{Form, Job, Plan, Selection, Spec, SpecKind};
 use crate::syntax::{Code, has_member};
 
 /// The members that give a player.
 const PLAYER_MEMBERS: [&str; 3] = ["GetPlayers", "GetPlayerByUserId", "PlayerAdded"];
-const STEERING_MEMBERS: [&str; 2] = ["network", "world"];
+const CONTROLS: [&str; 2] = ["network", "world"];
 
 pub type Files = Vec<(usize, FileResult)>;
 
@@ -47,11 +47,11 @@ fn source<'a>(plan: &'a Plan, spec: &Spec) -> &'a str {
 /// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, which tests steer, and
 /// whether a filter's words select any.
 pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
-    let may_steer = |spec| has_member(source(plan, spec), &STEERING_MEMBERS);
+    let may_use_controls = |spec| has_member(source(plan, spec), &CONTROLS);
     lane.can_play()
         && leader(plan, job).kind.is_e2e()
         && job.members.iter().all(|member| !matches!(member.selection, Selection::Named(_)))
-        && !job.members.iter().any(|member| may_steer(&plan.specs[member.spec]))
+        && !job.members.iter().any(|member| may_use_controls(&plan.specs[member.spec]))
 }
 
 /// Why this run sends all that it can.
@@ -64,8 +64,8 @@ pub fn asked_reason(settings: &Settings) -> Option<&'static str> {
 }
 
 /// Why the simulator's results are not enough.
-pub fn needed_reason(kind: Kind, files: &Files) -> Option<String> {
-    tests(files).filter(|test| !test.route.must_stay).find_map(|test| match &test.verdict {
+pub fn needed_reason(kind: SpecKind, files: &Files) -> Option<String> {
+    tests(files).filter(|test| !test.route.is_sim_only).find_map(|test| match &test.verdict {
         Verdict::NotRun(met) => Some(format!("it needs {}", met.gap)),
         Verdict::Failed if kind.is_e2e() => Some("it failed in the simulator".into()),
         Verdict::Failed if test.route.awaits_engine => Some("it listens for an event that is not simulated".into()),
@@ -89,11 +89,11 @@ pub fn played_reason(plan: &Plan, world: &WorldSummary, files: &Files) -> Option
     let spec = leader(plan, &world.job);
     let source = source(plan, spec);
     let is_played = |gap: &Gap| matches!(gap.needs, Needs::Physics | Needs::Player);
-    let gaps = tests(files).filter(|test| !test.route.must_stay).filter_map(|test| match &test.verdict {
+    let gaps = tests(files).filter(|test| !test.route.is_sim_only).filter_map(|test| match &test.verdict {
         Verdict::NotRun(met) => Some(&met.gap),
         _ => None,
     });
-    if spec.kind == Kind::Client {
+    if spec.kind == SpecKind::Client {
         Some("it runs on a client")
     } else if spec.kind.is_e2e() && (world.has_found_player || reaches_for_player(source)) {
         Some("it uses a player")
@@ -106,7 +106,7 @@ pub fn played_reason(plan: &Plan, world: &WorldSummary, files: &Files) -> Option
 /// Whether the tests that may leave ended in the same way, and on the same line.
 pub fn end_alike(left: &Files, right: &Files) -> bool {
     let endings = |files| {
-        let leaving = tests(files).filter(|test| !test.route.must_stay);
+        let leaving = tests(files).filter(|test| !test.route.is_sim_only);
         leaving.map(|test| (&test.full_name, &test.verdict, test.failures.first().map(|failure| &failure.location)))
     };
     endings(left).eq(endings(right))

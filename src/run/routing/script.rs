@@ -10,7 +10,7 @@ pub fn script_in_engine(stage: &Stage, lane: &dyn Lane) -> Result<FileResult, St
     let _lock = lock::take(stage.settings, &stage.cancellation)?;
     let entry = BatchJob { job: stage.plan.jobs[0].clone(), left_out: Vec::new(), lingers: true };
     let mut returned = roblox::run(lane, stage, Mode::Idle, vec![entry], false).remove(0)?;
-    if returned.has_steered {
+    if returned.has_used_controls {
         let message = "the script used `network` or `world`, which exist only in the simulator";
         return Err(Stop::Refused(Problem::refusal(message, "run it without --backend")));
     }

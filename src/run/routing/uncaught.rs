@@ -60,7 +60,7 @@ pub fn place(
 ) -> Placed {
     let mut failed_by = FxHashMap::<_, Vec<_>>::default();
     for (spec, file) in simulated {
-        for test in file.tests.iter().filter(|test| test.route.has_background_error && !test.route.must_stay) {
+        for test in file.tests.iter().filter(|test| test.route.has_background_error && !test.route.is_sim_only) {
             test.failures
                 .iter()
                 .for_each(|it| failed_by.entry(&it.message).or_default().push((*spec, &test.full_name)));

@@ -79,7 +79,8 @@ fn merge(
     let results = &file.tests;
     let mut verdicts: FxHashMap<&str, Vec<&Verdict>> = FxHashMap::default();
     // A cached test did not run, and so has asked for none of its snapshots.
-    let ran = results.iter().filter(|test| !test.route.trip.as_ref().is_some_and(|trip| trip.is_cached));
+    let ran =
+        results.iter().filter(|test| !test.route.engine_run.as_ref().is_some_and(|engine_run| engine_run.is_cached));
     ran.for_each(|test| verdicts.entry(&test.full_name).or_default().push(&test.verdict));
     let all = |name: &str, is_wanted: fn(&Verdict) -> bool| {
         verdicts.get(name).is_some_and(|verdicts| verdicts.iter().all(|verdict| is_wanted(verdict)))

@@ -8,11 +8,11 @@ use tokio::sync::Notify;
 
 use crate::engine::Scope;
 
-type Job = Box<dyn FnOnce(&Scope)>;
+type Delivery = Box<dyn FnOnce(&Scope)>;
 
 #[derive(Default)]
 pub struct Mailbox {
-    jobs: RefCell<VecDeque<Job>>,
+    deliveries: RefCell<VecDeque<Delivery>>,
     arrival: Notify,
     /// How many requests the world's own servers are answering.
     answering: Cell<usize>,
@@ -35,13 +35,13 @@ impl Mailbox {
     }
 
     pub async fn until_mail(&self) {
-        while self.jobs.borrow().is_empty() {
+        while self.deliveries.borrow().is_empty() {
             self.arrival.notified().await;
         }
     }
 
     pub fn run_jobs(&self, scope: &Scope) {
-        self.jobs.take().into_iter().for_each(|job| job(scope));
+        self.deliveries.take().into_iter().for_each(|delivery| delivery(scope));
     }
 
     pub fn start_answering(self: &Rc<Self>) -> Answering {
@@ -49,8 +49,8 @@ impl Mailbox {
         Answering(self.clone())
     }
 
-    pub fn post(&self, job: impl FnOnce(&Scope) + 'static) {
-        self.jobs.borrow_mut().push_back(Box::new(job));
+    pub fn post(&self, delivery: impl FnOnce(&Scope) + 'static) {
+        self.deliveries.borrow_mut().push_back(Box::new(delivery));
         self.arrival.notify_one();
     }
 }

@@ -1,7 +1,7 @@
 //! The bridge between Luau threads and asynchronous I/O.
 //!
 //! A world that needs one gets a `tokio` runtime of its own, on the VM's thread. The scheduler turns
-//! it whenever the world is idle. A future never touches Luau: it posts a job, which runs after the turn.
+//! it whenever the world is idle. A future never touches Luau: it posts a delivery, which runs after the turn.
 
 mod mailbox;
 mod resources;

@@ -16,9 +16,9 @@ use crate::plan::{self, Affected, Change, ChangeKind, Job, Plan, Selection};
 
 /// For each spec whose last result still stands, the files of the scripts that its world loaded.
 #[derive(Default)]
-pub struct Standing(BTreeMap<String, Arc<[PathBuf]>>);
+pub struct ValidResults(BTreeMap<String, Arc<[PathBuf]>>);
 
-impl Standing {
+impl ValidResults {
     /// `may_be_focused` if some spec of the round may have had a focus, which skips the tests of the others.
     pub fn record(&mut self, file: &FileResult, may_be_focused: bool) {
         let has_skipped = file.tests.is_empty() || file.tests.iter().any(|test| test.verdict == Verdict::Skipped);
@@ -47,8 +47,10 @@ impl Standing {
         let reads_files = |file: &PathBuf| matches!(after.get(file), Some(Input::File { reads_files: true, .. }));
         let is_outdated = |file: &PathBuf| changed.contains(file) || reads_files(file);
         // The specs of one world share a list.
-        let mut judged = BTreeMap::new();
-        self.0.retain(|_, list| !*judged.entry(list.as_ptr()).or_insert_with(|| list.iter().any(is_outdated)));
+        let mut is_outdated_by_list = BTreeMap::new();
+        self.0.retain(|_, list| {
+            !*is_outdated_by_list.entry(list.as_ptr()).or_insert_with(|| list.iter().any(is_outdated))
+        });
         if settings_files(settings).any(|file| changed.contains(&file)) {
             self.clear();
         }

@@ -39,7 +39,7 @@ pub enum Input {
 
 pub type Inputs = BTreeMap<PathBuf, Input>;
 
-pub struct Scope {
+pub struct Watched {
     root: PathBuf,
     security: Security,
     /// What the place and the settings are made from, and what specs have loaded. It may lie outside the root.
@@ -61,7 +61,7 @@ pub fn settings_files(settings: &Settings) -> impl Iterator<Item = PathBuf> {
     foreign::settings_files(&settings.root).chain(settings.source.files.clone()).chain(aliases)
 }
 
-impl Scope {
+impl Watched {
     pub fn new(settings: &Settings) -> Self {
         Self {
             root: settings.root.clone(),

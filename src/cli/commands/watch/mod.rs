@@ -25,8 +25,8 @@ use crate::plan::{Job, Plan, Selection};
 use crate::report::plain_line;
 use crate::run::{EngineChoice, Failures, Request, Selector, Session, choose_lane, keep_failures, needs_every_spec};
 use fixtures::Fixtures;
-use impact::Standing;
-use inputs::{Inputs, Scope, differences, settings_files};
+use impact::ValidResults;
+use inputs::{Inputs, Watched, differences, settings_files};
 use keys::Command;
 
 /// A save is several events, and is over once there has been none for this long.
@@ -50,11 +50,11 @@ struct Watch<'a> {
     watcher: RecommendedWatcher,
     /// What is watched beside the root.
     outliers: BTreeSet<PathBuf>,
-    scope: Scope,
+    watched: Watched,
     /// The inputs as they are, and as they were for the last round that got as far as running.
     files: Inputs,
     tested: Inputs,
-    standing: Standing,
+    valid: ValidResults,
     /// For each spec, the paths that it looked at when it last ran.
     looked_at: BTreeMap<String, Arc<[PathBuf]>>,
     fixtures: Fixtures,
@@ -80,17 +80,17 @@ pub fn run(test: &TestFlags, current: &Path) -> Result<Exit, Problem> {
         selector: test.selection.selector(),
         watcher: watcher.map_err(unwatchable)?,
         outliers: BTreeSet::new(),
-        scope: Scope::new(&settings),
+        watched: Watched::new(&settings),
         files: Inputs::new(),
         tested: Inputs::new(),
-        standing: Standing::default(),
+        valid: ValidResults::default(),
         looked_at: BTreeMap::new(),
         fixtures: Fixtures::default(),
         was_follow_up: false,
         cancellation: Arc::default(),
     };
     watch.watcher.watch(&settings.root, RecursiveMode::Recursive).map_err(unwatchable)?;
-    watch.scope.refresh(&mut watch.files, &settings.root);
+    watch.watched.refresh(&mut watch.files, &settings.root);
 
     let running = watch.cancellation.clone();
     let has_keys = keys::listen(move |command| {
@@ -181,7 +181,7 @@ impl Watch<'_> {
         let rest = std::iter::from_fn(|| (Instant::now() < deadline).then(|| messages.recv_timeout(QUIET).ok())?);
         for message in [first].into_iter().chain(rest) {
             match message {
-                Message::Touched(paths) => touched.extend(paths.iter().flat_map(|path| self.scope.aliases(path))),
+                Message::Touched(paths) => touched.extend(paths.iter().flat_map(|path| self.watched.aliases(path))),
                 Message::Key(key) => {
                     command = Some(key);
                     break;
@@ -190,7 +190,7 @@ impl Watch<'_> {
         }
         touched.sort();
         touched.dedup_by(|inner, outer| inner.starts_with(outer));
-        touched.iter().for_each(|path| self.scope.refresh(&mut self.files, path));
+        touched.iter().for_each(|path| self.watched.refresh(&mut self.files, path));
         // A folder that was made anew has lost its watch.
         self.outliers.retain(|path| touched.binary_search(path).is_err());
         self.widen([]);
@@ -203,7 +203,7 @@ impl Watch<'_> {
         *self.cancellation.lock().unwrap_or_else(PoisonError::into_inner) = cancellation.clone();
         let mut settings = self.test.settings_in(&find_root(self.current), self.current)?;
         self.test.apply_coverage_rules(&mut settings)?;
-        self.scope.follow(&settings);
+        self.watched.follow(&settings);
         self.widen(settings_files(&settings));
         match &command {
             Some(Command::All) => self.selector = Selector::default(),
@@ -213,7 +213,7 @@ impl Watch<'_> {
             _ => {}
         }
         if matches!(command, Some(Command::All | Command::FilterNames(_) | Command::FilterPaths(_) | Command::Again)) {
-            self.standing.clear();
+            self.valid.clear();
         }
         let engine = if matches!(command, Some(Command::UseEngine)) {
             let missing = || Problem::new("no engine is at hand", "docs/engine-lanes.md says how to set one up");
@@ -229,13 +229,13 @@ impl Watch<'_> {
         let planned = session.plan();
         let settings = session.settings();
         if settings.build.is_some() {
-            self.scope.refresh(&mut self.files, &settings.root);
+            self.watched.refresh(&mut self.files, &settings.root);
         }
         let mut planned = planned?;
         let plan = &mut planned.plan;
         let mounts = plan.mounts(settings);
         self.follow(settings, plan, &mounts);
-        self.standing.outdate(settings, plan, &mounts, &self.tested, &self.files);
+        self.valid.outdate(settings, plan, &mounts, &self.tested, &self.files);
         self.tested.clone_from(&self.files);
 
         let asked_for = plan.spec_count();
@@ -261,7 +261,7 @@ impl Watch<'_> {
             if let Event::File(file) = event
                 && chosen.contains(&file.path)
             {
-                self.standing.record(file, may_be_focused);
+                self.valid.record(file, may_be_focused);
                 self.looked_at.insert(file.path.clone(), file.looked_at.clone());
                 unwatched.extend(file.loaded.iter().filter(|file| !self.files.contains_key(*file)).cloned());
             }
@@ -276,8 +276,8 @@ impl Watch<'_> {
             None if needs_every_spec(settings) => {}
             None => {
                 // A focus must skip the same tests as it would in a whole run.
-                let is_any_due = plan.jobs.iter().any(|job| self.standing.calls_for(plan, job));
-                let is_due = |job: &&Job| self.standing.calls_for(plan, job) || is_any_due && may_focus(job);
+                let is_any_due = plan.jobs.iter().any(|job| self.valid.calls_for(plan, job));
+                let is_due = |job: &&Job| self.valid.calls_for(plan, job) || is_any_due && may_focus(job);
                 plan.jobs = plan.jobs.iter().filter(is_due).cloned().collect();
             }
             Some(Command::Failures) => keep_failures(settings, plan),
@@ -291,8 +291,8 @@ impl Watch<'_> {
     fn follow(&mut self, settings: &Settings, plan: &Plan, mounts: &[PathBuf]) {
         let project = plan.project.as_ref().and_then(|file| ProjectFile::read(settings, file).ok());
         let has_sync_rules = project.is_some_and(|project| project.has_sync_rules);
-        if has_sync_rules != std::mem::replace(&mut self.scope.mounts_any_file, has_sync_rules) {
-            mounts.iter().for_each(|mount| self.scope.refresh(&mut self.files, mount));
+        if has_sync_rules != std::mem::replace(&mut self.watched.mounts_any_file, has_sync_rules) {
+            mounts.iter().for_each(|mount| self.watched.refresh(&mut self.files, mount));
         }
         // A custom runner's files may be of any kind.
         let claimed = plan.specs.iter().filter(|spec| spec.file.is_none()).filter_map(|spec| spec.authored.clone());
@@ -307,7 +307,7 @@ impl Watch<'_> {
         // The snapshots that this round wrote set off no round, but the next one counts them as changes.
         let ran = plan.jobs.iter().flat_map(|job| &job.members).map(|member| &plan.specs[member.spec]);
         let folders: BTreeSet<_> = ran.filter_map(|spec| Some(spec.snapshot_file()?.parent()?.to_owned())).collect();
-        folders.iter().for_each(|folder| self.scope.refresh(&mut self.files, folder));
+        folders.iter().for_each(|folder| self.watched.refresh(&mut self.files, folder));
 
         let specs: BTreeSet<_> = plan.specs.iter().map(|spec| &spec.shown_path).collect();
         self.looked_at.retain(|spec, paths| specs.contains(spec) && !paths.is_empty());
@@ -315,8 +315,8 @@ impl Watch<'_> {
     }
 
     fn widen(&mut self, mounts: impl IntoIterator<Item = PathBuf>) {
-        self.scope.widen(&mut self.files, mounts);
-        for path in self.scope.outliers() {
+        self.watched.widen(&mut self.files, mounts);
+        for path in self.watched.outliers() {
             let is_covered = path.ancestors().any(|ancestor| self.outliers.contains(ancestor));
             if is_covered || !path.exists() {
                 continue;

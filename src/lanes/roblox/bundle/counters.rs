@@ -15,8 +15,8 @@ pub fn for_original(script: &Script) -> String {
     counting.source.replacen(&counters_global(counting.id), &table(counting), 1)
 }
 
-/// A statement to begin a twin with, and the code that it wraps. That code's own `require` may be Jest's.
-pub fn for_twin(script: &Script) -> (String, &str) {
+/// A statement to begin a reloadable copy with, and the code that it wraps. That code's own `require` may be Jest's.
+pub fn for_reloadable(script: &Script) -> (String, &str) {
     let Some(counting) = &script.counting else { return (String::new(), &script.source) };
     (format!("local {} = {}; ", counters_global(counting.id), table(counting)), &counting.source)
 }

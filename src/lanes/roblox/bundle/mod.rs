@@ -53,7 +53,7 @@ impl Bundle {
             let module = bundle.child(parent, "ModuleScript", name);
             bundle.set(module, "Source", String::from_utf8_lossy(source).into_owned());
         }
-        let mirrors = homes.map(|home| bundle.child(home, "Folder", "twins"));
+        let mirrors = homes.map(|home| bundle.child(home, "Folder", "reloadable"));
         reloadable::add(&mut bundle.dom, mirrors, settings, plan, &referents, modules);
         bundle
     }

@@ -1,4 +1,4 @@
-//! The twins that `harness/twins.luau` loads: each module's code, wrapped so that it can run afresh.
+//! The reloadable copies that `harness/reloadable.luau` loads: each module's code, wrapped so that it can run afresh.
 
 use rbx_dom_weak::types::{Attributes, Ref};
 use rbx_dom_weak::{InstanceBuilder, WeakDom};
@@ -26,7 +26,7 @@ fn source(settings: &Settings, module: &Surveyed, has_game: bool) -> String {
     let entry = |path: &str, target: &str| format!("[{}]={},", quote(path), quote(target));
     let links: String = module.links.iter().map(|(path, target)| entry(path, &key_of(settings, target))).collect();
     let libraries: String = module.libraries.iter().map(|(path, name)| entry(path, name)).collect();
-    let (prelude, code) = counters::for_twin(&module.script);
+    let (prelude, code) = counters::for_reloadable(&module.script);
     // Plain Luau has no `game`, which libraries test for. An e2e spec there has come for one.
     let is_e2e = module.script.file.as_ref().is_some_and(|file| file.starts_with(&settings.e2e_folder));
     let hidden = if has_game || is_e2e { "" } else { "local game, workspace; " };
@@ -50,12 +50,12 @@ pub fn add(
     let (place, mut mirrors) = (&plan.template.place, FxHashMap::default());
     for module in modules {
         let attributes = Attributes::new().with("Key", key_of(settings, &module.id));
-        let twin = || {
+        let copy = || {
             InstanceBuilder::new("ModuleScript")
                 .with_property("Source", source(settings, module, plan.template.has_game))
         };
         let ModuleId::Instance(Instance(id)) = module.id else {
-            dom.insert(shared, twin().with_name(&module.chunk).with_property("Attributes", attributes));
+            dom.insert(shared, copy().with_name(&module.chunk).with_property("Attributes", attributes));
             continue;
         };
         let node = place.node(id);
@@ -70,10 +70,10 @@ pub fn add(
             *mirrors.entry(id).or_insert_with(folder)
         });
         let is_games = !node.is_added && module.links.is_empty() && module.libraries.is_empty();
-        let twin = twin()
+        let copy = copy()
             .with_name(&node.name)
             .with_property("Attributes", attributes.with("IsGames", is_games))
             .with_child(InstanceBuilder::new("ObjectValue").with_property("Value", originals[id as usize]));
-        mirrors.insert(id, dom.insert(parent, twin));
+        mirrors.insert(id, dom.insert(parent, copy));
     }
 }
