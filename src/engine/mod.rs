@@ -1,11 +1,11 @@
 //! The simulated Roblox engine. It knows nothing of tests.
 //!
-//! A [`Template`] is the place, prepared once and shared by every worker. An [`Engine`] is one
-//! worker's VM, with Roblox's globals in it. A [`World`] is one game running in that VM: it owns
-//! the clock, the scheduler and a realm for each server and client, and is thrown away after use.
+//! A [`Template`] is the place, prepared once and shared by every worker. An [`Engine`] is one worker's VM, with
+//! Roblox's globals in it. A [`World`] is one game running in that VM: it owns the clock, the scheduler and a realm for
+//! each server and client, and is thrown away after use.
 //!
-//! Whatever a world cannot do faithfully it refuses with [`Scope::gap`], and everything that an
-//! observer may want to know about is written to its journal.
+//! Whatever a world cannot do faithfully it refuses with [`Scope::gap`], and everything that a lane needs for its
+//! verdicts is written to the world's journal.
 //!
 //! The folders are layers, and each uses only those below it: `docs/architecture.md` has their order. Only this file
 //! and `frame.rs` know every system.
@@ -123,9 +123,9 @@ impl Engine {
         Ok(Self { vm, shared })
     }
 
-    /// Sets the memory and real time past which the watchdog stops the next world's code.
+    /// Sets how much memory and real time the next world may use before the watchdog stops its code.
     pub fn allow(&self, bytes: usize, time: Duration, give_up: Option<GiveUp>) {
-        // Luau refuses only well past that, so that there is room to report what was stopped.
+        // Luau's own limit is well above the watchdog's, so that there is memory left to report what was stopped.
         self.vm.allow_memory(bytes.saturating_mul(3));
         self.shared.watchdog.allow(bytes, time, give_up);
     }

@@ -10,7 +10,7 @@ use crate::vm::Result;
 const WELD: &str = "AccessoryWeld";
 
 pub fn bind(api: &mut Api) {
-    // Only a gap can go wrong in a move, and it is in the journal.
+    // The only error here is a gap, which is already in the journal.
     api.class("Accessory").after_move(|scope, it| _ = moved(scope, it.instance));
     api.class("Humanoid")
         .method("GetAccessories", |scope, this| scope.ret(worn(scope, this)))
@@ -33,7 +33,9 @@ fn worn(scope: &Scope, humanoid: Instance) -> Vec<Instance> {
 fn moved(scope: &Scope, accessory: Instance) -> Result<()> {
     let Some(handle) = scope.part_named(accessory, "Handle").filter(|_| !scope.is_client()) else { return Ok(()) };
     let old_weld = scope.tree().find_child(handle, WELD.as_bytes());
-    old_weld.into_iter().for_each(|weld| scope.force_destroy(weld));
+    if let Some(weld) = old_weld {
+        scope.force_destroy(weld);
+    }
     let Some(character) = scope.parent_of(accessory).filter(|&it| scope.humanoid_in(it).is_some()) else {
         return Ok(());
     };
@@ -44,16 +46,19 @@ fn moved(scope: &Scope, accessory: Instance) -> Result<()> {
         scope.class_of(own).is_a("Attachment").then_some((own, socket))
     });
     let Some((own, socket)) = pairs.next() else {
-        // A real avatar has more attachments than the body of blocks does.
-        let gap =
-            |_| Err(scope.gap(Gap::of("Humanoid", "AddAccessory").when("with no attachment that the character has")));
-        return scope.player_of(character).map_or(Ok(()), gap);
+        // A real avatar has more attachments than the simulator's body of blocks, so Roblox might have found a match.
+        if scope.player_of(character).is_some() {
+            return Err(
+                scope.gap(Gap::of("Humanoid", "AddAccessory").when("with no attachment that the character has"))
+            );
+        }
+        return Ok(());
     };
     let weld = scope.create(Class::of("Weld"));
     scope.rename(weld, WELD.into());
-    for (part, offset, attachment) in [("Part0", "C0", own), ("Part1", "C1", socket)] {
-        scope.write_named(weld, offset, scope.value_of(attachment, keys::CFRAME)?)?;
-        scope.write_named(weld, part, scope.parent_of(attachment))?;
+    for (part, offset, attachment) in [(keys::PART0, keys::C0, own), (keys::PART1, keys::C1, socket)] {
+        scope.write(weld, offset, scope.value_of(attachment, keys::CFRAME)?)?;
+        scope.write(weld, part, scope.parent_of(attachment))?;
     }
     scope.set_parent(weld, Some(handle))
 }

@@ -1,4 +1,4 @@
-//! Loading and unloading a player's character, and the containers that are filled again with it.
+//! Loading and unloading a player's character. Each load also refills the player's `Backpack` and `PlayerGui`.
 
 use rustc_hash::FxHashSet;
 
@@ -23,10 +23,9 @@ pub fn bind(api: &mut Api) {
         .method("LoadCharacterAsync", load_on_request)
         .method("HasAppearanceLoaded", |scope, this| scope.ret(scope.character_of(this).is_some()))
         .before_change("Character", |scope, this| {
-            scope
-                .character_of(this)
-                .into_iter()
-                .for_each(|old| scope.fire_event(this, "CharacterRemoving", &[old.into()]));
+            if let Some(old) = scope.character_of(this) {
+                scope.fire_event(this, "CharacterRemoving", &[old.into()]);
+            }
             Ok(())
         })
         .after_change("Character", changed);
@@ -35,20 +34,26 @@ pub fn bind(api: &mut Api) {
 fn changed(scope: &Scope, player: Instance, old: &Value) -> Result<()> {
     let character = scope.character_of(player);
     if scope.local_player() == Some(player) {
-        // The server cannot clear what the client's own scripts put there.
+        // The server cannot see the GUIs that the client's own scripts made, so the client resets those itself.
         let gui = scope.tree().child_of_class(player, "PlayerGui");
         if character.is_some() && !is_first_spawn(scope, player) {
             let server = scope.server();
-            gui.into_iter().for_each(|gui| clear_gui(scope, gui, |child| server.present(child).is_err()));
+            if let Some(gui) = gui {
+                clear_gui(scope, gui, |child| server.present(child).is_err());
+            }
         }
-        old.get().into_iter().chain(character).for_each(|model| boot::reconsider(scope, model));
+        for model in [old.get(), character].into_iter().flatten() {
+            boot::reconsider(scope, model);
+        }
         let camera =
             scope.find_service("Workspace").and_then(|workspace| scope.tree().target(workspace, keys::CURRENT_CAMERA));
         if let Some((camera, humanoid)) = camera.zip(character.and_then(|model| scope.humanoid_in(model))) {
             scope.store_value(camera, keys::CAMERA_SUBJECT, humanoid)?;
         }
     }
-    character.into_iter().for_each(|model| scope.fire_event(player, "CharacterAdded", &[model.into()]));
+    if let Some(model) = character {
+        scope.fire_event(player, "CharacterAdded", &[model.into()]);
+    }
     Ok(())
 }
 
@@ -66,7 +71,7 @@ pub fn loads_by_itself(scope: &Scope) -> bool {
     scope.find_service("Players").is_some_and(|players| scope.get(players, keys::CHARACTER_AUTO_LOADS).unwrap_or(true))
 }
 
-/// In the order that the page for `Player:LoadCharacterAsync` gives.
+/// Gives a player a new character, with the steps in the order that the page for `Player:LoadCharacterAsync` gives.
 pub fn load(scope: &Scope, player: Instance) -> Result<()> {
     unload(scope, player)?;
     refill_backpack(scope, player)?;
@@ -99,12 +104,12 @@ pub fn discard(scope: &Scope, instance: Instance) {
     }
 }
 
-/// A character on the server has died.
+/// Replaces a character that has died on the server, after `Players.RespawnTime`.
 pub fn respawn_later(scope: &Scope, character: Instance) -> Result<()> {
     let Some((player, players)) = scope.player_of(character).zip(scope.find_service("Players")) else { return Ok(()) };
     scope.after_here(Queue::Task, scope.get(players, keys::RESPAWN_TIME)?, move |scope| {
         if loads_by_itself(scope) && scope.player_of(character) == Some(player) {
-            // Only a gap can go wrong here, and it is in the journal.
+            // The only error here is a gap, which is already in the journal.
             _ = load(scope, player);
         }
     });
@@ -112,7 +117,9 @@ pub fn respawn_later(scope: &Scope, character: Instance) -> Result<()> {
 }
 
 fn refill_backpack(scope: &Scope, player: Instance) -> Result<()> {
-    scope.backpack_of(player).into_iter().for_each(|old| scope.force_destroy(old));
+    if let Some(old) = scope.backpack_of(player) {
+        scope.force_destroy(old);
+    }
     let backpack = scope.add_child(player, "Backpack", "Backpack");
     let gear = scope.tree().child_of_class(player, "StarterGear");
     [scope.find_service("StarterPack"), gear].into_iter().try_for_each(|it| scope.copy_children(it, backpack, |_| true))
@@ -136,9 +143,9 @@ fn resets(scope: &Scope, child: Instance) -> bool {
 }
 
 fn clear_gui(scope: &Scope, gui: Instance, is_own: impl Fn(Instance) -> bool) {
-    let children = scope.children_of_class(Some(gui), "Instance");
-    children
-        .into_iter()
-        .filter(|&child| is_own(child) && resets(scope, child))
-        .for_each(|child| scope.force_destroy(child));
+    for child in scope.children(Some(gui)) {
+        if is_own(child) && resets(scope, child) {
+            scope.force_destroy(child);
+        }
+    }
 }

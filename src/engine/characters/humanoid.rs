@@ -22,7 +22,7 @@ const HEALTH: Key<f64> = keys::HEALTH_XML;
 
 #[derive(Default)]
 struct States {
-    /// Those that are not `Running`.
+    /// The state of each humanoid that is not `Running`.
     current: FxHashMap<Instance, &'static str>,
     disabled: FxHashSet<(Instance, &'static str)>,
 }
@@ -33,7 +33,7 @@ struct Doomed(Vec<Instance>);
 
 pub fn bind(api: &mut Api) {
     api.class("Instance").after_move(|scope, it| something_moved(scope, it.instance));
-    // Any other value of these tells it to move.
+    // Any other value would make the humanoid move, which is a gap.
     for (name, at_rest) in [
         ("Jump", false.into()),
         ("Sit", false.into()),
@@ -124,7 +124,7 @@ fn check_health_later(scope: &Scope, humanoid: Instance) {
     }
 }
 
-/// Says whether the state changed.
+/// Moves a humanoid into a state, if it can, and says whether it did.
 fn enter(scope: &Scope, humanoid: Instance, new: &'static str) -> bool {
     let old = state(scope, humanoid);
     let can_enter = old != new && old != "Dead" && is_enabled(scope, humanoid, new);
@@ -137,7 +137,7 @@ fn enter(scope: &Scope, humanoid: Instance, new: &'static str) -> bool {
 
 pub fn die(scope: &Scope, humanoid: Instance) {
     if scope.is_inside_workspace(humanoid) && enter(scope, humanoid, "Dead") {
-        // Only a gap can go wrong here, and it is in the journal.
+        // The only error here is a gap, which is already in the journal.
         _ = after_death(scope, humanoid);
     }
 }
@@ -148,7 +148,11 @@ fn after_death(scope: &Scope, humanoid: Instance) -> Result<()> {
     match scope.uplink() {
         // A client simulates its own character, so its death there is its death everywhere.
         Some(link) if scope.character_of(link.player) == Some(model) => {
-            link.send(scope, move |server| _ = server.present(humanoid).map(|humanoid| die(server, humanoid)));
+            link.send(scope, move |server| {
+                if server.has_instance(humanoid) {
+                    die(server, humanoid);
+                }
+            });
         }
         Some(_) => {}
         None => character::respawn_later(scope, model)?,
@@ -175,7 +179,7 @@ fn something_moved(scope: &Scope, moved: Instance) {
 }
 
 fn change_state(scope: &Scope, humanoid: Instance) -> Result<Ret> {
-    // Roblox gives the say to whichever side runs the character's physics.
+    // In Roblox, only the side that runs the character's physics decides its state.
     let owner = scope.parent_of(humanoid).and_then(|model| scope.player_of(model));
     let is_remote = owner != scope.local_player() && scope.server().present(humanoid).is_ok();
     match enum_arg(scope, 2, STATE)?.name() {

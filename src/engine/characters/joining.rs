@@ -1,4 +1,4 @@
-//! A player's arrival and departure.
+//! A player joining a server, and leaving it.
 
 use rustc_hash::FxHashSet;
 
@@ -29,7 +29,7 @@ const FROM_STARTER: [&str; 7] = [
 /// A player has a client on this server, and is about to be added to `Players`.
 pub static JOINING: Hooks<fn(&Scope, Instance) -> Result<()>> = Hooks::new();
 
-/// Who is joining. What is left out is made from the number of players that the world has seen.
+/// Who is joining. By default the third player in a world is `Player3`, with the user id 3.
 #[derive(Default)]
 pub struct Arrival {
     pub name: Option<String>,
@@ -37,7 +37,7 @@ pub struct Arrival {
 }
 
 #[derive(Default)]
-struct Guests {
+struct Joined {
     count: u32,
     kicked: FxHashSet<Instance>,
 }
@@ -65,7 +65,7 @@ pub fn bind(api: &mut Api) {
         if scope.local_player().is_some_and(|player| player != this) {
             return fail("a client can only kick its own player");
         }
-        scope.world.states.get::<Guests>().borrow_mut().kicked.insert(this);
+        scope.world.states.get::<Joined>().borrow_mut().kicked.insert(this);
         scope.server().after_here(Queue::Legacy, 0.0, move |server| remove(server, this));
         scope.ret(())
     });
@@ -104,10 +104,10 @@ impl Scope<'_> {
         if let Some(id) = user_id.filter(|&id| self.player_with_id(id).is_some()) {
             return fail(format!("a player with userId {id} is already in this server"));
         }
-        let guests = self.world.states.get::<Guests>();
+        let joined = self.world.states.get::<Joined>();
         let is_free = |number: &u32| user_id.is_some() || self.player_with_id((*number).into()).is_none();
-        let number = (guests.borrow().count + 1..=u32::MAX).find(is_free).unwrap_or_default();
-        guests.borrow_mut().count = number;
+        let number = (joined.borrow().count + 1..=u32::MAX).find(is_free).unwrap_or_default();
+        joined.borrow_mut().count = number;
 
         let player = self.create(Class::of("Player"));
         let (name, user_id) = (name.unwrap_or_else(|| format!("Player{number}")), user_id.unwrap_or(number.into()));
@@ -156,7 +156,7 @@ fn moved(scope: &Scope, player: Instance) {
     if scope.is_client() {
         teams::announce(scope, player, "PlayerAdded");
     } else {
-        // Only a gap can go wrong here, and it is in the journal.
+        // The only error here is a gap, which is already in the journal.
         _ = teams::assign(scope, player);
     }
     scope.fire_event(players, "PlayerAdded", &[player.into()]);
@@ -166,8 +166,10 @@ fn moved(scope: &Scope, player: Instance) {
 fn removing(scope: &Scope, player: Instance) {
     let link = scope.link_to(player);
     let Some(players) = scope.parent_of(player).filter(|_| link.is_some() || scope.is_client()) else { return };
-    link.iter().for_each(|link| scope.disconnect_client(link));
-    let is_kicked = scope.world.states.get::<Guests>().borrow().kicked.contains(&player);
+    if let Some(link) = &link {
+        scope.disconnect_client(link);
+    }
+    let is_kicked = scope.world.states.get::<Joined>().borrow().kicked.contains(&player);
     let reason = EnumItem::of("PlayerExitReason", if is_kicked { "CreatorKick" } else { "Unknown" });
     scope.fire_event(players, "PlayerRemoving", &[player.into(), reason.into()]);
     teams::announce(scope, player, "PlayerRemoved");

@@ -32,5 +32,5 @@ fn remove(scope: &Scope, this: Instance, member: &str) -> Result<Ret> {
 }
 
 fn list(scope: &Scope, this: Instance, class: &str) -> Result<Ret> {
-    scope.ret(scope.tree().children_of_class(this, class).collect::<Vec<_>>())
+    scope.ret(scope.children_of_class(Some(this), class))
 }

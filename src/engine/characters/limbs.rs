@@ -1,17 +1,15 @@
-//! Which part of a character is which, and the neck that it cannot live without.
+//! Which part of a character is which limb. Also, a character dies when it loses its head, torso or neck joint.
 
 use super::humanoid::die;
 use crate::engine::core::scheduler::Queue;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
-use crate::engine::dom::reflection::Move;
-use crate::engine::dom::reflection::{Api, Enum, EnumItem};
+use crate::engine::dom::reflection::{Api, Enum, EnumItem, Move};
 use crate::engine::dom::tree::Instance;
 use crate::engine::dom::value::Value;
+use crate::engine::space::CHARACTER_ROOT;
 use crate::event::Gap;
 use crate::vm::{Result, Ret, fail};
-
-const ROOT: &str = "HumanoidRootPart";
 
 pub fn bind(api: &mut Api) {
     for class in ["BasePart", "JointInstance"] {
@@ -38,7 +36,7 @@ fn part_of(scope: &Scope, humanoid: Instance, name: &str) -> Option<Instance> {
 }
 
 pub fn root_part(scope: &Scope, humanoid: Instance) -> Option<Instance> {
-    part_of(scope, humanoid, ROOT)
+    scope.root_of(scope.parent_of(humanoid)?)
 }
 
 fn is_r15(scope: &Scope, humanoid: Instance) -> Result<bool> {
@@ -48,7 +46,7 @@ fn is_r15(scope: &Scope, humanoid: Instance) -> Result<bool> {
 fn body_part(scope: &Scope, humanoid: Instance) -> Result<Ret> {
     let part = scope.arg_of_class(2, "BasePart")?;
     let name = scope.name_of(part);
-    let item = Enum::of("BodyPartR15").item_named(if name == ROOT { "RootPart" } else { &name }.as_bytes());
+    let item = Enum::of("BodyPartR15").item_named(if name == CHARACTER_ROOT { "RootPart" } else { &name }.as_bytes());
     match item.filter(|_| name != "RootPart") {
         None => scope.ret(EnumItem::of("BodyPartR15", "Unknown")),
         Some(item) if part_of(scope, humanoid, &name) == Some(part) && is_r15(scope, humanoid)? => scope.ret(item),
@@ -73,13 +71,15 @@ fn limb(scope: &Scope, humanoid: Instance) -> Result<Ret> {
     scope.ret(EnumItem::of("Limb", limb))
 }
 
-/// A neck that lets go of a part, even for a moment, is as good as removed.
+/// Disabling the neck joint or clearing one of its parts, even for a moment, kills as removing it does.
 fn joint_changed(scope: &Scope, joint: Instance, old: &Value) -> Result<()> {
     let was_holding = matches!(old, Value::Bool(true) | Value::Instance(_));
     if was_holding && is_neck(scope, joint) {
         let has_ends = [keys::PART0, keys::PART1].into_iter().all(|end| scope.tree().target(joint, end).is_some());
-        if !has_ends || !scope.get(joint, keys::ENABLED)? {
-            scope.parent_of(joint).into_iter().for_each(|holder| behead(scope, holder, |_| true));
+        if (!has_ends || !scope.get(joint, keys::ENABLED)?)
+            && let Some(holder) = scope.parent_of(joint)
+        {
+            behead(scope, holder, |_| true);
         }
     }
     Ok(())
@@ -95,7 +95,7 @@ fn something_left(scope: &Scope, &Move { instance: moved, from, .. }: &Move) {
     let (is_vital, is_root) = match &**scope.tree().node(moved).name() {
         b"Head" | b"Torso" | b"UpperTorso" => (scope.class_of(moved).is_a("BasePart"), false),
         b"Neck" => (is_neck(scope, moved), false),
-        name => (false, name == ROOT.as_bytes()),
+        name => (false, name == CHARACTER_ROOT.as_bytes()),
     };
     if is_vital {
         behead(scope, old, |character| !scope.is_inside(moved, character));
@@ -114,7 +114,8 @@ fn something_left(scope: &Scope, &Move { instance: moved, from, .. }: &Move) {
     }
 }
 
-/// `holder` is a character, or one of its parts.
+/// Kills a character in the next frame, if its humanoid requires a neck. `holder` is the character, or one of its
+/// parts.
 fn behead(scope: &Scope, holder: Instance, applies_to: impl Fn(Instance) -> bool) {
     let mut models = [Some(holder), scope.parent_of(holder)].into_iter().flatten();
     if let Some((humanoid, character)) = models.find_map(|it| scope.humanoid_in(it).zip(Some(it)))

@@ -1,4 +1,12 @@
 //! Players, their characters, and what both carry.
+//!
+//! A test asks a server for a new player, with [`Scope::join`]. It gets a client realm, a `Player`, and usually a
+//! character on a spawn, with the events firing in the order that Roblox documents. `joining` does that, `character`
+//! loads and unloads each character, `rig` builds its body and `spawning` places it.
+//!
+//! There is no physics, so a character stands where it was put, and whatever would make it walk or jump is a gap. The
+//! server makes nearly every change, and replication brings it to clients. `ownership` has the few that go the other
+//! way.
 
 mod accessories;
 mod character;
@@ -23,16 +31,16 @@ use super::core::world::Scope;
 use super::dom::reflection::{Api, Class};
 use super::dom::tree::Instance;
 use super::dom::value::Value;
-use super::space::check_placed;
+use super::space::{CHARACTER_ROOT, check_placed};
 use crate::engine::dom::keys;
 use crate::event::Gap;
 use crate::vm::{Result, Ret};
 
-/// The local player's `GetMouse()`, whose place on the screen needs the engine.
+/// What the local player's `GetMouse()` returns. Its position on the screen is a gap.
 #[derive(Default)]
 struct Mouse(Option<Instance>);
 
-/// A world has one once code that is not the game's own Scripts has found a player.
+/// A flag on a world in which a test, and not one of the game's own Scripts, has looked up a player and found one.
 #[derive(Default)]
 struct FoundPlayer;
 
@@ -89,8 +97,9 @@ pub fn bind(api: &mut Api) {
         .method("DistanceFromCharacter", |scope, this| {
             let point: Vec3 = scope.arg(2)?;
             let head = scope.character_of(this).and_then(|character| scope.part_named(character, "Head"));
-            head.map_or(Ok(()), |head| check_placed(scope, head, this, "DistanceFromCharacter"))?;
-            scope.ret(head.map_or(Ok(0.0), |head| scope.get(head, keys::POSITION).map(|at: Vec3| at.distance(point)))?)
+            let Some(head) = head else { return scope.ret(0.0) };
+            check_placed(scope, head, this, "DistanceFromCharacter")?;
+            scope.ret(scope.get(head, keys::POSITION)?.distance(point))
         });
 }
 
@@ -103,13 +112,20 @@ impl Scope<'_> {
         self.world.states.has::<FoundPlayer>()
     }
 
+    /// A list, so that the caller can change the tree as it goes through it.
+    fn children(&self, parent: Option<Instance>) -> Vec<Instance> {
+        let Some(parent) = parent else { return Vec::new() };
+        self.tree().node(parent).children().collect()
+    }
+
+    /// As [`Self::children`], for the children that are of a class.
     fn children_of_class(&self, parent: Option<Instance>, class: &str) -> Vec<Instance> {
-        let tree = self.tree();
-        parent
-            .iter()
-            .flat_map(|&parent| tree.node(parent).children())
-            .filter(|&it| tree.node(it).class.is_a(class))
-            .collect()
+        let Some(parent) = parent else { return Vec::new() };
+        self.tree().children_of_class(parent, class).collect()
+    }
+
+    pub(super) fn root_of(&self, character: Instance) -> Option<Instance> {
+        self.part_named(character, CHARACTER_ROOT)
     }
 
     fn part_named(&self, model: Instance, name: &str) -> Option<Instance> {
@@ -130,8 +146,10 @@ impl Scope<'_> {
         target: Instance,
         wanted: impl Fn(Instance) -> bool,
     ) -> Result<()> {
-        for child in self.children_of_class(source, "Instance").into_iter().filter(|&child| wanted(child)) {
-            self.clone_instance(child)?.into_iter().for_each(|copy| self.move_instance(copy, Some(target)));
+        for child in self.children(source).into_iter().filter(|&child| wanted(child)) {
+            if let Some(copy) = self.clone_instance(child)? {
+                self.move_instance(copy, Some(target));
+            }
         }
         Ok(())
     }
@@ -141,7 +159,10 @@ impl Scope<'_> {
     }
 
     fn players(&self) -> Vec<Instance> {
-        self.children_of_class(self.find_service("Players"), "Player")
+        let Some(service) = self.find_service("Players") else { return Vec::new() };
+        // Nearly every child is a player, so the tree's index by class would only slow this down.
+        let tree = self.tree();
+        tree.node(service).children().filter(|&child| tree.node(child).class.is_a("Player")).collect()
     }
 
     pub(super) fn player_with_id(&self, user_id: f64) -> Option<Instance> {

@@ -3,14 +3,13 @@
 use crate::engine::core::world::Scope;
 use crate::engine::dom::instance::{Edit, NETWORKED_EDITS};
 use crate::engine::dom::keys;
-use crate::engine::dom::reflection::Property;
-use crate::engine::dom::reflection::{Api, Kind};
+use crate::engine::dom::reflection::{Api, Kind, Property};
 use crate::engine::dom::tree::Instance;
 use crate::engine::dom::value::Value;
 use crate::engine::network::replication::Link;
 use crate::engine::space;
 
-const MOTION: [&str; 3] = ["CFrame", "Velocity", "RotVelocity"];
+const MOTION: [&str; 3] = [keys::CFRAME.name, keys::VELOCITY.name, keys::ROT_VELOCITY.name];
 
 pub fn bind(_: &mut Api) {
     NETWORKED_EDITS.add(|scope, instance, edit| match (scope.uplink(), edit) {
@@ -23,7 +22,7 @@ pub fn bind(_: &mut Api) {
 }
 
 fn owns_root(scope: &Scope, player: Instance, part: Instance) -> bool {
-    let root = scope.character_of(player).and_then(|character| scope.tree().find_child(character, b"HumanoidRootPart"));
+    let root = scope.character_of(player).and_then(|character| scope.root_of(character));
     root == Some(part) && scope.get(part, keys::ANCHORED).ok() == Some(false)
 }
 
@@ -31,7 +30,8 @@ fn holds_tools(scope: &Scope, player: Instance, holder: Option<Instance>) -> boo
     holder.is_some() && (holder == scope.character_of(player) || holder == scope.backpack_of(player))
 }
 
-/// Whether a change comes from the client's own code, and not from its server.
+/// Whether a change comes from the client's own code, and not from its server. If it does, and any instance in `reach`
+/// could move a part, the client starts to keep track of space.
 fn is_clients_change(
     client: &Scope,
     link: &Link,
@@ -58,7 +58,7 @@ fn property_changed(client: &Scope, link: &Link, part: Instance, property: &'sta
     link.send(client, move |server| {
         let link = server.link_to(player).filter(|link| link.motion.corrections.get() == corrections);
         let Some(link) = link.filter(|_| owns_root(server, player, part)) else { return };
-        // It arrives as physics does, which fires no signal.
+        // In Roblox this arrives as a physics update, which fires no signal.
         link.motion.is_following.set(true);
         match value.get() {
             Some(frame) => space::carry_to(server, part, frame),

@@ -7,10 +7,10 @@ use crate::engine::datatypes::CFrame;
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::{Api, Class, EnumItem};
 use crate::engine::dom::tree::Instance;
+use crate::engine::space::CHARACTER_ROOT;
 use crate::event::Gap;
 use crate::vm::Result;
 
-const ROOT: &str = "HumanoidRootPart";
 const ROOT_SIZE: Vec3 = vec3(2.0, 2.0, 1.0);
 const HIP_HEIGHT: f64 = 2.0;
 
@@ -18,7 +18,7 @@ const HIP_HEIGHT: f64 = 2.0;
 type Limb = (&'static str, &'static str, &'static str, Vec3, Vec3);
 
 const TRUNK: [Limb; 3] = [
-    ("LowerTorso", "Root", ROOT, vec3(2.0, 0.4, 1.0), vec3(0.0, -0.8, 0.0)),
+    ("LowerTorso", "Root", CHARACTER_ROOT, vec3(2.0, 0.4, 1.0), vec3(0.0, -0.8, 0.0)),
     ("UpperTorso", "Waist", "LowerTorso", vec3(2.0, 1.6, 1.0), vec3(0.0, 0.2, 0.0)),
     ("Head", "Neck", "UpperTorso", vec3(1.0, 1.0, 1.0), vec3(0.0, 1.5, 0.0)),
 ];
@@ -35,7 +35,7 @@ const SIDE: [Limb; 6] = [
 
 /// Part, attachment, and its position in the part.
 const ATTACHMENTS: [(&str, &str, Vec3); 4] = [
-    (ROOT, "RootAttachment", Vec3::ZERO),
+    (CHARACTER_ROOT, "RootAttachment", Vec3::ZERO),
     ("Head", "HatAttachment", vec3(0.0, 0.5, 0.0)),
     ("LeftHand", "LeftGripAttachment", vec3(0.0, -0.15, 0.0)),
     ("RightHand", "RightGripAttachment", vec3(0.0, -0.15, 0.0)),
@@ -93,11 +93,16 @@ pub fn bind(api: &mut Api) {
 }
 
 pub fn build(scope: &Scope, player: Instance) -> Result<Instance> {
-    let character = clone_starter(scope, "StarterCharacter", "Model")?.map_or_else(|| default_body(scope), Ok)?;
+    let character = match clone_starter(scope, "StarterCharacter", "Model")? {
+        Some(character) => character,
+        None => default_body(scope)?,
+    };
     scope.rename(character, scope.name_of(player).as_str().into());
     scope.store_value(character, keys::ARCHIVABLE, false)?;
     if let Some(humanoid) = clone_starter(scope, "StarterHumanoid", "Humanoid")? {
-        scope.humanoid_in(character).into_iter().for_each(|old| scope.force_destroy(old));
+        if let Some(old) = scope.humanoid_in(character) {
+            scope.force_destroy(old);
+        }
         scope.rename(humanoid, "Humanoid".into());
         scope.move_instance(humanoid, Some(character));
     }
@@ -112,23 +117,22 @@ pub fn build(scope: &Scope, player: Instance) -> Result<Instance> {
     }
     scope.copy_children(scope.starter_child("StarterCharacterScripts"), character, |_| true)?;
     if scope.tree().find_child(character, b"Health").is_none() {
-        scope.store_named(scope.add_child(character, "Script", "Health"), "Source", HEALTH_SCRIPT)?;
+        scope.store_value(scope.add_child(character, "Script", "Health"), keys::SOURCE, HEALTH_SCRIPT)?;
     }
     Ok(character)
 }
 
 fn clone_starter(scope: &Scope, name: &str, class: &str) -> Result<Option<Instance>> {
     let candidates = scope.children_of_class(scope.find_service("StarterPlayer"), class);
-    candidates.into_iter().find(|&it| scope.name_of(it) == name).map_or(Ok(None), |it| scope.clone_instance(it))
-}
-
-fn at(position: Vec3) -> CFrame {
-    CFrame { position, ..CFrame::IDENTITY }
+    match candidates.into_iter().find(|&it| scope.name_of(it) == name) {
+        Some(starter) => scope.clone_instance(starter),
+        None => Ok(None),
+    }
 }
 
 fn default_body(scope: &Scope) -> Result<Instance> {
     let model = scope.create(Class::of("Model"));
-    let root = add_part(scope, model, ROOT, ROOT_SIZE, Vec3::ZERO)?;
+    let root = add_part(scope, model, CHARACTER_ROOT, ROOT_SIZE, Vec3::ZERO)?;
     scope.store_value(root, keys::TRANSPARENCY, 1.0)?;
     scope.write(model, keys::PRIMARY_PART, root)?;
     TRUNK.into_iter().try_for_each(|limb| add_limb(scope, model, "", 1.0, limb))?;
@@ -137,7 +141,7 @@ fn default_body(scope: &Scope) -> Result<Instance> {
     }
     for (part, name, position) in ATTACHMENTS {
         if let Some(part) = scope.part_named(model, part) {
-            scope.store_named(scope.add_child(part, "Attachment", name), "CFrame", at(position))?;
+            scope.store_value(scope.add_child(part, "Attachment", name), keys::CFRAME, CFrame::at(position))?;
         }
     }
     let humanoid = scope.add_child(model, "Humanoid", "Humanoid");
@@ -150,11 +154,8 @@ fn default_body(scope: &Scope) -> Result<Instance> {
     }
     let description = scope.add_child(humanoid, "HumanoidDescription", "HumanoidDescription");
     for (name, source) in SCALES {
-        scope.store_named(
-            scope.add_child(humanoid, "NumberValue", name),
-            "Value",
-            scope.read_named(description, source)?,
-        )?;
+        let scale = scope.add_child(humanoid, "NumberValue", name);
+        scope.store_value(scale, keys::VALUE, scope.read_named(description, source)?)?;
     }
     scope.add_child(model, "BodyColors", "Body Colors");
     Ok(model)
@@ -163,7 +164,7 @@ fn default_body(scope: &Scope) -> Result<Instance> {
 fn add_part(scope: &Scope, model: Instance, name: &str, size: Vec3, position: Vec3) -> Result<Instance> {
     let part = scope.add_child(model, "Part", name);
     scope.store_value(part, keys::SIZE, size)?;
-    scope.store_value(part, keys::CFRAME, at(position))?;
+    scope.store_value(part, keys::CFRAME, CFrame::at(position))?;
     scope.store_value(part, keys::CAN_COLLIDE, name.ends_with("Torso") || name == "Head")?;
     Ok(part)
 }
@@ -178,9 +179,12 @@ fn add_limb(
     let position = position * vec3(sign, 1.0, 1.0);
     let part = add_part(scope, model, &format!("{side}{name}"), size, position)?;
     let above = scope.part_named(model, &format!("{side}{above}")).or_else(|| scope.part_named(model, above));
-    let origin = above.map_or(Ok(CFrame::IDENTITY), |above| scope.get(above, keys::CFRAME))?.position;
+    let origin = match above {
+        Some(above) => scope.get(above, keys::CFRAME)?.position,
+        None => Vec3::ZERO,
+    };
     let joint = scope.add_child(part, "Motor6D", &format!("{side}{joint}"));
-    scope.store_value(joint, keys::C0, at(position - origin))?;
+    scope.store_value(joint, keys::C0, CFrame::at(position - origin))?;
     scope.write(joint, keys::PART0, above)?;
     scope.write(joint, keys::PART1, part)
 }

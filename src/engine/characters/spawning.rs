@@ -12,7 +12,8 @@ use crate::engine::dom::tree::Instance;
 use crate::engine::space;
 use crate::vm::Result;
 
-/// The place's own `SpawnLocation`s, and in a realm, those that it has made. Keeping them spares a search at each spawn.
+/// A list that spares a search at each spawn. The place keeps one of its own `SpawnLocation`s, and each realm one of
+/// those that it has created.
 #[derive(Default)]
 struct SpawnLocations(Vec<Instance>);
 
@@ -21,7 +22,7 @@ pub fn bind(api: &mut Api) {
         .after_create(|scope, it| scope.realm.states.get::<SpawnLocations>().borrow_mut().0.push(it));
 }
 
-/// Oldest first, in the game or not.
+/// Every `SpawnLocation`, in the game or not, oldest first.
 fn spawn_locations(scope: &Scope) -> Vec<Instance> {
     let place = &scope.world.template;
     let of_place = place.states.get_or_make(|| SpawnLocations(place.instances_of("SpawnLocation").collect()));
@@ -31,10 +32,13 @@ fn spawn_locations(scope: &Scope) -> Vec<Instance> {
 /// Stands the character on the middle of a spawn, or on the origin if there is none.
 pub fn place(scope: &Scope, player: Instance, character: Instance) -> Result<()> {
     let spawn = choose(scope, player)?;
-    let ground = spawn.map_or(Ok(Vec3::ZERO), |spawn| top_and_bottom(scope, spawn).map(|ends| ends.0))?;
+    let ground = match spawn {
+        Some(spawn) => top_and_bottom(scope, spawn)?.0,
+        None => Vec3::ZERO,
+    };
 
     let parts: Vec<_> = scope.tree().subtree(character).filter(|&it| scope.class_of(it).is_a("BasePart")).collect();
-    let Some(root) = scope.part_named(character, "HumanoidRootPart").or(parts.first().copied()) else { return Ok(()) };
+    let Some(root) = scope.root_of(character).or(parts.first().copied()) else { return Ok(()) };
     let mut feet = top_and_bottom(scope, root)?.1;
     for &part in &parts {
         feet.y = feet.y.min(top_and_bottom(scope, part)?.1.y);
@@ -45,7 +49,8 @@ pub fn place(scope: &Scope, player: Instance, character: Instance) -> Result<()>
     }
     space::note_spawn(scope, character, root);
 
-    let seconds = spawn.map_or(Ok(0.0), |spawn| scope.get(spawn, keys::DURATION))?;
+    let Some(spawn) = spawn else { return Ok(()) };
+    let seconds = scope.get(spawn, keys::DURATION)?;
     if seconds > 0.0 {
         let shield = scope.add_child(character, "ForceField", "ForceField");
         scope.after_here(Queue::Task, seconds, move |scope| scope.force_destroy(shield));

@@ -13,14 +13,14 @@ use crate::vm::Result;
 
 /// Players whose team was removed. Roblox does not say whether they become neutral.
 #[derive(Default)]
-struct Stranded(FxHashSet<Instance>);
+struct LostTheirTeam(FxHashSet<Instance>);
 
 fn white() -> BrickColor {
     BrickColor::nearest(Color3::from_bytes([242, 243, 243]))
 }
 
 pub fn bind(api: &mut Api) {
-    // Only a gap can go wrong in a move, and it is in the journal.
+    // The only error here is a gap, which is already in the journal.
     api.class("Team").after_move(|scope, it| _ = moved(scope, it.instance, it.from));
     api.class("Teams").method("GetTeams", |scope, _| scope.ret(teams(scope)));
     api.class("Team")
@@ -38,8 +38,8 @@ pub fn bind(api: &mut Api) {
         .guard("Team", |scope, this| check_settled(scope, this, "Team"))
         .guard("TeamColor", |scope, this| check_settled(scope, this, "TeamColor"))
         .guard("Neutral", |scope, this| {
-            let is_stranded = scope.world.states.get::<Stranded>().borrow().0.contains(&this);
-            let is_unknown = is_stranded && !is_neutral(scope, this) && team_of(scope, this).is_none();
+            let has_lost_team = scope.world.states.get::<LostTheirTeam>().borrow().0.contains(&this);
+            let is_unknown = has_lost_team && !is_neutral(scope, this) && team_of(scope, this).is_none();
             if is_unknown { Err(scope.gap(Gap::of("Player", "Neutral"))) } else { Ok(()) }
         })
         .setter("Team", |scope, this, team| set_team(scope, this, team.get()))
@@ -58,11 +58,11 @@ pub fn bind(api: &mut Api) {
         })
         .after_change("Neutral", |scope, this, _| {
             let event = if is_neutral(scope, this) { "PlayerRemoved" } else { "PlayerAdded" };
-            scope
-                .tree()
-                .target(this, keys::TEAM)
-                .into_iter()
-                .for_each(|team| scope.fire_event(team, event, &[this.into()]));
+            // The tree must not stay borrowed while a handler runs.
+            let team = scope.tree().target(this, keys::TEAM);
+            if let Some(team) = team {
+                scope.fire_event(team, event, &[this.into()]);
+            }
             Ok(())
         });
 }
@@ -81,7 +81,7 @@ fn moved(scope: &Scope, team: Instance, old: Option<Instance>) -> Result<()> {
     let mut players =
         scope.players().into_iter().filter(|&player| scope.tree().target(player, keys::TEAM) == Some(team));
     players.try_for_each(|player| {
-        scope.world.states.get::<Stranded>().borrow_mut().0.insert(player);
+        scope.world.states.get::<LostTheirTeam>().borrow_mut().0.insert(player);
         scope.store_value(player, keys::TEAM, Value::Nil)
     })
 }
@@ -103,7 +103,10 @@ fn members(scope: &Scope, team: Instance) -> Vec<Instance> {
 }
 
 fn set_team(scope: &Scope, player: Instance, team: Option<Instance>) -> Result<()> {
-    let color = team.map_or(Ok(Value::from(white())), |team| scope.value_of(team, keys::TEAM_COLOR))?;
+    let color = match team {
+        Some(team) => scope.value_of(team, keys::TEAM_COLOR)?,
+        None => white().into(),
+    };
     scope.store_value(player, keys::TEAM_COLOR, color)?;
     scope.store_value(player, keys::TEAM, team)?;
     scope.store_value(player, keys::NEUTRAL, team.is_none())
@@ -111,11 +114,16 @@ fn set_team(scope: &Scope, player: Instance, team: Option<Instance>) -> Result<(
 
 /// Fires an event of the player's team.
 pub fn announce(scope: &Scope, player: Instance, event: &'static str) {
-    team_of(scope, player).into_iter().for_each(|team| scope.fire_event(team, event, &[player.into()]));
+    if let Some(team) = team_of(scope, player) {
+        scope.fire_event(team, event, &[player.into()]);
+    }
 }
 
 /// Puts a new player on the smallest team that takes them.
 pub fn assign(scope: &Scope, player: Instance) -> Result<()> {
     let open = teams(scope).into_iter().filter(|&team| scope.get(team, keys::AUTO_ASSIGNABLE).unwrap_or(false));
-    open.min_by_key(|&team| members(scope, team).len()).map_or(Ok(()), |team| set_team(scope, player, Some(team)))
+    match open.min_by_key(|&team| members(scope, team).len()) {
+        Some(team) => set_team(scope, player, Some(team)),
+        None => Ok(()),
+    }
 }

@@ -6,7 +6,7 @@ use crate::engine::dom::reflection::{Api, Class};
 use crate::engine::dom::tree::Instance;
 use crate::engine::space::is_alive;
 use crate::event::Gap;
-use crate::vm::{Result, Ret, fail};
+use crate::vm::{Result, Ret};
 
 const GRIP: &str = "RightGrip";
 
@@ -15,7 +15,7 @@ const GRIP: &str = "RightGrip";
 struct Pressed(Option<Instance>);
 
 pub fn bind(api: &mut Api) {
-    // Only a gap can go wrong in a move, and it is in the journal.
+    // The only error here is a gap, which is already in the journal.
     api.class("Tool").after_move(|scope, it| _ = moved(scope, it.instance, it.from));
     api.class("Tool")
         .events(&["Equipped", "Unequipped", "Activated", "Deactivated"])
@@ -24,12 +24,12 @@ pub fn bind(api: &mut Api) {
     api.class("Humanoid").method("UnequipTools", |scope, this| scope.ret(unequip(scope, this, None)?)).method(
         "EquipTool",
         |scope, this| {
-            let tool = scope.instance_arg(2)?;
-            if !scope.class_of(tool).is_a("Tool") {
-                return fail("EquipTool: the argument must be a Tool");
-            }
+            let tool = scope.arg_of_class(2, "Tool")?;
             unequip(scope, this, Some(tool))?;
-            scope.ret(scope.parent_of(this).map_or(Ok(()), |character| scope.set_parent(tool, Some(character)))?)
+            if let Some(character) = scope.parent_of(this) {
+                scope.set_parent(tool, Some(character))?;
+            }
+            scope.ret(())
         },
     );
 }
@@ -41,8 +41,8 @@ fn unequip(scope: &Scope, humanoid: Instance, except: Option<Instance>) -> Resul
     held.try_for_each(|tool| scope.set_parent(tool, Some(backpack)))
 }
 
-/// A character has touched a dropped tool's handle. Roblox says what follows only for a player, and not what
-/// becomes of a tool that is already in hand.
+/// A character has touched a dropped tool's handle. Roblox documents only the case of a living player with empty hands,
+/// so any other is a gap.
 pub fn pick_up_tool(scope: &Scope, tool: Instance, character: Instance) -> Result<()> {
     let is_plain = !scope.is_client()
         && scope.player_of(character).is_some()
@@ -109,17 +109,27 @@ pub fn press_tool(scope: &Scope) {
     let held = scope.children_of_class(scope.local_player().and_then(|player| scope.character_of(player)), "Tool");
     let tool = held.into_iter().find(|&tool| !scope.get(tool, keys::MANUAL_ACTIVATION_ONLY).unwrap_or(false));
     scope.realm.states.get::<Pressed>().borrow_mut().0 = tool;
-    tool.into_iter().for_each(|tool| signal_use(scope, tool, "Activated"));
+    if let Some(tool) = tool {
+        signal_use(scope, tool, "Activated");
+    }
 }
 
 pub fn release_tool(scope: &Scope) {
     let tool = scope.realm.states.get::<Pressed>().borrow_mut().0.take();
-    tool.into_iter().flat_map(|tool| scope.present(tool)).for_each(|tool| signal_use(scope, tool, "Deactivated"));
+    if let Some(tool) = tool
+        && scope.has_instance(tool)
+    {
+        signal_use(scope, tool, "Deactivated");
+    }
 }
 
 fn signal_use(scope: &Scope, tool: Instance, event: &'static str) {
     let holder = fire_if_usable(scope, tool, event);
     if let Some(link) = scope.uplink().filter(|link| holder == Some(link.player)) {
-        link.send(scope, move |server| _ = server.present(tool).map(|tool| fire_if_usable(server, tool, event)));
+        link.send(scope, move |server| {
+            if server.has_instance(tool) {
+                fire_if_usable(server, tool, event);
+            }
+        });
     }
 }

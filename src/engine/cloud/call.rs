@@ -66,11 +66,11 @@ impl Service {
     }
 }
 
-/// What a call is aimed at.
+/// Which service, method and data a call is for. A test's faults are matched against this.
 pub struct Target {
     pub service: Service,
     pub method: String,
-    /// Of the store, map, queue or topic.
+    /// The name of the store, map, queue or topic.
     pub name: String,
     pub key: Option<String>,
 }
@@ -98,8 +98,8 @@ impl Call {
         Ok(Self { thread: scope.yielding_thread()?, context: Context::current(scope), target: Rc::new(target) })
     }
 
-    /// Takes a step of a call that has yielded, and wakes the caller if that was the last. A server
-    /// that has stopped takes no more steps.
+    /// Runs the next step of a call that has yielded, and wakes the caller if that step was the last. It does nothing
+    /// if the caller's server has stopped.
     pub fn resume(&self, scope: &Scope, step: impl Step) {
         if !self.has_lost_server(scope) {
             self.take_step(scope, step);
@@ -156,7 +156,8 @@ impl Call {
         read: impl FnOnce(&Scope, i32) -> Result<T> + 'static,
     ) -> Result<Option<T>> {
         let service = self.target.service;
-        // Roblox has an error code for a memory store's function, and does not say what a data store does.
+        // Roblox documents an error for a memory store whose function fails. For a data store it does not, so that is a
+        // gap.
         let failed = move |scope: &Scope, reason: String| match service {
             Service::MemoryStores => {
                 fail(format!("TransformCallbackFailed: Failed to invoke transformation callback function. {reason}"))

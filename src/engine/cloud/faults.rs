@@ -1,4 +1,4 @@
-//! Delays and failures that the world's driver has ordered for the cloud services.
+//! Delays and failures that a test has asked for in the data stores, memory stores and messaging.
 
 use std::collections::BTreeMap;
 
@@ -44,7 +44,9 @@ struct Faults {
 
 /// A service calls this when a request changes what it holds.
 pub fn note_write(scope: &Scope) {
-    scope.world.states.existing::<Faults>().into_iter().for_each(|faults| faults.borrow_mut().has_written = true);
+    if let Some(faults) = scope.world.states.existing::<Faults>() {
+        faults.borrow_mut().has_written = true;
+    }
 }
 
 pub fn added_seconds(scope: &Scope, target: &Target) -> f64 {
@@ -73,12 +75,13 @@ pub fn serve<T>(scope: &Scope, target: &Target, serve: impl FnOnce(&Scope) -> Re
     Ok(reply)
 }
 
-/// Takes a filter and the seconds.
+/// The control that slows calls. Its arguments are a filter, as for [`add`], and the seconds to add.
 pub fn slow(scope: &Scope) -> Result<Ret> {
     add(scope, Effect::Slow(scope.arg(5)?), u32::MAX)
 }
 
-/// Takes a filter, whether a write lands first, and how many calls are to fail.
+/// The control that fails calls. Its arguments are a filter, whether a write still lands, and how many calls are to
+/// fail.
 pub fn fail_calls(scope: &Scope) -> Result<Ret> {
     add(
         scope,

@@ -78,7 +78,7 @@ impl Turn {
     pub fn show(self, scope: &Scope, page: Page) -> Result<Ret> {
         let cursor = page.cursor.clone();
         scope.attached::<Pages>(self.pages)?.current.replace(page);
-        if scope.class_of(self.pages).property("Cursor").is_some() {
+        if scope.class_of(self.pages).keyed(keys::CURSOR).is_some() {
             scope.store_value(self.pages, keys::CURSOR, &*cursor)?;
         }
         scope.store_value(self.pages, keys::IS_FINISHED, cursor.is_empty())?;

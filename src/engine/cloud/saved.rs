@@ -4,7 +4,7 @@ use crate::engine::core::world::Scope;
 use crate::engine::dom::payload::{self, Payload};
 use crate::engine::dom::value::Value;
 
-/// What JSON spends on saying that some Base64 is a buffer.
+/// The bytes of JSON around a buffer's Base64.
 const BUFFER_WRAPPER: usize = 36;
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// Nothing, if the value in the slot cannot be serialized.
+    /// `None` if the value in the slot cannot be serialized.
     pub fn from_slot(scope: &Scope, index: i32) -> Option<Self> {
         let top = scope.top();
         let value = payload::copy(scope, index);

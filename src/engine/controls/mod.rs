@@ -59,7 +59,7 @@ pub const CONTROLS: &[(&str, Control)] = &[
     ("failCalls", faults::fail_calls),
     ("liftFault", faults::lift),
     ("loseNextGrant", marketplace_service::lose_next_grant),
-    // What is not simulated.
+    // Standing in for what is not simulated.
     ("standIn", stand_ins::set),
     ("fire", stand_ins::fire),
 ];

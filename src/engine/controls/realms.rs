@@ -33,7 +33,7 @@ pub fn crash(scope: &Scope) -> Result<Ret> {
     scope.ret(realm(scope)?.crash()?)
 }
 
-/// One joins if there is none.
+/// Returns the server's oldest client. If it has none, a player joins first.
 pub fn first_client(scope: &Scope) -> Result<Ret> {
     let server = scope.server();
     match server.clients().first() {

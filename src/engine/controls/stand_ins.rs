@@ -1,5 +1,5 @@
-//! `world.standIn` and `world.fire`: a test's own function in the place of a member that is not simulated, and its own
-//! firing of such an event.
+//! `world.standIn`, which puts a test's own function in the place of a member that is not simulated, and `world.fire`,
+//! which fires an event that is not simulated.
 
 use std::rc::Rc;
 
@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::instance::INSTEAD_OF_A_GAP;
 use crate::engine::dom::payload;
-use crate::engine::dom::reflection::Api;
-use crate::engine::dom::reflection::{Access, Class, Member};
+use crate::engine::dom::reflection::{Access, Api, Class, Member};
 use crate::engine::dom::tree::Instance;
 use crate::vm::{Kind, Ref, Result, Ret, fail};
 
@@ -33,7 +32,7 @@ fn answer(scope: &Scope, this: Instance, member: &'static str, count: i32) -> Op
     }))
 }
 
-/// Takes `Class.Member`, and a function or nil.
+/// The arguments are `"Class.Member"`, and a function, or nil to remove the stand-in.
 pub fn set(scope: &Scope) -> Result<Ret> {
     let name: &str = scope.arg(1)?;
     let found = name.split_once('.').and_then(|(class, member)| {

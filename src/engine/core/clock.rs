@@ -42,9 +42,14 @@ impl Clock {
         Self { started: is_real.then(Instant::now), now: Cell::new(0), epoch }
     }
 
-    /// For the engine's own use: this does not move the clock.
+    /// Unlike the readings that scripts take, this does not move the clock.
     pub fn now(&self) -> Ticks {
         self.started.map_or(self.now.get(), |started| to_ticks(started.elapsed().as_secs_f64()))
+    }
+
+    /// How many frames have passed.
+    pub fn frame(&self) -> u64 {
+        self.now() / FRAME
     }
 
     /// Moves to the first frame after now that is not before `time`.

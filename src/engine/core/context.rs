@@ -2,7 +2,7 @@
 
 use crate::vm::{Lua, Thread};
 
-/// A label that the world's driver puts on threads, to learn later whose work something was.
+/// A label that the lane puts on a thread, to tell which test started it.
 pub type Origin = u32;
 /// A position among the world's realms.
 pub type RealmId = u16;
@@ -18,7 +18,8 @@ pub struct Context {
     pub realm: RealmId,
     /// Whether the thread may use members that Roblox keeps for plugins.
     pub is_plugin: bool,
-    /// Whether the thread is preparing state that outlives it, as a loading module does.
+    /// Whether the thread is setting up state that outlives it, as a loading module does. A gap then affects later
+    /// tests too.
     pub is_preparing: bool,
     /// Whether it descends from one of the game's own Scripts.
     pub is_boot: bool,
@@ -26,7 +27,7 @@ pub struct Context {
     pub is_remote: bool,
     /// Whether it is in a parallel phase.
     pub is_parallel: bool,
-    /// The run of a Script with which it stops, or 0.
+    /// The run of the Script that the thread descends from, or 0. The thread stops when that Script does.
     pub script: u32,
     pub origin: Origin,
 }
@@ -63,7 +64,8 @@ impl Context {
         thread.set_context(u64::from(self.realm) | flags | labels);
     }
 
-    /// For a handler that was set up in this context. Its work counts as that of whoever set it off.
+    /// The context of a handler that was connected in this context, and fired in `cause`. Its work counts towards the
+    /// test that fired it.
     pub(in crate::engine) fn caused_by(self, cause: Self) -> Self {
         let origin = if cause.origin == 0 { self.origin } else { cause.origin };
         Self { is_preparing: cause.is_preparing, is_remote: cause.is_remote, origin, ..self }

@@ -10,13 +10,13 @@ use crate::engine::dom::tree::Instance;
 use crate::event::Gap;
 use crate::vm::Error;
 
-/// How the error that a gap raises ends.
+/// The end of the message of every error that a gap raises.
 pub const GAP_MESSAGE: &str = "needs the Roblox engine: perilune does not simulate it";
 
 pub type Observer = Rc<dyn Fn(&Scope, &Entry) -> bool>;
 
 pub struct Entry {
-    /// That of the thread that it happened in.
+    /// The context of the thread that it happened in.
     pub context: Context,
     pub what: Happening,
 }
@@ -60,7 +60,7 @@ pub enum Happening {
         what: String,
         traceback: String,
     },
-    /// Real I/O, such as a child process, that the driver had to end.
+    /// Real I/O, such as a child process, that a test left running and the lane had to end.
     LeftRunning {
         what: String,
         traceback: String,
@@ -73,7 +73,7 @@ pub enum Happening {
         traceback: String,
         is_lasting: bool,
     },
-    /// The driver had an event fired that would otherwise never fire.
+    /// A test had an event fired that would otherwise never fire, as by pressing a key.
     Requested {
         gap: Gap,
         instance: Option<Instance>,
@@ -87,12 +87,12 @@ pub enum Happening {
     /// A script listens for something that the simulator never fires by itself.
     NeverFires {
         gap: Gap,
-        /// Whether Roblox too fires it only for something that a player does.
+        /// Whether even Roblox fires it only when a player does something.
         needs_a_player: bool,
     },
 }
 
-/// Every name by which `tolerate` may know a gap: with and without its case, in each class that it may be inherited from.
+/// Every name that `tolerate` accepts for a gap: with and without its case, under its class and each class above that.
 pub fn names_of_gap(gap: &Gap) -> Vec<String> {
     let classes = match gap.class.as_ref().and_then(|name| Class::named(name.as_bytes())) {
         Some(class) => class.lineage().map(|name| Some(name.to_owned())).collect(),

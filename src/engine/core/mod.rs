@@ -2,8 +2,8 @@
 //!
 //! A [`world::World`] is one running game. It has a realm for each server and client, one virtual clock, and one
 //! scheduler, which moves that clock from frame to frame and skips the frames in which nothing could happen. Native
-//! code reaches all of it through a [`world::Scope`]. Whatever happens that a test might be judged on goes into the
-//! world's journal.
+//! code reaches all of it through a [`world::Scope`]. What goes out is the world's journal: all the output, errors and
+//! gaps, from which a lane decides each test's verdict.
 //!
 //! Nothing here names a service or a feature. The folders above add themselves through [`frames::Step`]s,
 //! [`hooks::Hooks`] and [`states::States`].

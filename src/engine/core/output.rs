@@ -25,13 +25,13 @@ impl Scope<'_> {
         }
     }
 
-    /// A warning of the engine's own.
+    /// Prints a warning that comes from the engine, and not from a script's `warn`.
     pub(in crate::engine) fn warn(&self, message: String) {
         self.print(MessageType::Warning, message.into_bytes());
     }
 
     pub fn report_error(&self, context: Context, message: String, traceback: String) {
-        // Past the deadline every thread is being stopped, which is no fault of its own.
+        // Past the deadline every thread is stopped with an error, which is not that thread's fault.
         if self.world.watchdog().has_expired() {
             return;
         }

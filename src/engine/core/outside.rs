@@ -8,9 +8,9 @@ use super::clock::{FRAME, Ticks, to_duration, to_ticks};
 use super::world::Scope;
 
 /// How often a wait looks at the watchdog.
-const GLANCE: Duration = Duration::from_millis(50);
+const WATCHDOG_INTERVAL: Duration = Duration::from_millis(50);
 
-/// From the least demanding to the most.
+/// What real I/O is under way. The later variants hold the virtual clock back more.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Pending {
     Nothing,
@@ -37,7 +37,7 @@ impl Scope<'_> {
 
     /// Lets at most `limit` of real time go by.
     pub(in crate::engine) fn idle(&self, limit: Ticks) {
-        let (limit, outside) = (to_duration(limit).min(GLANCE), self.world.outside.borrow().clone());
+        let (limit, outside) = (to_duration(limit).min(WATCHDOG_INTERVAL), self.world.outside.borrow().clone());
         match outside.filter(|outside| outside.pending(self) != Pending::Nothing) {
             Some(outside) => outside.turn(self, limit),
             None => std::thread::sleep(limit),
@@ -56,8 +56,8 @@ impl Scope<'_> {
         }
     }
 
-    /// Waits for I/O, and says so, unless the virtual clock may now move to `next`. It stands still
-    /// for I/O that is certain to end. While anything is open, it goes no faster than real time.
+    /// Waits for I/O if the virtual clock may not yet move to `next`, and says whether it waited. The clock stands
+    /// still for I/O that is certain to end. While any other I/O is open, it goes no faster than real time.
     pub(in crate::engine) fn hold_clock(&self, next: Option<Ticks>) -> bool {
         let waited = &self.world.scheduler.waited_outside;
         let limit = match (self.pending_outside(), next) {

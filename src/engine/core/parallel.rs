@@ -18,7 +18,7 @@ use crate::vm::{Error, Lua, Result, Ret, fail};
 
 struct Vm {
     actor: Instance,
-    /// A run that never stops, to which the actor's modules belong.
+    /// The actor's modules belong to this run, which never stops, so that they outlive the script that required them.
     lasting_run: u32,
     states: States,
 }
@@ -43,7 +43,10 @@ impl Scope<'_> {
     }
 
     fn vm_of(&self, context: Context) -> Option<Rc<Vm>> {
-        let vms = (context.script != 0).then(|| self.realm.states.existing::<Vms>())??;
+        if context.script == 0 {
+            return None;
+        }
+        let vms = self.realm.states.existing::<Vms>()?;
         vms.borrow().by_run.get(&context.script).cloned()
     }
 
@@ -57,7 +60,7 @@ impl Scope<'_> {
         self.vm_of(Context::current(self)).map_or_else(|| self.realm.states.get(), |vm| vm.states.get())
     }
 
-    /// The running script's actor, which the running native function needs.
+    /// The running script's actor. With no actor, it is an error that names the native function that was called.
     pub(in crate::engine) fn own_actor(&self) -> Result<Instance> {
         match self.vm_of(Context::current(self)) {
             Some(vm) => Ok(vm.actor),
@@ -65,7 +68,8 @@ impl Scope<'_> {
         }
     }
 
-    /// Defers a job, but lets a frame go by when actors have kept each other busy for long.
+    /// Defers a job. When actors have deferred too long a chain of work to each other, it waits for the next frame
+    /// instead.
     pub(in crate::engine) fn in_next_phase(&self, job: impl FnOnce(&Scope) + 'static) {
         match self.defer_overflow() {
             Some(_) => self.after(Queue::Task, 0.0, move |scope, _| job(scope)),

@@ -71,7 +71,7 @@ impl Reply {
     }
 }
 
-/// `fate` is what became of the realm, such as "crashed".
+/// Fails every call that a closed realm has yet to answer. `fate` says what became of the realm, such as "crashed".
 pub fn fail_all_owed(closed: &Scope, fate: &str) {
     let message = format!("{} {fate} before it answered", closed.realm_name());
     for reply in closed.realm.states.get::<Owed>().take().0 {
@@ -97,7 +97,7 @@ impl Scope<'_> {
             let outcome = match ending {
                 Ending::Returned { first } => Ok((first..=scope.arg_count()).map(hold).collect()),
                 Ending::Raised { error, traceback } => {
-                    let field = (scope.kind(error) == Kind::Table).then(|| scope.field(error, "message")).flatten();
+                    let field = if scope.kind(error) == Kind::Table { scope.field(error, "message") } else { None };
                     scope.record(Happening::PassedOn {
                         message: field.unwrap_or_else(|| scope.describe(error)),
                         traceback,

@@ -36,7 +36,7 @@ impl From<Thread> for Sleeper {
 }
 
 struct Timer {
-    /// The thread that it resumes, if that is all that it does.
+    /// The thread that the timer resumes, if the job does nothing else.
     sleeper: Option<Sleeper>,
     job: Job,
 }
@@ -161,7 +161,7 @@ impl Scope<'_> {
         self.defer(move |scope| job(&scope.in_realm(realm)));
     }
 
-    /// Runs `job` as if a thread with that context did: in its realm, and on its test's account.
+    /// Runs `job` as if a thread with that context did: in its realm, and counting towards its test.
     pub(in crate::engine) fn on_behalf_of(&self, context: Context, job: impl FnOnce(&Scope)) {
         let (thread, own) = (self.current_thread(), Context::current(self));
         context.apply(&thread);

@@ -3,14 +3,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::context::Context;
-use super::context::FIRST_SERVER;
+use super::context::{Context, FIRST_SERVER};
 use super::waits::Wait;
-use super::world::Phase;
-use super::world::Scope;
+use super::world::{Phase, Scope};
 use crate::vm::{Lua, Result, Resumed, Ret, Status, Thread, ToLua, fail};
 
-/// How a guarded call ended. The values are arguments of the scope that comes with this.
+/// How a call from [`Scope::call_guarded`] ended. `first` and `error` are stack slots of the scope that is passed with
+/// it.
 pub enum Ending {
     Returned { first: i32 },
     Raised { error: i32, traceback: String },
@@ -21,7 +20,7 @@ type OnEnd = Box<dyn FnOnce(&Scope, Ending)>;
 #[derive(Default)]
 pub(in crate::engine) struct Threads {
     count: u32,
-    /// By token and by thread, so that no other thread can end a call in its name.
+    /// What to run when each guarded call ends. The key has the thread too, so that no other thread can use the token.
     guarded: FxHashMap<(u32, usize), OnEnd>,
     /// The threads that wait for something other than time, by identity.
     pub(in crate::engine) waits: FxHashMap<usize, Wait>,

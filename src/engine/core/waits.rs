@@ -59,7 +59,8 @@ impl Wait {
         }
     }
 
-    /// Whether it is a wait for a child where maps are kept, and not for a part of a character.
+    /// Whether this is a `WaitForChild` in `Workspace` or `ServerStorage`, outside any character. Such a wait often
+    /// means that the project lacks the game's map.
     pub fn is_for_the_map(&self, scope: &Scope) -> bool {
         let Awaited::Child { parent, .. } = self.awaited else { return false };
         let scope = scope.in_realm(Context::of(&self.thread).realm);

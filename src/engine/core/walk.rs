@@ -1,7 +1,7 @@
 //! The limits on a native walk over a script's tables.
 //!
-//! A table that holds another twice, forty levels deep, is tiny in Luau and has no end when it is
-//! copied. Neither the VM's memory limit nor its interrupt reaches native code, so a walk counts.
+//! A table that holds another twice, forty levels deep, is tiny in Luau, but a copy of it would never finish. Neither
+//! the VM's memory limit nor its interrupt reaches native code, so a walk counts the bytes that it has visited.
 
 use super::world::Scope;
 use crate::vm::{Result, fail};
@@ -35,7 +35,8 @@ impl<'a> Walk<'a> {
 }
 
 impl Scope<'_> {
-    /// For each step of native work that a script can make as long as it likes.
+    /// Fails once a limit on time or memory has passed. Call it in any native loop that a script can make as long as it
+    /// likes.
     pub fn check_limits(&self) -> Result<()> {
         if self.world.watchdog().has_expired() { fail("a limit on time or memory has passed") } else { Ok(()) }
     }

@@ -34,7 +34,7 @@ impl BrickColor {
         Self::or_default(rbx_types::BrickColor::from_number(number))
     }
 
-    /// By the sum of the channels' differences.
+    /// The colour for which the sum of the channels' differences is least.
     pub fn nearest(color: Color3) -> Self {
         static ALL: LazyLock<Vec<rbx_types::BrickColor>> =
             LazyLock::new(|| (1..=HIGHEST_NUMBER).filter_map(rbx_types::BrickColor::from_number).collect());

@@ -25,7 +25,11 @@ impl Color3 {
     fn from_hex(text: &str) -> Option<Self> {
         let digits: Vec<_> =
             text.strip_prefix('#').unwrap_or(text).chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-        let width = [3, 6].contains(&digits.len()).then_some(digits.len() / 3)?;
+        let width = match digits.len() {
+            3 => 1,
+            6 => 2,
+            _ => return None,
+        };
         Some(Self::from_bytes(std::array::from_fn(|channel| {
             (digits[channel * width] * 16 + digits[channel * width + width - 1]) as u8
         })))

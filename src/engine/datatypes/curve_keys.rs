@@ -23,7 +23,7 @@ pub type FloatCurveKey = CurveKey<f32>;
 pub type RotationCurveKey = CurveKey<CFrame>;
 pub type ValueCurveKey = CurveKey<Leaf>;
 
-/// A value that holds no other. A long chain of keys would exhaust the native stack when compared or freed.
+/// A value with no other value inside it. A long chain of keys would exhaust the native stack when compared or freed.
 #[derive(Clone, PartialEq)]
 pub struct Leaf(Value);
 

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Utc};
 
-/// Each token, before any that it begins with; its `strftime` format; and how much of that to keep.
+/// A token, its `strftime` format, and how many characters of the result to keep. `YYYY` must come before `YY`, and so
+/// on.
 const NUMERIC: &[(&str, &str, usize)] = &[
     ("YYYY", "%Y", usize::MAX),
     ("YY", "%y", usize::MAX),
@@ -46,7 +47,7 @@ const ENGLISH: &[(&str, &str, usize)] = &[
     ("a", "%P", usize::MAX),
 ];
 
-/// Nothing, if the format needs words of a language other than American English.
+/// `None` if the format needs words of a language other than American English.
 pub fn format(time: DateTime<Utc>, format: &str, locale: &str) -> Option<String> {
     let is_english = locale.eq_ignore_ascii_case("en-us") || locale.eq_ignore_ascii_case("en");
     let (mut text, mut rest) = (String::new(), format);

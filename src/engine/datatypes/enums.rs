@@ -1,6 +1,6 @@
 //! `Enum`, its enums and their items, as scripts see them.
 
-use super::members::fields;
+use super::members::{fields, push_if_some};
 use super::standalone::is_standalone;
 use crate::engine::dom::handles::{self, HandleType};
 use crate::engine::dom::instance::enum_item;
@@ -41,7 +41,10 @@ pub fn item_arg(lua: &Lua, index: i32, owner: &str) -> Result<EnumItem> {
 }
 
 pub fn item_arg_or(lua: &Lua, index: i32, owner: &str, default: &str) -> Result<EnumItem> {
-    lua.opt::<EnumItem>(index)?.map_or_else(|| Ok(EnumItem::of(owner, default)), |_| item_arg(lua, index, owner))
+    match lua.opt::<EnumItem>(index)? {
+        Some(_) => item_arg(lua, index, owner),
+        None => Ok(EnumItem::of(owner, default)),
+    }
 }
 
 fn this_enum(lua: &Lua) -> Result<Enum> {
@@ -51,7 +54,7 @@ fn this_enum(lua: &Lua) -> Result<Enum> {
 pub const ENUMS: HandleType = HandleType {
     name: "Enums",
     methods: &[("GetEnums", |lua| lua.ret(Enum::all().collect::<Vec<_>>()))],
-    push_field: |lua, _, key| Ok(Enum::named(key).map(|found| lua.push(found)).is_some()),
+    push_field: |lua, _, key| Ok(push_if_some(lua, Enum::named(key))),
     to_string: |lua, _| Ok(if is_standalone(lua) { "Enum" } else { "Enums" }.into()),
 };
 
@@ -65,7 +68,7 @@ pub const ENUM: HandleType = HandleType {
             lua.ret(u32::try_from(value).ok().and_then(|value| this.item_with_value(value)))
         }),
     ],
-    push_field: |lua, bits, key| Ok(Enum::from_bits(bits).item_named(key).map(|found| lua.push(found)).is_some()),
+    push_field: |lua, bits, key| Ok(push_if_some(lua, Enum::from_bits(bits).item_named(key))),
     to_string: |lua, bits| Ok([if is_standalone(lua) { "Enum." } else { "" }, Enum::from_bits(bits).name()].concat()),
 };
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::enums::item_arg;
-use super::members::{Datatype, Functions};
+use super::members::{Datatype, Functions, push_if_some};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::reflection::{Enum, EnumItem};
 use crate::event::Gap;
@@ -25,7 +25,7 @@ impl Datatype for Faces {
     })];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
-        Ok(Enum::of("NormalId").item_named(key).map(|face| lua.push(self.0 >> face.value() & 1 != 0)).is_some())
+        Ok(push_if_some(lua, Enum::of("NormalId").item_named(key).map(|face| self.0 >> face.value() & 1 != 0)))
     }
 }
 
@@ -51,7 +51,7 @@ impl Datatype for Axes {
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
         let item = ["Axis", "NormalId"].into_iter().find_map(|owner| Enum::of(owner).item_named(key));
-        Ok(item.map(|item| lua.push(self.0 & axis_bit(item) != 0)).is_some())
+        Ok(push_if_some(lua, item.map(|item| self.0 & axis_bit(item) != 0)))
     }
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use crate::engine::dom::tree::Instance;
 use crate::vm::{Lua, ToLua};
 
-/// Each query takes a copy and searches it for every part that it meets, so neither depends on the length.
+/// Each query clones this, and looks up every part that it meets in it. Both take the same time however long the list
+/// is.
 #[derive(Clone, Default, PartialEq)]
 pub struct InstanceList(Arc<Listed>);
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::members::{Datatype, Functions, bad_operands, fields};
+use super::members::{Datatype, Functions, bad_operands, fields, push_if_some};
 use super::standalone::is_standalone;
 use crate::vm::{Lua, Result, Ret, UserData, fail};
 
@@ -62,7 +62,7 @@ where
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
         let axis = [b"X", b"Y", b"Z"].iter().take(N).position(|name| name.eq_ignore_ascii_case(key));
-        Ok(axis.map(|axis| lua.push(self.0[axis])).is_some())
+        Ok(push_if_some(lua, axis.map(|axis| self.0[axis])))
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::vm::{Error, Lua, Native, Ref, Result, Ret, UserData};
+use crate::vm::{Error, Lua, Native, Ref, Result, Ret, ToLua, UserData};
 
 pub const LOCKED: &str = "The metatable is locked";
 
@@ -42,6 +42,14 @@ macro_rules! fields {
 }
 pub(super) use fields;
 
+/// For a field that is looked up in a table: pushes the value if one was found, and says whether it was.
+#[inline]
+pub fn push_if_some(lua: &Lua, found: Option<impl ToLua>) -> bool {
+    let Some(value) = found else { return false };
+    lua.push(value);
+    true
+}
+
 /// A type's methods, to call directly or to hand out as values.
 pub struct Methods(FxHashMap<&'static [u8], (Native, Ref)>);
 
@@ -60,7 +68,7 @@ impl Methods {
     }
 
     pub fn push(&self, lua: &Lua, name: &[u8]) -> bool {
-        self.0.get(name).map(|(_, value)| lua.push(value)).is_some()
+        push_if_some(lua, self.0.get(name).map(|(_, value)| value))
     }
 }
 
@@ -111,7 +119,7 @@ pub fn install<T: Datatype>(lua: &Lua) {
     lua.set_function(metatable, "__newindex", |lua| {
         let (mut this, key) = (lua.arg::<T>(1)?, lua.arg(2)?);
         if this.set_field(lua, key)? {
-            let _: () = lua.replace_userdata(1, this);
+            lua.replace_userdata(1, this);
             lua.ret(())
         } else {
             Err(not_assignable(key))

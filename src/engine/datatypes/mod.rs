@@ -1,7 +1,11 @@
 //! Roblox's datatypes, as `reference/engine/datatypes` documents them.
 //!
-//! `Vector3` is Luau's native vector, and enums are handles. Each of the others is a small
-//! userdata that implements [`Datatype`].
+//! Each is a Rust type that implements [`Datatype`], which lists its constructors, fields, methods and operators.
+//! [`install`] turns those lists into a global and a metatable, once for each VM. Scripts then hold a value as a small
+//! userdata, and engine code uses the same Rust type directly.
+//!
+//! Two kinds are not userdata, so that they need no allocation: `Vector3` is Luau's native vector, and enums are
+//! handles.
 
 mod brick_color;
 mod cframe;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::InstanceList;
 use super::enums::item_arg;
-use super::members::{Datatype, Functions, fields};
+use super::members::{Datatype, Functions, fields, push_if_some};
 use crate::engine::dom::reflection::EnumItem;
 use crate::engine::dom::tree::Instance;
 use crate::engine::dom::value::{Text, Value};
@@ -45,7 +45,7 @@ impl<const IS_RAY: bool> Default for QueryParams<IS_RAY> {
     }
 }
 
-/// The instances in an array, which may have gaps.
+/// The instances in an array, which may have holes.
 fn instances(lua: &Lua, index: i32) -> Result<Vec<Instance>> {
     lua.expect(index, Kind::Table)?;
     let mut found = Vec::new();
@@ -69,7 +69,7 @@ where
     const METHODS: Functions = &[("AddToFilter", |lua| {
         let this: Self = lua.arg(1)?;
         let added = lua.read(2).map_or_else(|| instances(lua, 2), |instance| Ok(vec![instance]))?;
-        // With no other holder, the list grows without being copied.
+        // Dropping the userdata's share of the list first lets the list grow without being copied.
         lua.replace_userdata(1, Self::default());
         lua.replace_userdata(1, Self { filter: this.filter.with(added), ..this });
         lua.ret(())
@@ -119,7 +119,7 @@ where
 
 #[derive(Clone, PartialEq)]
 pub struct CatalogSearchParams {
-    /// Each keeps the type of its first value.
+    /// The other fields, by name. Each can only be set to a value of the type that it starts with.
     scalars: Vec<(&'static str, Value)>,
     bundle_types: Vec<EnumItem>,
     asset_types: Vec<EnumItem>,
@@ -152,12 +152,8 @@ impl Datatype for CatalogSearchParams {
             b"BundleTypes" => lua.push(self.bundle_types.clone()),
             b"AssetTypes" => lua.push(self.asset_types.clone()),
             _ => {
-                return Ok(self
-                    .scalars
-                    .iter()
-                    .find(|(name, _)| name.as_bytes() == key)
-                    .map(|(_, value)| lua.push(value))
-                    .is_some());
+                let found = self.scalars.iter().find(|(name, _)| name.as_bytes() == key);
+                return Ok(push_if_some(lua, found.map(|(_, value)| value)));
             }
         }
         lua.freeze(lua.top());

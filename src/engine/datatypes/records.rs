@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 
 use super::enums::item_arg_or;
-use super::members::{Datatype, Functions, fields, number_or_zero};
+use super::members::{Datatype, Functions, fields, number_or_zero, push_if_some};
 use super::number_text::{exact, rounded};
 use super::udim::UDim2;
 use crate::engine::dom::reflection::EnumItem;
@@ -98,7 +98,7 @@ impl Datatype for Path2DControlPoint {
         &[("new", |lua| lua.ret(Self([lua.opt(1)?, lua.opt(2)?, lua.opt(3)?].map(Option::unwrap_or_default))))];
 
     fn push_field(&self, lua: &Lua, key: &[u8]) -> Result<bool> {
-        Ok(control_point_field(key).map(|field| lua.push(self.0[field])).is_some())
+        Ok(push_if_some(lua, control_point_field(key).map(|field| self.0[field])))
     }
 
     fn set_field(&mut self, lua: &Lua, key: &[u8]) -> Result<bool> {

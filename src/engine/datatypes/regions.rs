@@ -57,7 +57,8 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// To argument 2. As in Roblox, this is right only for a unit ray, which Lune first makes it.
+    /// The point on the ray that is closest to argument 2. As in Roblox, it is right only for a unit ray. Lune makes
+    /// the ray a unit ray first, so a standalone script does too.
     fn closest_point(lua: &Lua) -> Result<Vec3> {
         let (Self { origin, direction }, point) = (lua.arg(1)?, lua.arg::<Vec3>(2)?);
         let direction = if is_standalone(lua) { direction.normalize_or_zero() } else { direction };

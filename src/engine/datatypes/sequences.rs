@@ -46,7 +46,7 @@ impl fmt::Display for NumberRange {
 
 pub trait Keypoint: Datatype + Copy {
     fn time(&self) -> f32;
-    /// One whose value is the argument at `index`.
+    /// A keypoint at `time`, whose value is the argument at `index`.
     fn from_arg(lua: &Lua, index: i32, time: f32) -> Result<Self>;
 }
 

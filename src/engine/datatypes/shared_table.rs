@@ -81,7 +81,10 @@ fn value_within(lua: &Lua, index: i32, depth: usize, walk: &mut Walk) -> Result<
     walk.visit(index)?;
     if lua.kind(index) != Kind::Table {
         let value = lua.read(index).filter(|value| !matches!(value, Value::Instance(_)));
-        return value.map_or_else(|| fail(format!("a SharedTable cannot hold a {}", lua.type_name(index))), Ok);
+        return match value {
+            Some(value) => Ok(value),
+            None => fail(format!("a SharedTable cannot hold a {}", lua.type_name(index))),
+        };
     }
     if depth == MAX_DEPTH {
         return fail("a SharedTable cannot be made from a cyclic table");
@@ -170,7 +173,7 @@ impl Datatype for SharedTable {
     const OPERATORS: Functions = &[
         ("__index", |lua| lua.ret(this(lua)?.get(&key(lua, 2)?))),
         ("__newindex", |lua| lua.ret(this(lua)?.set(key(lua, 2)?, value(lua, 3)?)?)),
-        // A loop sees a copy, and calls it for each next entry.
+        // A `for` loop gets a copy of the table as its iterator, and `__call` on that copy gives each next entry.
         ("__iter", |lua| lua.ret(this(lua)?.copy(lua, false, true)?)),
         ("__call", |lua| {
             let after = if lua.kind(3) == Kind::Nil { Bound::Unbounded } else { Bound::Excluded(key(lua, 3)?) };

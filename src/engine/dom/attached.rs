@@ -1,4 +1,5 @@
-//! What the engine knows of an object that it handed out, beyond that object's properties.
+//! State that a service keeps for an object that it has handed out, such as a `Tween`'s progress. It is found by the
+//! instance and the state's type.
 
 use std::rc::Rc;
 
@@ -35,7 +36,8 @@ impl Scope<'_> {
         self.realm.states.existing::<Attached<T>>()?.borrow().0.get(&instance).cloned()
     }
 
-    /// Only a copy that a script made lacks its state, and Roblox does not say what such a copy does.
+    /// As [`Self::find_attached`], for state that must be there. Only a script's clone lacks it, and Roblox does not
+    /// say what such a clone does, so that is a gap.
     pub(in crate::engine) fn attached<T: 'static>(&self, instance: Instance) -> Result<Rc<T>> {
         self.find_attached(instance).ok_or_else(|| self.gap(self.member_of(instance, "Clone")))
     }

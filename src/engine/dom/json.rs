@@ -44,7 +44,8 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    /// Compressed if that is shorter. Roblox does not document its level, so its bytes may differ.
+    /// A buffer is compressed if that makes it shorter. Roblox does not document its compression level, so its bytes
+    /// may differ.
     fn buffer(&mut self, bytes: &[u8]) -> Result<()> {
         if bytes.len() > MAX_BUFFER_SIZE {
             return fail(CANNOT_ENCODE);
@@ -101,7 +102,8 @@ impl Encoder<'_> {
     }
 }
 
-/// Read whole first, so that an array is made at its full size, and `#` counts past a null in it.
+/// The text is parsed whole before anything is pushed, so that an array is made at its full size, and `#` counts past a
+/// null in it.
 pub fn push_decoded(lua: &Lua, text: &[u8]) -> Result<()> {
     serde_json::from_slice(text)
         .and_then(|json: Json| lua.push_deserialized(&json, WithBuffers))

@@ -60,6 +60,7 @@ keys! {
     ASPECT_TYPE: EnumItem = "AspectType",
     ATTACHMENT0: Instance = "Attachment0",
     ATTACHMENT1: Instance = "Attachment1",
+    ATTACHMENT_POINT: CFrame = "AttachmentPoint",
     AUTOMATIC_CANVAS_SIZE: EnumItem = "AutomaticCanvasSize",
     AUTOMATIC_SCALING_ENABLED: bool = "AutomaticScalingEnabled",
     AUTOMATIC_SIZE: EnumItem = "AutomaticSize",

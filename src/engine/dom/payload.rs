@@ -29,7 +29,12 @@ impl<T: Into<Value>> From<T> for Payload {
 }
 
 impl Payload {
-    /// Whether it is such a value, or is a table with one inside.
+    /// A table with these fields.
+    pub fn dictionary<'a>(fields: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self::Dictionary(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// Whether this value `is_wanted`, or is a table with such a value inside.
     pub fn holds(&self, is_wanted: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::Array(items) => items.iter().any(|item| item.holds(is_wanted)),
@@ -95,7 +100,7 @@ fn copy_within(scope: &Scope, index: i32, open_tables: &mut Vec<usize>, walk: &m
     Ok(if entries.is_empty() { Payload::Array(items) } else { Payload::Dictionary(entries) })
 }
 
-/// Adds a table to those that are being copied, one inside another.
+/// Adds a table to `open_tables`, the tables that the copy is now inside. A cycle or too much nesting is an error.
 pub fn open_table(scope: &Scope, index: i32, open_tables: &mut Vec<usize>) -> Result<()> {
     if open_tables.contains(&scope.identity(index)) {
         return fail("tables cannot be cyclic");

@@ -1,4 +1,4 @@
-//! The values that files and the reflection database hold, as the engine's own.
+//! Turning a value from a file or the reflection database, an `rbx_types::Variant`, into the engine's `Value`.
 
 use glam::{Mat3, Vec2, Vec3};
 use rbx_types::{self as rbx, Variant};
@@ -32,8 +32,8 @@ fn cframe(frame: &rbx::CFrame) -> CFrame {
     CFrame { position: vector(frame.position), rotation: Mat3::from_cols(vector(x), vector(y), vector(z)).transpose() }
 }
 
-/// `declared` tells which enum a bare number belongs to. A reference needs its place, so it comes
-/// out as nil here. Nothing comes of a type that scripts cannot hold.
+/// `declared` tells which enum a bare number belongs to. A reference needs its place, so it comes out as nil here. A
+/// type that scripts cannot hold gives `None`.
 pub fn to_value(variant: &Variant, declared: Option<&Type>) -> Option<Value> {
     Some(match variant {
         Variant::Bool(value) => (*value).into(),

@@ -57,7 +57,7 @@ pub fn to_attribute(value: &Value) -> Option<Variant> {
     ATTRIBUTE_TYPES.into_iter().find_map(|wanted| to_variant(value, wanted, &|_| rbx::Ref::none()))
 }
 
-/// Nothing, if the value is not of that type.
+/// `None` if the value is not of the `wanted` type.
 pub fn to_variant(value: &Value, wanted: VariantType, referent: &dyn Fn(Instance) -> rbx::Ref) -> Option<Variant> {
     let (number, is_nil) = (|| value.get::<f64>(), *value == Value::Nil);
     let bytes = || value.get::<Text>().map(|text| text.to_vec());

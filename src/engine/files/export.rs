@@ -1,4 +1,4 @@
-//! Instances as a file would hold them: what they were loaded with, under whatever has changed since.
+//! Turning instances into what a file holds: the properties that they were loaded with, and each change since.
 
 use rbx_dom_weak::{InstanceBuilder, UstrMap, WeakDom, ustr};
 use rbx_types::{Attributes, BinaryString, Ref, Tags, Variant};
@@ -80,7 +80,9 @@ fn saved_properties(tree: &Tree, instance: Instance, referent_of: &dyn Fn(Instan
             None => properties.get(&property.key()).map(Variant::ty),
         };
         let variant = wanted.and_then(|wanted| convert::to_variant(value, wanted, referent_of));
-        properties.extend(variant.map(|variant| (property.key(), variant)));
+        if let Some(variant) = variant {
+            properties.insert(property.key(), variant);
+        }
     }
     save_labels(node, &mut properties);
     properties
@@ -108,7 +110,8 @@ fn save_labels(node: &Node, properties: &mut UstrMap<Variant>) {
     }
 }
 
-/// One that has not changed keeps its exact type, and one that scripts cannot see is kept too.
+/// An attribute that has not changed keeps its exact type from the file. One of a type that scripts cannot see is kept
+/// too.
 fn attributes(node: &Node, loaded: &Attributes) -> Attributes {
     let unseen = loaded.iter().filter(|(_, stored)| variant::to_value(stored, None).is_none());
     let seen = node.attributes.iter().filter_map(|(name, value)| {

@@ -1,4 +1,4 @@
-//! A file's instances, and new ones, as nodes that keep what was saved.
+//! Turning a file's instances into nodes that also keep their saved properties, and making new instances for a file.
 
 use std::sync::Arc;
 
@@ -10,8 +10,7 @@ use super::export::SAVED_ATTRIBUTES;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::Content;
 use crate::engine::dom::reflection::{Class, Property};
-use crate::engine::dom::tree::Saved;
-use crate::engine::dom::tree::{Instance, Node};
+use crate::engine::dom::tree::{Instance, Node, Saved};
 use crate::engine::dom::value::Value;
 use crate::vm::{Result, fail};
 
@@ -72,7 +71,9 @@ impl Scope<'_> {
             let (instance, parent) = (ids[&stored.referent()], ids.get(&stored.parent()).copied());
             self.insert_saved(instance, node, stored.properties);
             self.tree_mut().set_parent(instance, parent);
-            tops.extend(parent.is_none().then_some(instance));
+            if parent.is_none() {
+                tops.push(instance);
+            }
         }
         tops
     }
@@ -90,5 +91,7 @@ fn decode_labels(properties: &mut UstrMap<Variant>) {
         properties.remove(&ustr(SAVED_ATTRIBUTES));
         properties.insert(ustr("Attributes"), attributes.into());
     }
-    properties.extend(tags.map(|tags| (ustr("Tags"), tags.into())));
+    if let Some(tags) = tags {
+        properties.insert(ustr("Tags"), tags.into());
+    }
 }

@@ -1,5 +1,5 @@
-//! The members that differ from Roblox's: those that a script has implemented, and those of a file's
-//! instances. Each function here gives nothing when Roblox's own behaviour applies.
+//! The members that differ from Roblox's: those that a script has implemented, and those of a file's instances. Each
+//! function here gives `None` when Roblox's own behaviour applies.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use crate::engine::dom::reflection::{Access, Member};
 use crate::engine::dom::tree::{Instance, Lock};
 use crate::vm::{Ref, Result, Ret, fail};
 
-/// What every instance's place in the tree rests on. No script may replace these.
+/// The tree depends on these, so no script may replace them.
 const STRUCTURE: [&str; 3] = ["ClassName", "Name", "Parent"];
 /// Lune's own methods, which it also lets no script replace.
 const FIXED_METHODS: [&str; 26] = [
@@ -92,7 +92,7 @@ impl Scope<'_> {
     }
 
     /// Whether an instance came from a file, and is not a part of the running game.
-    fn is_filed(&self, instance: Instance) -> bool {
+    fn belongs_to_a_file(&self, instance: Instance) -> bool {
         let tree = self.tree();
         tree.node(instance).saved.is_some() && !(self.world.has_game() && tree.is_in_game(instance))
     }
@@ -116,10 +116,16 @@ pub fn index(scope: &Scope, instance: Instance, key: &[u8]) -> Option<Result<Ret
         implementation.push_for(scope, instance);
         return Some(Ok(Ret::Values(1)));
     }
-    if let Some(child) = scope.is_filed(instance).then(|| providers::index(scope, instance, key))? {
+    if !scope.belongs_to_a_file(instance) {
+        return None;
+    }
+    if let Some(child) = providers::index(scope, instance, key) {
         return Some(scope.ret(child));
     }
-    let property = scope.is_edited(instance).then(|| scope.file_property(instance, key))??;
+    if !scope.is_edited(instance) {
+        return None;
+    }
+    let property = scope.file_property(instance, key)?;
     Some(scope.read_edited(instance, property).and_then(|value| scope.ret(value)))
 }
 
@@ -161,7 +167,8 @@ pub fn call(scope: &Scope, instance: Instance, name: &str) -> Option<Result<Ret>
         }
         "GetDebugId" if scope.is_edited(instance) => Some(scope.ret(format!("{:032x}", instance.0))),
         "GetDescendants" if scope.world.is_standalone() => Some(scope.ret(by_generation(scope, instance))),
-        _ => scope.is_filed(instance).then(|| providers::call(scope, instance, name))?,
+        _ if scope.belongs_to_a_file(instance) => providers::call(scope, instance, name),
+        _ => None,
     }
 }
 

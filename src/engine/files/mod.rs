@@ -1,8 +1,10 @@
-//! Instances that come from, and go to, place and model files.
+//! Instances that a script reads from a place or model file, and writes back, with `@lune/roblox`.
 //!
-//! They are ordinary instances, whose nodes also keep every property as the file had it. So whatever
-//! the simulator has no use for is still there to be written again. Where no game is running, a
-//! script edits those properties as they are saved, with none of Roblox's limits on access.
+//! `import` turns a decoded file into ordinary instances, and `export` does the reverse. Each node also keeps every
+//! property as the file had it, so whatever the simulator has no use for is still there to be written again.
+//!
+//! Where no game is running, a script edits those properties as they are saved, with none of Roblox's limits on access.
+//! `members` decides when that applies, and `properties` and `providers` do it.
 
 mod classes;
 mod convert;
@@ -28,7 +30,7 @@ impl Scope<'_> {
         self.world.extension.set(Some(&MEMBERS));
     }
 
-    /// Whether an instance is a file's, in a world where no game has to take it for Roblox's own.
+    /// Whether an instance came from a file, and no game is running. A script then edits its saved properties directly.
     fn is_edited(&self, instance: Instance) -> bool {
         !self.world.has_game() && self.tree().node(instance).saved.is_some()
     }

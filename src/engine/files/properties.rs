@@ -1,6 +1,6 @@
 //! Reading and writing the properties of an instance that is being edited.
 //!
-//! One that files save is taken and stored as it is. Any other is worked out by the simulator, if it can be.
+//! A property that files save is read and stored as it is. Any other is worked out by the simulator, if it can be.
 
 use rbx_dom_weak::Ustr;
 use rbx_reflection::PropertyKind;
@@ -61,7 +61,7 @@ impl Scope<'_> {
         let class = self.class_of(instance);
         if !class.saves(property.name) && property.binding.is_some_and(|binding| binding.set.is_some()) {
             let written = self.write_property(instance, property, self.convert(property, index)?);
-            // What only a running game could act on, a script may still store.
+            // If the setter needs a running game, a standalone script may still store the value.
             if written.is_ok() || !self.world.is_standalone() {
                 return written;
             }
@@ -70,7 +70,7 @@ impl Scope<'_> {
         let wanted = listed.or_else(|| loaded(self.tree().node(instance), &property.key()).map(Variant::ty));
         let fits = |value: &Value| wanted.and_then(|it| convert::to_variant(value, it, &|_| Ref::none())).is_some();
         let value = match &property.declared {
-            // These name the types that only files have, too.
+            // This also covers the types that only files have, such as `UniqueId`.
             Type::Data(name) => self.read(index).filter(fits).ok_or_else(|| {
                 let (wanted, found) = (wanted.map_or(name.clone(), |it| format!("{it:?}")), self.type_name(index));
                 Error::Message(format!("Unable to assign property {}. {wanted} expected, got {found}", property.name))

@@ -44,7 +44,10 @@ pub fn call(scope: &Scope, instance: Instance, name: &str) -> Option<Result<Ret>
             let Some(Member::Method(method)) = class.member(name.as_bytes()) else { return None };
             let acts_on_game = matches!(method.owner, "DataModel" | "WorldRoot")
                 || method.owner != "HttpService" && class.is_service() && method.owner == class.name;
-            let member = acts_on_game.then(|| scope.member_of(instance, name))?;
+            if !acts_on_game {
+                return None;
+            }
+            let member = scope.member_of(instance, name);
             fail(format!("{member} needs a running game, and this instance belongs to a file"))
         }
     })
@@ -77,7 +80,8 @@ fn material_color(scope: &Scope, terrain: Instance, sets: bool) -> Result<Ret> {
     scope.ret(())
 }
 
-/// The running game has only the services that Roblox does, but for those that a script has declared.
+/// `GetService` or `FindService` on the running game, for a class that a script has registered. `None` for any other
+/// name.
 pub fn declared_service(scope: &Scope, creates: bool) -> Option<Result<Ret>> {
     scope.class_named(scope.read(2)?).filter(|class| !class.is_listed())?;
     Some(service(scope, Instance::GAME, creates))

@@ -11,7 +11,7 @@ const FIT_SLACK: f32 = 1e-3;
 
 pub struct Slot {
     pub object: Instance,
-    /// From the corner of the room.
+    /// From the top left corner of the container's [`Room`].
     pub position: Vec2,
     pub size: Vec2,
 }
@@ -69,7 +69,7 @@ fn freely(tree: &Tree, objects: impl Iterator<Item = Instance>, room: Room) -> A
     Arrangement { slots, summary: Summary { content, ..Summary::UNKNOWN } }
 }
 
-/// How much of the spare room goes before the content.
+/// The fraction of the spare room that goes before the content: 0 for left or top, 1 for right or bottom.
 fn alignment(tree: &Tree, layout: Instance) -> Vec2 {
     let fraction = |name| match tree.choice(layout, name) {
         "Center" => 0.5,
@@ -84,7 +84,7 @@ fn turner(tree: &Tree, layout: Instance) -> fn(Vec2) -> Vec2 {
     if tree.choice(layout, keys::FILL_DIRECTION) == "Vertical" { Vec2::yx } else { |lengths| lengths }
 }
 
-/// Nothing, for a list that flexes or wraps.
+/// `None` for a list that flexes or wraps, which is not simulated.
 fn list(tree: &Tree, layout: Instance, objects: &[Instance], room: Room) -> Option<Arrangement> {
     let flexes =
         [keys::HORIZONTAL_FLEX, keys::VERTICAL_FLEX].into_iter().any(|name| tree.choice(layout, name) != "None")
@@ -108,7 +108,7 @@ fn list(tree: &Tree, layout: Instance, objects: &[Instance], room: Room) -> Opti
     Some(Arrangement { slots, summary: Summary { content: turn(content), ..Summary::UNKNOWN } })
 }
 
-/// Nothing, for another kind of layout, or a grid with a cell whose size is its own.
+/// `None` for a layout that is not a grid, or if a constraint, `UIScale` or `AutomaticSize` changes a cell's size.
 fn grid(tree: &Tree, layout: Instance, objects: &[Instance], room: Room) -> Option<Arrangement> {
     let is_constrained = |instance| {
         ["UISizeConstraint", "UIAspectRatioConstraint"].iter().any(|class| modifier(tree, instance, class).is_some())

@@ -1,7 +1,11 @@
-//! `AbsoluteSize`, `AbsolutePosition` and their like, worked out when they are read.
+//! Where GUI objects are, and how large: `AbsoluteSize`, `AbsolutePosition` and the like.
 //!
-//! A length that cannot be known, such as that of text, is NaN. It spoils exactly the lengths that
-//! depend on it, and reading one of those is a gap.
+//! A script reads one of those properties, and it is worked out then, from the stored properties in the tree. `sizing`
+//! sizes one object, `layouts` arranges a container's children, and `placement` goes from the screen down. The results
+//! are kept until some GUI changes, so a game that never reads them pays nothing.
+//!
+//! A length that cannot be known, such as that of text, is NaN. Arithmetic then makes exactly the lengths that depend
+//! on it NaN too, and reading one of those is a gap.
 
 mod layouts;
 mod placement;
@@ -11,7 +15,6 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::core::clock::FRAME;
 use super::core::journal::Happening;
 use super::core::signal::Topic;
 use super::core::world::Scope;
@@ -47,7 +50,7 @@ struct Cache {
 struct Watched {
     revision: u64,
     values: BTreeMap<(Instance, &'static str), Option<Value>>,
-    /// Those whose signals fired last, and in which frame.
+    /// The measures whose signals fired most recently, each with the frame in which it did.
     announced: BTreeMap<(Instance, &'static str), u64>,
 }
 
@@ -64,10 +67,6 @@ pub fn bind(api: &mut Api) {
 fn revision(scope: &Scope) -> u64 {
     let has_met_surface = scope.realm.states.get::<Cache>().borrow().placements.has_met_surface;
     space::gui_revision(scope, has_met_surface)
-}
-
-fn frame(scope: &Scope) -> u64 {
-    scope.world.clock.now() / FRAME
 }
 
 fn measure(scope: &Scope, instance: Instance, name: &str) -> Option<Value> {
@@ -87,8 +86,9 @@ fn watch(scope: &Scope, instance: Instance, name: &'static str) -> bool {
     let is_known = value.is_some();
     let watched = scope.realm.states.get::<Watched>();
     let mut watched = watched.borrow_mut();
-    // What an earlier listener saw is out of date, unless it has only just been told, as between two waits.
-    let was_just_announced = watched.announced.get(&(instance, name)) == Some(&frame(scope));
+    // With no listener left, the remembered value is out of date. But keep it if its signal has only just fired, as
+    // between one `Wait` and the next.
+    let was_just_announced = watched.announced.get(&(instance, name)) == Some(&scope.world.clock.frame());
     if !was_just_announced && !scope.has_listeners(instance, &Topic::Property(name)) {
         watched.values.remove(&(instance, name));
     }
@@ -121,10 +121,12 @@ fn announce_changes(scope: &Scope) {
         if new.is_none() && old.is_some() {
             scope.record(Happening::NeverFires { gap: scope.member_of(instance, name), needs_a_player: false });
         }
-        changed.extend((new.is_some() && new != *old).then_some((instance, name)));
+        if new.is_some() && new != *old {
+            changed.push((instance, name));
+        }
         *old = new;
         true
     });
-    watched.borrow_mut().announced = changed.iter().map(|&measure| (measure, frame(scope))).collect();
+    watched.borrow_mut().announced = changed.iter().map(|&measure| (measure, scope.world.clock.frame())).collect();
     changed.into_iter().for_each(|(instance, name)| scope.announce_change(instance, name));
 }

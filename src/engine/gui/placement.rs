@@ -17,7 +17,7 @@ pub struct Placement {
     zoom: f32,
 }
 
-/// Around an object that is in no GUI.
+/// What is taken as the parent of an object that is in no GUI.
 const NOWHERE: Placement = Placement { position: Vec2::ZERO, size: Vec2::NAN, rotation: 0.0, zoom: 1.0 };
 
 impl Placement {
@@ -102,7 +102,7 @@ impl Placements {
     }
 }
 
-/// Roblox does not say what a scale in `CanvasSize` is a share of, unless it makes no difference.
+/// Roblox does not say what a scale in `CanvasSize` is relative to, so any scale but zero gives an unknown length.
 fn stated_canvas(tree: &Tree, frame: Instance, room: Room) -> Vec2 {
     let has_inset = |name| tree.choice(frame, name) != "None";
     let insets = BVec2::new(has_inset(keys::VERTICAL_SCROLL_BAR_INSET), has_inset(keys::HORIZONTAL_SCROLL_BAR_INSET));
@@ -131,7 +131,7 @@ fn inside(tree: &Tree, object: Instance, mut placement: Placement) -> Placement 
     Placement { position: placement.position + start, size: placement.size - padding, ..placement }
 }
 
-/// A `ScreenGui`, or another top of a GUI.
+/// The placement of the root of a GUI: a `ScreenGui`, `SurfaceGui` or `BillboardGui`.
 fn layer(tree: &Tree, layer: Instance) -> Placement {
     let is_shown = || tree.ancestry(Some(layer)).any(|above| tree.node(above).class.is_a("BasePlayerGui"));
     let (position, size) = match tree.node(layer).class.name {

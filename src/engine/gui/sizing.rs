@@ -16,7 +16,7 @@ pub struct Room {
     pub zoom: f32,
 }
 
-/// No share of an unknown length is known, except none of it.
+/// A scale of a parent's size. If that size is unknown, so is any scale of it but zero.
 pub fn share(fraction: Vec2, whole: Vec2) -> Vec2 {
     Vec2::select(fraction.cmpeq(Vec2::ZERO), Vec2::ZERO, fraction * whole)
 }
@@ -66,7 +66,8 @@ pub fn automatic_axes(tree: &Tree, object: Instance, key: Key<EnumItem>) -> BVec
     BVec2::new(axes.contains('X'), axes.contains('Y'))
 }
 
-/// The size that an object's children need. On the `open` axes that cannot be a share of its own.
+/// The size that an object's children need. On the `open` axes, the object's own size depends on this, so it counts as
+/// unknown.
 pub fn content_size(tree: &Tree, object: Instance, room: Room, open: BVec2) -> Vec2 {
     let has_text = tree.held(object, keys::TEXT).is_some_and(|text| !text.is_empty());
     let has_folder =

@@ -95,7 +95,7 @@ impl Action {
             ("inputTypes", Payload::Array(self.inputs.iter().map(|&input| input.into()).collect())),
         ];
         let labels = self.labels.borrow().clone().into_iter().map(|(key, text)| (key, text.into()));
-        Payload::Dictionary(fields.into_iter().chain(labels).map(|(key, value)| (key.into(), value)).collect())
+        Payload::dictionary(fields.into_iter().chain(labels))
     }
 
     fn takes(&self, key: EnumItem) -> bool {
@@ -123,7 +123,7 @@ impl Action {
         let has_passed = passed.clone();
         scope.call_guarded(context, push_call, move |scope, ending| match ending {
             Ending::Returned { first } => {
-                let result = (first <= scope.arg_count()).then(|| scope.read(first)).flatten();
+                let result = if first <= scope.arg_count() { scope.read(first) } else { None };
                 has_passed.set(result == Some(EnumItem::of("ContextActionResult", "Pass")));
             }
             Ending::Raised { error, traceback } => scope.report_error(context, scope.describe(error), traceback),
@@ -131,7 +131,7 @@ impl Action {
         !passed.get()
     }
 
-    /// Tells the handler if any input that it had begun is among those that it loses.
+    /// Calls the handler with `Cancel` if this action is losing a key that is still down.
     fn cancel(&self, scope: &Scope, is_lost: impl Fn(EnumItem) -> bool) -> Result<()> {
         let lost = self.in_progress.borrow_mut().extract_if(.., |key| is_lost(*key)).count();
         if lost > 0 && !scope.has_stopped(self.context) {
@@ -172,7 +172,7 @@ fn remove(scope: &Scope, is_unwanted: impl Fn(&Action) -> bool) -> Result<()> {
     removed.iter().try_for_each(|action| action.cancel(scope, |_| true))
 }
 
-/// Says whether an action sank the input.
+/// Offers an input to each action that takes it, in order, and says whether one of them sank it.
 pub fn offer(scope: &Scope, key: EnumItem, state: &str, input: Instance) -> bool {
     let actions = scope.realm.states.get::<Actions>();
     let takers: Vec<_> = actions.borrow().0.iter().filter(|action| action.takes(key)).cloned().collect();
@@ -183,7 +183,9 @@ pub fn offer(scope: &Scope, key: EnumItem, state: &str, input: Instance) -> bool
             return false;
         }
         scope.record(Happening::Requested { gap: bind_action(), instance: None });
-        action.in_progress.borrow_mut().extend((state == "Begin").then_some(key));
+        if state == "Begin" {
+            action.in_progress.borrow_mut().push(key);
+        }
         action.call(scope, state, input)
     })
 }

@@ -27,7 +27,7 @@ pub fn click(scope: &Scope) -> Result<Ret> {
         let input = input_object(scope, key, state)?;
         scope.fire_requested(button, input_event, &[input.into()]);
         scope.fire_requested(service, input_event, &[input.into(), is_active.into()]);
-        // Where the button is may need the engine, so it is worked out only for a listener.
+        // The button's position may be a gap, so it is worked out only if something listens.
         if scope.has_listeners(button, &Topic::Event(event)) {
             let corner = scope.get(button, keys::ABSOLUTE_POSITION)?.0;
             let center = (corner + scope.get(button, keys::ABSOLUTE_SIZE)?.0 / 2.0).round();
@@ -47,7 +47,7 @@ fn check_clickable(scope: &Scope, button: Instance) -> Result<()> {
     let above = |class| tree.ancestry(Some(button)).filter(|&it| tree.node(it).class.is_a(class)).collect::<Vec<_>>();
     let any_lacks = |class, flag| above(class).into_iter().any(|it| !tree.flag(it, flag));
     let is_own = above("PlayerGui").into_iter().any(|gui| scope.parent_of(gui) == Some(player));
-    let is_in_world = !above("Workspace").is_empty() && above("ScreenGui").is_empty();
+    let is_in_world = scope.is_inside_workspace(button) && above("ScreenGui").is_empty();
     let obstacles = [
         (above("LayerCollector").is_empty() || !(is_own || is_in_world), "it is not on this player's screen"),
         (any_lacks("LayerCollector", keys::ENABLED), "its GUI is not enabled"),

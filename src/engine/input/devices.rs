@@ -120,7 +120,9 @@ pub fn set_key(scope: &Scope) -> Result<Ret> {
     let (state, event) = if goes_down { ("Begin", "InputBegan") } else { ("End", "InputEnded") };
     let (input, held) = (input_object(scope, key, state)?, scope.realm.states.get::<Held>());
     held.borrow_mut().0.retain(|(other, _)| *other != key);
-    held.borrow_mut().0.extend(goes_down.then_some((key, input)));
+    if goes_down {
+        held.borrow_mut().0.push((key, input));
+    }
     let is_sunk = actions::offer(scope, key, state, input);
     let service = scope.service(Class::of("UserInputService"));
     // Roblox does not say whether this fires for a sunk input, nor with what `gameProcessedEvent`.
@@ -142,7 +144,9 @@ fn use_mouse(scope: &Scope, key: EnumItem, goes_down: bool) {
         ("MouseButton2", false) => "Button2Up",
         _ => return,
     };
-    scope.mouse().into_iter().for_each(|mouse| scope.fire_requested(mouse, event, &[]));
+    if let Some(mouse) = scope.mouse() {
+        scope.fire_requested(mouse, event, &[]);
+    }
     let holds_control =
         ["LeftControl", "RightControl"].iter().any(|name| is_down(scope, EnumItem::of("KeyCode", name)));
     match event {

@@ -1,5 +1,11 @@
-//! What a player does with the world, the keyboard and the screen. None of it happens unless a
-//! test asks, and a request that no player could carry out is an error that says why.
+//! What a player does: keys, clicks, prompts, touches and chat.
+//!
+//! None of it happens by itself. A test uses a control, such as `client.press`, and the events that Roblox would fire
+//! for that action fire here, in the same order. The journal notes each, so that a lane can tell which listeners a test
+//! never reached.
+//!
+//! An action that no player could carry out, such as clicking a hidden button, is an error that says why. Otherwise a
+//! test could pass for a game that nobody can play.
 
 mod actions;
 pub mod buttons;
@@ -27,7 +33,7 @@ pub fn bind(api: &mut Api) {
 }
 
 impl Scope<'_> {
-    /// Fires an event that the driver asked for, if this realm has the instance.
+    /// Fires an event that a test asked for, if this realm has the instance.
     pub(in crate::engine) fn fire_requested(&self, instance: Instance, event: &'static str, args: &[Payload]) {
         if self.present(instance).is_ok() && self.is_watched(instance) {
             self.note_requested(instance, event);
@@ -40,7 +46,7 @@ impl Scope<'_> {
     }
 }
 
-/// Refuses with the first of the obstacles that is there.
+/// Each obstacle is a condition and a reason. Fails with the first reason whose condition holds.
 fn check(scope: &Scope, verb: &str, target: Instance, obstacles: &[(bool, &str)]) -> Result<()> {
     match obstacles.iter().find(|(is_there, _)| *is_there) {
         Some((_, reason)) => fail(format!("cannot {verb} {}: {reason}", scope.full_name(target))),
@@ -49,7 +55,10 @@ fn check(scope: &Scope, verb: &str, target: Instance, obstacles: &[(bool, &str)]
 }
 
 fn acting_player(scope: &Scope) -> Result<Instance> {
-    scope.local_player().map_or_else(|| fail("only a client can do this"), Ok)
+    match scope.local_player() {
+        Some(player) => Ok(player),
+        None => fail("only a client can do this"),
+    }
 }
 
 /// Roblox does not say what the members for input do on a server.
@@ -57,7 +66,7 @@ fn on_client(scope: &Scope, this: Instance, member: &str) -> Result<()> {
     if scope.is_client() { Ok(()) } else { Err(scope.gap(scope.member_of(this, member))) }
 }
 
-/// Ends a request, once its deferred handlers have run.
+/// Ends a control's call, once the handlers that it deferred have run.
 fn finish(scope: &Scope) -> Result<Ret> {
     scope.run_deferred();
     scope.ret(())

@@ -55,7 +55,7 @@ pub fn click_detector(scope: &Scope) -> Result<Ret> {
 }
 
 fn check_reach(scope: &Scope, verb: &str, target: Instance, player: Instance) -> Result<()> {
-    let root = scope.character_of(player).and_then(|it| scope.tree().find_child(it, b"HumanoidRootPart"));
+    let root = scope.character_of(player).and_then(|it| scope.root_of(it));
     let obstacles = [
         (!scope.is_inside_workspace(target), "it is not in the workspace"),
         (root.is_none(), "the player has no character"),
@@ -69,7 +69,9 @@ fn check_reach(scope: &Scope, verb: &str, target: Instance, player: Instance) ->
     };
     let mut distance = f32::INFINITY;
     for anchor in anchors {
-        distance = position(scope, anchor)?.map_or(distance, |at| distance.min(at.distance(from)));
+        if let Some(at) = position(scope, anchor)? {
+            distance = distance.min(at.distance(from));
+        }
     }
     let limit = scope.tree().number(target, keys::MAX_ACTIVATION_DISTANCE);
     let reason = format!("the character is {distance:.1} studs away, and MaxActivationDistance is {limit}");
@@ -78,6 +80,9 @@ fn check_reach(scope: &Scope, verb: &str, target: Instance, player: Instance) ->
 
 fn position(scope: &Scope, instance: Instance) -> Result<Option<Vec3>> {
     let class = scope.class_of(instance);
-    let property = if class.is_a("BasePart") { "Position" } else { "WorldPosition" };
-    class.property(property).map_or(Ok(None), |property| Ok(scope.read_guarded(instance, property)?.get()))
+    let key = if class.is_a("BasePart") { keys::POSITION } else { keys::WORLD_POSITION };
+    match class.keyed(key) {
+        Some(property) => Ok(scope.read_guarded(instance, property)?.get()),
+        None => Ok(None),
+    }
 }

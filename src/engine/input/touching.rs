@@ -1,9 +1,8 @@
-//! Two parts that begin or cease to touch. Neither moves.
+//! A touch that a test plays: two parts begin or stop touching, and neither moves.
 
 use super::{check, finish};
 use crate::engine::characters::pick_up_tool;
-use crate::engine::core::signal::SILENCED;
-use crate::engine::core::signal::Topic;
+use crate::engine::core::signal::{SILENCED, Topic};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
@@ -54,7 +53,8 @@ fn listen(scope: &Scope, listener: Instance) -> Result<()> {
     })
 }
 
-/// The last connection to a signal has ended. A part's `TouchTransmitter` goes with the last that needs it.
+/// The last connection to a signal has ended. A part's `TouchTransmitter` is destroyed once nothing listens to its
+/// touches.
 fn after_silence(scope: &Scope, listener: Instance, topic: &Topic) {
     if !matches!(topic, Topic::Event(event) if EVENTS.contains(event)) {
         return;
@@ -106,14 +106,14 @@ fn respond(scope: &Scope, part: Instance, limb: Instance) -> Result<()> {
     scope.note_requested(part, "Touched");
     match response {
         Response::Seat => Err(scope.gap(scope.member_of(part, "Occupant"))),
-        Response::PickUp => {
-            let pair = scope.parent_of(part).zip(scope.parent_of(limb));
-            pair.map_or(Ok(()), |(tool, character)| pick_up_tool(scope, tool, character))
-        }
+        Response::PickUp => match (scope.parent_of(part), scope.parent_of(limb)) {
+            (Some(tool), Some(character)) => pick_up_tool(scope, tool, character),
+            _ => Ok(()),
+        },
         Response::ChangeTeam => {
             let Some(player) = scope.parent_of(limb).and_then(|it| scope.player_of(it)) else { return Ok(()) };
-            let copy = |name: &&str| scope.write_named(player, name, scope.read_named(part, name)?);
-            ["TeamColor", "Neutral"].iter().try_for_each(copy)
+            scope.write(player, keys::TEAM_COLOR, scope.value_of(part, keys::TEAM_COLOR)?)?;
+            scope.write(player, keys::NEUTRAL, scope.value_of(part, keys::NEUTRAL)?)
         }
     }
 }
@@ -124,7 +124,8 @@ fn announce(scope: &Scope, part: Instance, other: Instance, is_beginning: bool) 
     if is_beginning && humanoid.into_iter().chain([part]).any(|listener| hears_touches(scope, listener)) {
         scope.note_requested(other, "Touched");
     }
-    // Without its transmitter a part reports nothing. A client's comes and goes with the server's.
+    // On a server, a part with no `TouchTransmitter` fires nothing. A client does not check, since its transmitter may
+    // be the server's, which the server can remove.
     if scope.is_client() || transmitter_of(scope, part).is_some() {
         scope.fire_requested(part, if is_beginning { "Touched" } else { "TouchEnded" }, &[other.into()]);
     }

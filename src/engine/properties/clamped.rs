@@ -1,9 +1,9 @@
-//! Numbers that Roblox documents as held within a range.
+//! Numbers that Roblox clamps: a value outside the documented range is stored as the nearest value inside it.
 
 use crate::engine::dom::reflection::Api;
 
 /// Class, property, least and greatest.
-const LIMITS: &[(&str, &str, f32, f32)] = &[
+const RANGES: &[(&str, &str, f32, f32)] = &[
     ("BasePart", "RootPriority", -127.0, 127.0),
     ("Beam", "LightInfluence", 0.0, 1.0),
     ("Camera", "FieldOfView", 1.0, 120.0),
@@ -26,7 +26,7 @@ const LIMITS: &[(&str, &str, f32, f32)] = &[
 ];
 
 pub fn bind(api: &mut Api) {
-    for &(class, name, least, greatest) in LIMITS {
+    for &(class, name, least, greatest) in RANGES {
         api.class(class).setter(name, move |scope, this, value| {
             scope.store_named(this, name, value.get().map(|number: f64| number.clamp(least.into(), greatest.into())))
         });

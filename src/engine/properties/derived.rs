@@ -1,5 +1,7 @@
-//! Properties that a place does not save, and for which the reflection database has no default:
-//! other names for saved ones, views of them, and plain settings with a documented starting value.
+//! Properties that are derived from others: second names, and views such as a `BrickColor` of a `Color3`.
+//!
+//! A place does not save these, and the reflection database has no default for them. A few plain settings that lack a
+//! default too are given their documented one here.
 
 use crate::engine::datatypes::{BrickColor, Color3, Vector2};
 use crate::engine::dom::keys;
@@ -68,8 +70,10 @@ pub fn bind(api: &mut Api) {
     for class in ["IntConstrainedValue", "DoubleConstrainedValue"] {
         api.class(class).guard("Value", |scope, this| {
             let range = scope.get(this, keys::MIN_VALUE)?..=scope.get(this, keys::MAX_VALUE)?;
-            let gap = || scope.gap(scope.member_of(this, "Value").when("after its limits moved past it"));
-            range.contains(&scope.get(this, keys::NUMBER_VALUE)?).then_some(()).ok_or_else(gap)
+            if !range.contains(&scope.get(this, keys::NUMBER_VALUE)?) {
+                return Err(scope.gap(scope.member_of(this, "Value").when("after its limits moved past it")));
+            }
+            Ok(())
         });
         api.class(class).stored("Value", 0.0).setter("Value", |scope, this, value| {
             let (low, high) = (scope.get(this, keys::MIN_VALUE)?, scope.get(this, keys::MAX_VALUE)?);

@@ -1,5 +1,5 @@
-//! Properties that have a default in the reflection database, although the engine works them out
-//! from an asset, a device, a layout or the experience's settings. Reading one is a gap.
+//! Properties that only Roblox can compute, from an asset, a device, a layout or the experience's settings. The
+//! reflection database has a default for each, but it cannot be trusted, so reading one is a gap.
 
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
@@ -21,7 +21,7 @@ pub fn bind(api: &mut Api) {
     api.class("AudioPlayer").guard("TimePosition", |scope, this| {
         if scope.get(this, keys::AUTO_PLAY)? { Err(scope.gap(Gap::of("AudioPlayer", "TimePosition"))) } else { Ok(()) }
     });
-    // On screen, the engine keeps it within what can be scrolled.
+    // On screen, Roblox clamps it to what can be scrolled.
     api.class("ScrollingFrame").guard("CanvasPosition", |scope, this| {
         let is_scrolled = scope.get(this, keys::CANVAS_POSITION)?.0 != glam::Vec2::ZERO;
         let may_be_clamped = is_scrolled && scope.is_inside(this, Instance::GAME);

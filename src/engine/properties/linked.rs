@@ -1,4 +1,4 @@
-//! Properties whose documentation ties them to another, or rules out some of their values.
+//! Properties that are linked to another, as a minimum is to its maximum, or that refuse some values.
 
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::Vector2;

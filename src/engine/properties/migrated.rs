@@ -16,7 +16,7 @@ pub fn bind(api: &mut Api) {
     api.migration = Some(binding);
 }
 
-/// Nothing, for a migration that cannot be undone.
+/// `None` if the old value cannot be worked out from the new one.
 fn binding(declared: &DataType, migration: &'static PropertyMigration) -> Option<PropertyBinding> {
     let (to_new, to_old): (Convert, Convert) = match (declared, declared.ty()) {
         (DataType::Enum("Font"), _) => {

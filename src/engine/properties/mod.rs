@@ -1,7 +1,8 @@
 //! Properties that do more than hold a value, and that belong to no system of their own.
 //!
-//! Most of Roblox's properties need no code: the reflection database gives their type and default. These are the
-//! exceptions, mostly as tables, each with the rule that Roblox's documentation gives for it.
+//! Most of Roblox's properties need no code: the reflection database gives their type and default. These files bind a
+//! getter, a setter or a guard for each of the exceptions. Each file holds one rule from Roblox's documentation, mostly
+//! with a table of the properties that follow it, so that adding a property takes a line.
 
 mod clamped;
 mod derived;

@@ -1,5 +1,5 @@
-//! Numbers for which Roblox documents a range, but not what becomes of a value outside it. The
-//! engine may clamp it, keep it or refuse it, so assigning one is a gap.
+//! Numbers for which a value out of range is a gap. Roblox documents the range, but not whether it clamps, keeps or
+//! refuses a value outside it.
 
 use crate::engine::core::world::Scope;
 use crate::engine::dom::reflection::Api;
@@ -115,8 +115,8 @@ const RANGES: &[(&str, &str, f32, f32)] = &[
     ("Workspace", "AirTurbulenceIntensity", 0.0, 1.0),
 ];
 
-/// Numbers with no documented range, and the values that are plainly within whatever range they have.
-/// Any other may be assigned, and reading it back is a gap.
+/// Numbers with no documented range, each with a range that is surely allowed. A value outside it may be assigned, but
+/// reading it back is a gap.
 const PLAIN_VALUES: &[(&str, &str, f32, f32)] = &[
     ("PointLight", "Range", 0.0, 60.0),
     ("SpotLight", "Range", 0.0, 60.0),

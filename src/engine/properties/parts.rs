@@ -1,4 +1,4 @@
-//! The properties of `BasePart` that Roblox adjusts as they are set. Where a part is, is the business of `space`.
+//! A part's `Size` and `Color`, which Roblox adjusts as they are set. Its position and rotation are in `space/`.
 
 use glam::Vec3;
 

@@ -1,7 +1,11 @@
 //! Running a game's Luau: its globals, `require`, and starting and stopping its Scripts.
 //!
-//! One table of globals serves every world of a VM. Each realm loads a module once, and a booted realm starts each
-//! Script that is in a place where Roblox would run it.
+//! A script in the place, or a file on disk, comes in, and goes out as a running thread in one realm. `modules/`
+//! compiles it and loads it once for each realm. `globals/` is what it sees, and `boot/` starts each Script that is
+//! where Roblox would run it. `bindables` and `actors` let scripts in one realm call each other.
+//!
+//! Bytecode is shared by all workers, and globals by all the worlds of a VM, so that a fresh world for each spec costs
+//! little.
 
 mod actors;
 mod bindables;

@@ -1,10 +1,10 @@
-//! `BadgeService`, for the badges and users that the driver has described.
+//! `BadgeService`, for the badges and users that a test has described with `world.badge` and `world.user`.
 
 use rustc_hash::FxHashMap;
 
 use super::players::{Users, is_in_server, user};
+use crate::engine::cloud::lookups::ROUND_TRIP;
 use crate::engine::cloud::meter::Meter;
-use crate::engine::cloud::platform::{ROUND_TRIP, dictionary};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::payload::Payload;
 use crate::engine::dom::reflection::Api;
@@ -43,7 +43,7 @@ pub fn bind(api: &mut Api) {
             let id = scope.arg(2)?;
             scope.look_up(this, ROUND_TRIP, DESCRIBE_BADGE, move |scope| {
                 let Badge { name, description, icon, is_enabled } = badge(scope, id)?;
-                Some(dictionary([
+                Some(Payload::dictionary([
                     ("Name", name.into()),
                     ("Description", description.into()),
                     ("IconImageId", icon.into()),
@@ -57,8 +57,9 @@ fn badge(scope: &Scope, id: i64) -> Option<Badge> {
     scope.world.states.get::<Badges>().borrow().0.get(&id).cloned()
 }
 
-/// Gives the user that a call is about. Roblox does not say what becomes of a client's call about
-/// another user, nor of a call beyond the limit: a base, and so many for each player.
+/// Gives the user that a call is about, and counts the call against its limit: `base` a minute, and `each` more for
+/// each player. Roblox does not say what happens past that limit, nor when a client asks about another user, so both
+/// are gaps.
 fn begin(scope: &Scope, member: &'static str, (base, each): (usize, usize)) -> Result<i64> {
     let id: i64 = scope.arg(2)?;
     if scope.local_player().is_some_and(|player| scope.player_with_id(id as f64) != Some(player)) {
@@ -71,7 +72,8 @@ fn begin(scope: &Scope, member: &'static str, (base, each): (usize, usize)) -> R
     Ok(id)
 }
 
-/// A player starts without any badge that the driver has made up. An absent user may be a real one.
+/// `None` if it is unknown. A player in the server starts without any badge that a test has described. Any other user
+/// may be a real one, who could own it.
 fn owns(scope: &Scope, user_id: i64, badge_id: i64) -> Option<bool> {
     let user = user(scope, user_id);
     let is_owned = user.awarded.contains(&badge_id) || user.badges.iter().flatten().any(|&id| id == badge_id);
@@ -94,7 +96,9 @@ fn check_many(scope: &Scope, this: Instance) -> Result<Ret> {
     scope.look_up(this, ROUND_TRIP, DESCRIBE_OWNER, move |scope| {
         let mut found = Vec::new();
         for id in asked {
-            found.extend(owns(scope, user_id, id)?.then(|| Payload::from(id as f64)));
+            if owns(scope, user_id, id)? {
+                found.push(Payload::from(id as f64));
+            }
         }
         Some(Payload::Array(found))
     })

@@ -25,7 +25,7 @@ pub fn bind(api: &mut Api) {
         .stored("PrivateServerOwnerId", 0.0);
 }
 
-/// Nothing, for a class that is not a service.
+/// The class that the first argument names. `None` if it is not a service.
 fn service_class(scope: &Scope) -> Result<Option<&'static Class>> {
     let name: &[u8] = scope.arg(2)?;
     match Class::named(name) {

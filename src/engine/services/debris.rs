@@ -37,9 +37,13 @@ fn add_item(scope: &Scope, _: Instance) -> Result<Ret> {
     };
     scope.after(Queue::Task, lifetime, move |scope, _| {
         let item = items.borrow_mut().by_age.remove(&age);
-        // Roblox leaves a service where it is, and so does this.
-        _ = item.map(|item| scope.in_realm(realm).destroy(item));
+        // Destroying a service fails, and Roblox's `Debris` ignores that too.
+        if let Some(item) = item {
+            _ = scope.in_realm(realm).destroy(item);
+        }
     });
-    _ = evicted.map(|(_, oldest)| scope.destroy(oldest));
+    if let Some((_, oldest)) = evicted {
+        _ = scope.destroy(oldest);
+    }
     scope.ret(())
 }

@@ -43,17 +43,16 @@ pub fn bind(api: &mut Api) {
             )
         })
         .method("ClearOutput", |scope, _| {
-            let _: () = scope.realm.states.get::<History>().borrow_mut().0.clear();
+            scope.realm.states.get::<History>().borrow_mut().0.clear();
             scope.ret(())
         })
         .method("GetLogHistory", |scope, _| {
             let entry = |(text, kind, time): &(Text, MessageType, f64)| {
-                let fields = [
+                Payload::dictionary([
                     ("message", text.clone().into()),
                     ("messageType", item(*kind).into()),
                     ("timestamp", (*time).into()),
-                ];
-                Payload::Dictionary(fields.map(|(key, value)| (key.into(), value)).into())
+                ])
             };
             scope.ret(&Payload::Array(scope.realm.states.get::<History>().borrow().0.iter().map(entry).collect()))
         });
@@ -91,7 +90,7 @@ fn announce(scope: &Scope, kind: MessageType, text: Text, context: Option<Payloa
     }
     history.borrow_mut().0.push_back((text.clone(), kind, scope.world.clock.unix_time().floor()));
     if scope.is_watched(service) {
-        // The log is delivered after the fact in both signal modes.
+        // `MessageOut` is always deferred, whatever `SignalBehavior` says.
         let args: Vec<_> = [text.into(), item(kind).into()].into_iter().chain(context).collect();
         scope.fire_as(true, service, &Topic::Event("MessageOut"), &args);
     }

@@ -6,7 +6,7 @@ use crate::engine::cloud::call::{Call, Service, draw, function_arg};
 use crate::engine::cloud::faults::note_write;
 use crate::engine::cloud::meter::Meter;
 use crate::engine::cloud::saved::Saved;
-use crate::engine::cloud::{players_here, record, servers};
+use crate::engine::cloud::{players_here, servers};
 use crate::engine::core::context::Context;
 use crate::engine::core::scheduler::Queue;
 use crate::engine::core::signal::{Mode, Topic};
@@ -60,7 +60,7 @@ fn publish(scope: &Scope, _: Instance) -> Result<Ret> {
     if !scope.realm.states.get::<Mailbox>().borrow_mut().published.admits(scope, 1, 600 + 240 * players_here(scope)) {
         return fail("MessagingService: this server has published too many messages in the last minute");
     }
-    let message = record([("Data", data), ("Sent", scope.world.clock.unix_time().floor().into())]);
+    let message = Payload::dictionary([("Data", data), ("Sent", scope.world.clock.unix_time().floor().into())]);
     let serve = move |scope: &Scope| {
         note_write(scope);
         broadcast(scope, &topic, &message);

@@ -1,7 +1,10 @@
 //! Roblox's services, each in a file or a folder with its name.
 //!
 //! A service's `bind` lists the members that it simulates, on the service itself and on the objects that it hands out.
-//! Whatever a game would use without the service, such as parts, characters or remotes, is in a folder below.
+//! Any other member is a gap. A service keeps its state in the realm or the world, made on first use, so a game pays
+//! only for the services that it calls. Some files also hold the controls through which a test sets that state.
+//!
+//! Whatever a game would use without the service, such as parts, characters or remotes, is in a lower layer.
 
 pub mod badge_service;
 mod change_history_service;

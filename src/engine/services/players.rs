@@ -1,11 +1,11 @@
-//! What Roblox knows of a user: groups, friends, policy, and the data that they arrive with.
+//! What Roblox knows of the user behind a `Player`: groups, friends, policy, account age and teleport data. A test
+//! describes these with `world.user`. The rest of `Players` and `Player` is in `characters/`.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::cloud::lookups::undescribed;
-use crate::engine::cloud::platform::{ROUND_TRIP, dictionary};
+use crate::engine::cloud::lookups::{ROUND_TRIP, gap_unless};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::payload::{self, Payload};
@@ -22,7 +22,7 @@ struct Membership {
     role: Text,
 }
 
-/// What is absent has not been described.
+/// A field is `None` until a test has described it.
 #[derive(Clone, Default)]
 pub struct User {
     pub badges: Option<Vec<i64>>,
@@ -62,12 +62,12 @@ pub fn bind(api: &mut Api) {
         });
     }
     player.getter("AccountAge", &[], |scope, this| {
-        let gap = || scope.gap(undescribed(Gap::of("Player", "AccountAge"), "world.user gives an accountAge"));
+        let gap = || scope.gap(gap_unless(Gap::of("Player", "AccountAge"), "world.user gives an accountAge"));
         user(scope, id_of(scope, this)?).account_age.ok_or_else(gap)
     });
     player.method("GetJoinData", |scope, this| {
         let data = user(scope, id_of(scope, this)?).teleport_data.filter(|_| !scope.is_client());
-        scope.ret(&dictionary(data.map(|data| ("TeleportData", data))))
+        scope.ret(&Payload::dictionary(data.map(|data| ("TeleportData", data))))
     });
     api.class("TeleportService").method("GetLocalPlayerTeleportData", |scope, _| {
         let player =

@@ -102,7 +102,7 @@ fn has_render_steps(scope: &Scope) -> bool {
     scope.realm.states.existing::<RenderSteps>().is_some_and(|steps| !steps.borrow().0.is_empty())
 }
 
-/// The place's own, which is the same instance in every realm.
+/// The place's `RunService`, which is the same instance in every realm.
 struct Service(Option<Instance>);
 
 fn service(scope: &Scope) -> Option<Instance> {
@@ -136,7 +136,7 @@ fn fire_if_running(scope: &Scope, frame: &Frame, event: &'static str) {
     }
 }
 
-/// It is the old name of `PreSimulation`, so no deferred work runs between the two.
+/// `Stepped` is the old name of `PreSimulation`, so no deferred work runs between the two.
 fn fire_stepped(scope: &Scope, frame: &Frame, event: &'static str) {
     if scope.is_game_running() {
         fire_with(frame, event, &[to_seconds(scope.world.clock.now()).into(), frame.seconds.into()]);

@@ -1,9 +1,8 @@
-//! Sounds and videos that are playing. How far one has got, and whether it has ended, depend on
-//! its asset, so once time has passed these are gaps.
+//! Playing a `Sound` or a `VideoFrame`. How far it has got, and whether it has ended, depend on its asset, so once time
+//! has passed these are gaps. `SoundService`'s own methods are in `dom/only_succeeds/`.
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::core::clock::{FRAME, Ticks};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
@@ -14,7 +13,7 @@ use crate::vm::{Result, Ret};
 #[derive(Clone, Copy, Default)]
 struct Playback {
     /// The frame in which it was last started or moved. One that the place saved as playing has 0.
-    since: Ticks,
+    since: u64,
     /// Whether it had moved on from its stored position when it was last stopped or started.
     has_advanced: bool,
 }
@@ -84,22 +83,23 @@ fn switch(scope: &Scope, this: Instance, plays: bool, event: &'static str) -> Re
     scope.ret(())
 }
 
-fn frame(scope: &Scope) -> Ticks {
-    scope.world.clock.now() / FRAME
-}
-
 fn playback(scope: &Scope, this: Instance) -> Playback {
     scope.realm.states.get::<Playbacks>().borrow().0.get(&this).copied().unwrap_or_default()
 }
 
 fn restart(scope: &Scope, this: Instance, has_advanced: bool) {
-    scope.realm.states.get::<Playbacks>().borrow_mut().0.insert(this, Playback { since: frame(scope), has_advanced });
+    scope
+        .realm
+        .states
+        .get::<Playbacks>()
+        .borrow_mut()
+        .0
+        .insert(this, Playback { since: scope.world.clock.frame(), has_advanced });
 }
 
 /// Whether it is playing, and has been for a frame or more.
 fn has_run_on(scope: &Scope, this: Instance) -> bool {
-    let stored = scope.class_of(this).property("Playing").and_then(|playing| scope.tree().stored(this, playing));
-    stored == Some(true.into()) && playback(scope, this).since < frame(scope)
+    scope.tree().flag(this, keys::PLAYING) && playback(scope, this).since < scope.world.clock.frame()
 }
 
 fn has_advanced(scope: &Scope, this: Instance) -> bool {

@@ -1,8 +1,8 @@
-//! Text filtering, which hides the words that the driver lists. What Roblox would hide is its secret.
+//! Text filtering, in `TextService` and `Chat`. Roblox does not say what it would hide, so this hides the words that a
+//! test lists with `world.filterWords`.
 
 use super::players::is_in_server;
-use crate::engine::cloud::lookups::undescribed;
-use crate::engine::cloud::platform::answer;
+use crate::engine::cloud::lookups::{answer, gap_unless};
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::enum_arg;
 use crate::engine::dom::reflection::Api;
@@ -50,7 +50,7 @@ fn filter(scope: &Scope, member: Gap) -> Result<Text> {
     let words = words.borrow();
     let gap = || match scope.is_client() {
         true => scope.gap(member.when("on a client")),
-        false => scope.gap(undescribed(member, "world.filterWords is called")),
+        false => scope.gap(gap_unless(member, "world.filterWords is called")),
     };
     for word in words.0.as_ref().filter(|_| !scope.is_client()).ok_or_else(gap)? {
         for start in 0..text.len() {

@@ -12,6 +12,9 @@ use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
 use crate::engine::dom::tree::{Instance, Tree};
 
+/// The name of the part that is the root of a character.
+pub const CHARACTER_ROOT: &str = "HumanoidRootPart";
+
 pub fn bind(api: &mut Api) {
     api.class("BasePart")
         .getter("AssemblyRootPart", &[], |scope, this| {
@@ -63,7 +66,7 @@ pub struct Branch {
 
 pub struct Assembly {
     pub root: Instance,
-    /// Each comes after its base.
+    /// A branch comes after the branch that holds its `base`.
     pub branches: Vec<Branch>,
 }
 
@@ -78,10 +81,11 @@ impl Tree {
         self.flag(part, keys::ANCHORED) || self.kind(part) == Kind::Terrain
     }
 
-    /// In the order of Roblox's `physics/assemblies` page. Among equals, the oldest wins.
+    /// The part that would be the root, by the rules on Roblox's `physics/assemblies` page. Among equals, the oldest
+    /// wins.
     pub(super) fn best_root(&self, parts: impl Iterator<Item = Instance>) -> Option<Instance> {
         parts.max_by_key(|&part| {
-            let is_character_root = **self.node(part).name() == *b"HumanoidRootPart";
+            let is_character_root = **self.node(part).name() == *CHARACTER_ROOT.as_bytes();
             let (priority, volume) =
                 (self.number(part, keys::ROOT_PRIORITY), self.vector(part, keys::SIZE).element_product());
             let has_mass = !self.flag(part, keys::MASSLESS);
@@ -121,15 +125,16 @@ impl Links {
         self.grow(tree, part, |_| true)
     }
 
-    /// An assembly has at most one anchored part. A cluster that several hold belongs to the best of them.
+    /// An assembly has at most one anchored part. If several anchored parts hold a cluster, it belongs to the one that
+    /// [`Tree::best_root`] picks.
     pub fn assembly(&self, tree: &Tree, part: Instance) -> Assembly {
         let root_of = |cluster: &Assembly| tree.best_root(cluster.parts()).unwrap_or(cluster.root);
         let root = if tree.is_anchored(part) { part } else { root_of(&self.cluster(tree, part)) };
-        let (mut ours, mut judged) = (FxHashSet::default(), FxHashSet::default());
+        let (mut ours, mut seen) = (FxHashSet::default(), FxHashSet::default());
         self.grow(tree, root, |part| {
-            if !tree.is_anchored(part) && !judged.contains(&part) {
+            if !tree.is_anchored(part) && !seen.contains(&part) {
                 let cluster = self.cluster(tree, part);
-                judged.extend(cluster.parts());
+                seen.extend(cluster.parts());
                 if root_of(&cluster) == root {
                     ours.extend(cluster.parts().filter(|&part| !tree.is_anchored(part)));
                 }

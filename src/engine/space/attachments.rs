@@ -5,7 +5,7 @@ use glam::{EulerRot, Mat3, Vec3};
 use super::check_placed;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::CFrame;
-use crate::engine::dom::keys;
+use crate::engine::dom::keys::{self, Key};
 use crate::engine::dom::reflection::{Api, ClassApi};
 use crate::engine::dom::tree::{Instance, Tree};
 use crate::vm::Result;
@@ -22,15 +22,15 @@ pub fn bind(api: &mut Api) {
             scope.write(this, keys::CFRAME, value.get().map(|frame: CFrame| to_local * frame))
         });
     for (frame, [position, orientation, axis, secondary]) in [
-        ("CFrame", ["Position", "Orientation", "Axis", "SecondaryAxis"]),
-        ("WorldCFrame", ["WorldPosition", "WorldOrientation", "WorldAxis", "WorldSecondaryAxis"]),
+        (keys::CFRAME, ["Position", "Orientation", "Axis", "SecondaryAxis"]),
+        (keys::WORLD_CFRAME, ["WorldPosition", "WorldOrientation", "WorldAxis", "WorldSecondaryAxis"]),
     ] {
         bind_position(attachment, position, frame);
         bind_angles(attachment, orientation, frame, EulerRot::YXZ);
         bind_axes(attachment, [axis, secondary], frame);
     }
-    bind_angles(attachment, "Rotation", "CFrame", EulerRot::XYZ);
-    bind_angles(attachment, "WorldRotation", "WorldCFrame", EulerRot::XYZ);
+    bind_angles(attachment, "Rotation", keys::CFRAME, EulerRot::XYZ);
+    bind_angles(attachment, "WorldRotation", keys::WORLD_CFRAME, EulerRot::XYZ);
     attachment
         .guard("WorldCFrame", |scope, this| check_holder(scope, this, "WorldCFrame"))
         .guard("WorldPosition", |scope, this| check_holder(scope, this, "WorldPosition"))
@@ -70,15 +70,19 @@ pub fn bind(api: &mut Api) {
     }
 
     for (class, frame, [position, right, up, forward]) in [
-        ("Tool", "Grip", ["GripPos", "GripRight", "GripUp", "GripForward"]),
-        ("Accoutrement", "AttachmentPoint", ["AttachmentPos", "AttachmentRight", "AttachmentUp", "AttachmentForward"]),
+        ("Tool", keys::GRIP, ["GripPos", "GripRight", "GripUp", "GripForward"]),
+        (
+            "Accoutrement",
+            keys::ATTACHMENT_POINT,
+            ["AttachmentPos", "AttachmentRight", "AttachmentUp", "AttachmentForward"],
+        ),
     ] {
         bind_position(api.class(class), position, frame);
         bind_axes(api.class(class), [right, up], frame);
         api.class(class)
-            .getter(forward, &[frame], move |scope, this| Ok(-scope.get_named::<CFrame>(this, frame)?.rotation.z_axis));
+            .getter(forward, &[frame.name], move |scope, this| Ok(-scope.get(this, frame)?.rotation.z_axis));
     }
-    bind_axes(api.class("AlignOrientation"), ["PrimaryAxis", "SecondaryAxis"], "CFrame");
+    bind_axes(api.class("AlignOrientation"), ["PrimaryAxis", "SecondaryAxis"], keys::CFRAME);
 }
 
 fn posed(tree: &Tree, bone: Instance) -> CFrame {
@@ -87,38 +91,41 @@ fn posed(tree: &Tree, bone: Instance) -> CFrame {
 
 fn check_holder(scope: &Scope, attachment: Instance, member: &str) -> Result<()> {
     let part = scope.tree().part_at(attachment);
-    part.map_or(Ok(()), |part| check_placed(scope, part, attachment, member))
+    match part {
+        Some(part) => check_placed(scope, part, attachment, member),
+        None => Ok(()),
+    }
 }
 
 /// A `Vector3` property that is a view of part of the CFrame in `frame`.
 fn bind_view(
     class: &mut ClassApi,
     name: &'static str,
-    frame: &'static str,
+    frame: Key<CFrame>,
     read: impl Fn(CFrame) -> Vec3 + Send + Sync + 'static,
     write: impl Fn(CFrame, Vec3) -> CFrame + Send + Sync + 'static,
 ) {
-    // The world frame is a view too, of the same stored one.
-    let source = frame.trim_start_matches("World");
-    class.getter(name, &[source], move |scope, this| scope.get_named(this, frame).map(&read));
+    // `WorldCFrame` is itself worked out from the stored `CFrame`.
+    let source = frame.name.trim_start_matches("World");
+    class.getter(name, &[source], move |scope, this| scope.get(this, frame).map(&read));
     class.setter(name, move |scope, this, value| {
-        if source != frame {
+        if source != frame.name {
             check_holder(scope, this, name)?;
         }
-        scope.write_named(this, frame, write(scope.get_named(this, frame)?, value.get().unwrap_or_default()))
+        scope.write(this, frame, write(scope.get(this, frame)?, value.get().unwrap_or_default()))
     });
 }
 
-fn bind_position(class: &mut ClassApi, name: &'static str, frame: &'static str) {
+fn bind_position(class: &mut ClassApi, name: &'static str, frame: Key<CFrame>) {
     bind_view(class, name, frame, |frame| frame.position, |frame, position| CFrame { position, ..frame });
 }
 
-fn bind_angles(class: &mut ClassApi, name: &'static str, frame: &'static str, order: EulerRot) {
+fn bind_angles(class: &mut ClassApi, name: &'static str, frame: Key<CFrame>, order: EulerRot) {
     bind_view(class, name, frame, move |it| it.to_degrees(order), move |it, degrees| it.with_degrees(degrees, order));
 }
 
 /// Setting the X axis turns the Y axis as little as it can, and setting the Y axis leaves X alone.
-fn bind_axes(class: &mut ClassApi, [x, y]: [&'static str; 2], frame: &'static str) {
+fn bind_axes(class: &mut ClassApi, [x, y]: [&'static str; 2], frame: Key<CFrame>) {
     let with_axes = |frame: CFrame, x: Vec3, y: Vec3| {
         let x = x.normalize_or(frame.rotation.x_axis);
         let y = y.reject_from_normalized(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());

@@ -4,7 +4,6 @@ use glam::{Vec2, Vec3};
 
 use super::casts::cast_ray;
 use super::filter::{Filter, instances_until_nil};
-use crate::engine::core::clock::FRAME;
 use crate::engine::core::context::Context;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::{CFrame, Ray, RaycastParams, Vector2};
@@ -29,7 +28,7 @@ pub fn bind(api: &mut Api) {
         .getter("NearPlaneZ", &[], |_, _| Ok(-NEAR_PLANE))
         .guard("CFrame", check_aimed)
         .setter("CFrame", |scope, this, value| {
-            scope.attach(this, Aimed(scope.world.clock.now() / FRAME));
+            scope.attach(this, Aimed(scope.world.clock.frame()));
             scope.store_value(this, keys::CFRAME, value)
         })
         .method("GetRenderCFrame", |scope, this| scope.ret(frame_of(scope, this)?))
@@ -52,14 +51,14 @@ pub fn bind(api: &mut Api) {
     }
 }
 
-/// Roblox's own scripts move a client's camera in every frame, unless it is `Scriptable`. A game's
-/// scripts may read it all the same, since nearly every game's do.
+/// Roblox's own scripts move a client's camera in every frame, unless it is `Scriptable`, so it is a gap for a test to
+/// read its `CFrame`. The game's own Scripts may read it, since nearly every game does.
 fn check_aimed(scope: &Scope, camera: Instance) -> Result<()> {
     let is_driven = scope.is_client()
         && !Context::current(scope).is_boot
         && is_current(scope, camera)
         && scope.tree().choice(camera, keys::CAMERA_TYPE) != "Scriptable"
-        && scope.find_attached::<Aimed>(camera).is_none_or(|aimed| aimed.0 != scope.world.clock.now() / FRAME);
+        && scope.find_attached::<Aimed>(camera).is_none_or(|aimed| aimed.0 != scope.world.clock.frame());
     if is_driven {
         Err(scope.gap(Gap::of("Camera", "CFrame").when("unless its CameraType is Scriptable")))
     } else {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use parry3d_f64::query::Ray;
 
 use super::filter::{Filter, Listing};
-use super::kind::{Kind, part_arg};
+use super::kind::Kind;
 use super::mass::placed_solid;
 use super::overlaps::TOUCH_DEPTH;
 use super::solid::{Hit, Shape, Solid, widen};
@@ -33,7 +33,7 @@ pub fn bind(api: &mut Api) {
             sweep(scope, &filter(scope, this, "Spherecast", 5)?, within_limit(ball)?, scope.arg(4)?)
         })
         .method("Shapecast", |scope, this| {
-            let (part, mut filter) = (part_arg(scope, 2)?, filter(scope, this, "Shapecast", 4)?);
+            let (part, mut filter) = (scope.arg_of_class(2, "BasePart")?, filter(scope, this, "Shapecast", 4)?);
             if scope.tree().kind(part) == Kind::Terrain {
                 return fail("Terrain cannot be cast");
             }
@@ -60,7 +60,8 @@ fn within_limit(solid: Solid) -> Result<Solid> {
     Ok(solid)
 }
 
-/// `meet` is given each solid that a box of `size` passes, the ray, and its length.
+/// Finds the nearest hit along `way`. `meet` tests each solid that a box of `size` would pass, given the ray and its
+/// length.
 fn cast(
     scope: &Scope,
     filter: &Filter,
@@ -71,7 +72,7 @@ fn cast(
     let (ray, reach) = (Ray::new(widen(origin), unit), widen(way).length().min(LONGEST_RAY.into()));
     let (scene, tree) = (filter.scene(scope)?, scope.tree());
     let hit = |part| meet(&Solid::of(&tree, part), &ray, reach);
-    let distance_to = |part| filter.admits(&tree, part).then(|| Some(hit(part)?.distance))?;
+    let distance_to = |part| if filter.admits(&tree, part) { Some(hit(part)?.distance) } else { None };
     let Some(part) = scene.borrow().nearest_along(&tree, (&ray, reach), size, distance_to) else { return Ok(None) };
     if Solid::of(&tree, part).shape == Shape::Unknown {
         return Err(filter.gap(scope));
@@ -86,7 +87,7 @@ fn cast(
     }))
 }
 
-/// A ray does not meet a part that it starts inside, but the box of a mesh is not the mesh.
+/// A ray does not hit a part that it starts inside. For a mesh only the box is known, so starting inside that is a gap.
 pub fn cast_ray(scope: &Scope, filter: &Filter, origin: Vec3, way: Vec3) -> Result<Option<RaycastResult>> {
     cast(scope, filter, [origin, way, Vec3::ZERO], |solid, ray, reach| {
         solid.meet_ray(ray, reach).filter(|hit| hit.distance > 0.0 || solid.shape == Shape::Unknown)

@@ -1,7 +1,6 @@
 //! Collision groups. They live in a world's `CollisionGroupData`, in the form that a place saves them in.
 
 use super::joints::no_collision_constraints;
-use super::kind::part_arg;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
@@ -63,8 +62,10 @@ impl Groups {
     }
 
     fn id_of(&self, name: &[u8]) -> Result<u8> {
-        let unknown = || fail(format!("Collision group \"{}\" is not registered", Text::from(name)));
-        self.named(name).map_or_else(unknown, |group| Ok(group.id))
+        match self.named(name) {
+            Some(group) => Ok(group.id),
+            None => fail(format!("Collision group \"{}\" is not registered", Text::from(name))),
+        }
     }
 
     /// A group that is not registered collides with all.
@@ -129,7 +130,7 @@ impl Tree {
     }
 }
 
-/// `PhysicsService` and parts speak for the workspace.
+/// The instance that holds the groups. For `PhysicsService` and for a part, that is the workspace.
 fn world_of(scope: &Scope, this: Instance) -> Instance {
     if scope.class_of(this).is_a("WorldRoot") {
         this
@@ -193,7 +194,7 @@ pub fn bind(api: &mut Api) {
             _ => fail(format!("CollisionGroup must have 1 to {MAX_NAME_LENGTH} characters")),
         })
         .method("CanCollideWith", |scope, this| {
-            let other = part_arg(scope, 2)?;
+            let other = scope.arg_of_class(2, "BasePart")?;
             let (constraints, tree) = (no_collision_constraints(scope, this), scope.tree());
             let is_excused = constraints.into_iter().any(|constraint| tree.ends(constraint).contains(&Some(other)));
             let are_solid = tree.flag(this, keys::CAN_COLLIDE) && tree.flag(other, keys::CAN_COLLIDE);
@@ -215,11 +216,11 @@ fn bind_deprecated(api: &mut Api) {
         })
         .method("SetPartCollisionGroup", |scope, this| {
             groups(scope, this).id_of(scope.arg(3)?)?;
-            scope.ret(scope.write(part_arg(scope, 2)?, keys::COLLISION_GROUP, scope.arg::<Text>(3)?)?)
+            scope.ret(scope.write(scope.arg_of_class(2, "BasePart")?, keys::COLLISION_GROUP, scope.arg::<Text>(3)?)?)
         })
         .method("CollisionGroupContainsPart", |scope, this| {
             groups(scope, this).id_of(scope.arg(2)?)?;
-            scope.ret(scope.tree().group_of(part_arg(scope, 3)?) == scope.arg(2)?)
+            scope.ret(scope.tree().group_of(scope.arg_of_class(3, "BasePart")?) == scope.arg(2)?)
         });
     api.class("BasePart")
         .getter("CollisionGroupId", &["CollisionGroup"], |scope, this| {

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::collision_groups::Groups;
 use super::index::indexed;
-use super::scene::PlaceSpace;
-use super::scene::Scene;
+use super::scene::{PlaceSpace, Scene};
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::{InstanceList, QueryParams};
 use crate::engine::dom::keys;
@@ -14,19 +13,18 @@ use crate::engine::dom::tree::{Instance, Tree};
 use crate::engine::dom::value::Text;
 use crate::event::Needs;
 use crate::place::EMPTY_TERRAIN_BYTES;
-use crate::vm::Share;
-use crate::vm::{Error, Kind, Result};
+use crate::vm::{Error, Kind, Result, Share};
 
 pub struct Filter {
     world: Instance,
-    /// The instance and member that ask, to name a gap by.
+    /// The instance and the method that were called. A gap is named after them.
     asker: (Instance, &'static str),
     groups: Groups,
     pub group: Text,
     pub exclude: Vec<InstanceList>,
     /// A part must lie within each of these lists.
     pub include: Vec<InstanceList>,
-    /// Left out, though their descendants are not.
+    /// Parts that the query leaves out, although it may still find their descendants.
     pub skipped: Vec<Instance>,
     pub needs_collision: bool,
     pub meets_terrain: bool,
@@ -62,7 +60,7 @@ impl Filter {
         Self { is_brute_force: params.is_brute_force, ..self }
     }
 
-    /// Takes the second argument of one of the methods from before `RaycastParams`.
+    /// Adds the list that an older method, from before `RaycastParams`, takes as its second argument.
     pub fn listing(mut self, scope: &Scope, listing: Listing) -> Result<Self> {
         match listing {
             Listing::IgnoreOne => self.exclude.push(InstanceList::from_iter(scope.opt(3)?)),
@@ -94,7 +92,7 @@ impl Filter {
     pub fn scene(&self, scope: &Scope) -> Result<Rc<RefCell<Scene>>> {
         let (scene, tree) = (indexed(scope), scope.tree());
         let terrain = solid_terrain(&tree).filter(|_| self.meets_terrain);
-        if scene.borrow().astray(&tree).any(|part| self.admits(&tree, part)) {
+        if scene.borrow().parts_with_unknown_pose(&tree).any(|part| self.admits(&tree, part)) {
             return Err(scope.gap(scope.member_of(self.asker.0, self.asker.1).needing(Needs::Physics)));
         }
         if terrain.is_some_and(|terrain| self.admits(&tree, terrain)) { Err(self.gap(scope)) } else { Ok(scene) }

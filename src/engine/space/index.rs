@@ -9,8 +9,7 @@ use parry3d_f64::query::{Ray, RayCast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::Kind;
-use super::scene::PlaceSpace;
-use super::scene::{self, Scene};
+use super::scene::{self, PlaceSpace, Scene};
 use super::solid::{Solid, widen};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::tree::{Instance, Tree};
@@ -29,13 +28,16 @@ pub struct Layer {
 }
 
 fn leaf_box(tree: &Tree, part: Instance) -> Option<Aabb> {
-    let solid = (tree.kind(part) == Kind::Part && tree.world_of(part).is_some()).then(|| Solid::of(tree, part))?;
+    if tree.kind(part) != Kind::Part || tree.world_of(part).is_none() {
+        return None;
+    }
+    let solid = Solid::of(tree, part);
     solid.is_finite().then(|| solid.grown(MARGIN).bounds().to_aabb())
 }
 
 fn build(leaves: impl Iterator<Item = (usize, Option<Aabb>)>) -> Bvh {
     let leaves: Vec<_> = leaves.filter_map(|(leaf, bounds)| Some((leaf, bounds?))).collect();
-    // A tree of one or two leaves is only numbered rightly when they are inserted.
+    // With one or two leaves, parry's `from_iter` does not keep their numbers, so those are inserted one by one.
     if leaves.len() > 2 {
         return Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
     }
@@ -79,7 +81,9 @@ impl Index {
                 let bounds = leaf_box(tree, part);
                 if boxes.leaf_node(leaf).map(|node| node.aabb()) != bounds {
                     boxes.remove(leaf);
-                    bounds.into_iter().for_each(|bounds| boxes.insert(bounds, leaf));
+                    if let Some(bounds) = bounds {
+                        boxes.insert(bounds, leaf);
+                    }
                 }
             }
         }
@@ -88,7 +92,8 @@ impl Index {
         }
     }
 
-    /// Each layer, and the part that one of its leaves still stands for.
+    /// Each layer's boxes, and a function that gives the part of a leaf. It gives `None` for a part of the place that
+    /// this realm has changed.
     fn layers<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = (&'a Bvh, impl Fn(u32) -> Option<Instance>)> {
         [(&self.own, true), (place_layer(tree), false)].into_iter().map(move |(layer, is_own)| {
             let is_current = move |part: &Instance| is_own || !self.leaves.contains_key(part);
@@ -138,8 +143,8 @@ impl Scene {
 pub fn indexed(scope: &Scope) -> Rc<RefCell<Scene>> {
     let scene = scene::settled(scope);
     {
-        let Scene { index, drift, .. } = &mut *scene.borrow_mut();
-        let first = || Index { stale: drift.changed_parts().collect(), ..Index::default() };
+        let Scene { index, unknown_poses, .. } = &mut *scene.borrow_mut();
+        let first = || Index { stale: unknown_poses.changed_parts().collect(), ..Index::default() };
         index.get_or_insert_with(first).refresh(&scope.tree());
     }
     scene

@@ -6,11 +6,11 @@ use glam::{EulerRot, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembly::assembly_of;
-use super::drift::POSE;
 use super::kind::{Kind, parts_arg};
 use super::links::PlaceLinks;
 use super::placing::put;
 use super::scene::{self, Scene};
+use super::unsimulated::unknown_pose::POSE;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::CFrame;
 use crate::engine::dom::keys;
@@ -29,7 +29,7 @@ pub fn bind(api: &mut Api) {
     api.class("Constraint")
         .getter("Active", &[], |scope, this| Ok(scope.tree().joined_parts(this).is_some()))
         .unannounced(&["Active"]);
-    // A joint that is about to let go has already moved its parts.
+    // Joints move their parts lazily, so a joint has to do that before it lets go of them.
     let joint = api.class("JointInstance");
     for name in ["Enabled", "Part0", "Part1"] {
         joint.setter(name, move |scope, this, value| before_release(scope, this).store_named(this, name, value));
@@ -119,10 +119,11 @@ impl Tree {
             "AnimationConstraint" => self.flag(joint, keys::IS_KINEMATIC),
             _ => false,
         };
-        is_rigid.then(|| self.joined_parts(joint))?
+        if is_rigid { self.joined_parts(joint) } else { None }
     }
 
-    /// Where a joint's second part is, seen from its first. A `WeldConstraint` takes them as it finds them.
+    /// Where a joint's second part is, seen from its first. `None` for a `WeldConstraint`, which keeps its parts
+    /// wherever they are.
     fn joint_offset(&self, joint: Instance, pose: CFrame) -> Option<CFrame> {
         let [first, second] = match self.node(joint).class.name {
             "WeldConstraint" => return None,
@@ -160,7 +161,7 @@ fn is_near(left: CFrame, right: CFrame) -> bool {
 /// A motor's `Transform` and angle take effect when physics steps, not when they are set.
 #[derive(Default)]
 pub struct Motors {
-    /// Those with work to do, and the frame up to which it has been done.
+    /// The motors that may have to move, each with the frame up to which it has been moved.
     watched: BTreeMap<Instance, u64>,
     poses: FxHashMap<Instance, CFrame>,
 }
@@ -224,8 +225,9 @@ impl Scene {
         while let Some(joint) = self.unsettled.pop_first() {
             let tree = scope.tree();
             let Some([part, other]) = tree.rigid_parts(joint) else { continue };
-            let is_half_lost = (self.lost(&tree, part) ^ self.lost(&tree, other)) & POSE != 0;
-            if done.contains(&part) || !is_half_lost && !tree.is_strained(joint, [part, other], self.motors.pose(joint))
+            let is_half_unknown = (self.unknown_of(&tree, part) ^ self.unknown_of(&tree, other)) & POSE != 0;
+            if done.contains(&part)
+                || !is_half_unknown && !tree.is_strained(joint, [part, other], self.motors.pose(joint))
             {
                 continue;
             }
@@ -236,16 +238,22 @@ impl Scene {
                 let base = moves.get(&branch.base).copied().unwrap_or(old_base);
                 let offset = tree.joint_offset(branch.joint, self.motors.pose(branch.joint));
                 if offset.is_some() {
-                    self.drift.copy_pose(&tree, self.frame, branch.base, branch.part);
+                    self.unknown_poses.copy_pose(&tree, self.frame, branch.base, branch.part);
                 }
                 let is_forward = tree.rigid_parts(branch.joint).is_some_and(|[first, _]| first == branch.base);
                 let offset = offset.map(|offset| if is_forward { offset } else { offset.inverse() });
                 let new = base * offset.unwrap_or_else(|| old_base.inverse() * old);
-                moves.extend((!is_near(new, old)).then_some((branch.part, new)));
+                if !is_near(new, old) {
+                    moves.insert(branch.part, new);
+                }
             }
             done.extend(assembly.parts());
             drop(tree);
-            assembly.parts().for_each(|part| moves.get(&part).into_iter().for_each(|&frame| put(scope, part, frame)));
+            for part in assembly.parts() {
+                if let Some(&frame) = moves.get(&part) {
+                    put(scope, part, frame);
+                }
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The part that an instance plays in space, and the world that it is in.
+//! What kind of thing an instance is in space, and which workspace or `WorldModel` it is in.
 
 use crate::engine::core::world::Scope;
 pub use crate::engine::dom::reflection::Kind;
@@ -17,18 +17,15 @@ impl Tree {
             .find(|&above| matches!(self.kind(above), Kind::Workspace | Kind::WorldModel))
     }
 
-    pub(super) fn is_in_workspace(&self, instance: Instance) -> bool {
+    /// Whether physics acts on an instance. Unlike [`Scope::is_inside_workspace`], this leaves out whatever is in a
+    /// `WorldModel` in the workspace, since that is a world of its own, with no physics.
+    pub(super) fn is_in_physics_world(&self, instance: Instance) -> bool {
         self.world_of(instance).is_some_and(|world| self.kind(world) == Kind::Workspace)
     }
 
     pub(super) fn parts_in(&self, root: Instance) -> impl Iterator<Item = Instance> {
         self.subtree(root).filter(|&instance| self.kind(instance) == Kind::Part)
     }
-}
-
-pub fn part_arg(scope: &Scope, index: i32) -> Result<Instance> {
-    let part = scope.instance_arg(index)?;
-    if scope.class_of(part).is_a("BasePart") { Ok(part) } else { Err(scope.bad_argument(index, "BasePart")) }
 }
 
 pub fn parts_arg(scope: &Scope, index: i32) -> Result<Vec<Instance>> {

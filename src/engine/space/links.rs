@@ -12,7 +12,7 @@ use crate::vm::Share;
 
 pub type Ends = [Option<Instance>; 2];
 
-/// An end, and a joint that points at it.
+/// Each pair is a part or an attachment, and a joint that points at it.
 type Pairs = BTreeSet<(Instance, Instance)>;
 
 pub struct PlaceLinks {
@@ -57,7 +57,7 @@ impl Links {
         old
     }
 
-    /// Those that point at an instance, or at an attachment in it. One may come twice.
+    /// The joints that point at an instance, or at an attachment in it. A joint may be listed twice.
     pub fn around(&self, tree: &Tree, center: Instance) -> impl Iterator<Item = Instance> {
         let is_part = tree.kind(center) != Kind::Attachment;
         let attachments = tree.node(center).children().filter(move |&it| is_part && tree.kind(it) == Kind::Attachment);
@@ -72,7 +72,7 @@ impl Links {
         self.around(tree, part).next().is_some()
     }
 
-    /// Oldest first.
+    /// As [`Self::around`], with each joint once, and the oldest first.
     pub fn joints_of(&self, tree: &Tree, center: Instance) -> Vec<Instance> {
         let mut joints: Vec<_> = self.around(tree, center).collect();
         joints.sort_unstable();

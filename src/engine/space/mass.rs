@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::assembly::assembly_of;
-use super::drift::check_placed;
 use super::solid::{Shape, Solid};
+use super::unsimulated::unknown_pose::check_placed;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::{Faces, PhysicalProperties};
 use crate::engine::dom::keys;
@@ -57,7 +57,8 @@ pub fn placed_solid(scope: &Scope, part: Instance, member: &str) -> Result<Solid
     known_solid(scope, part, member)
 }
 
-/// The part's own, then its material variant's, then those of the variant that overrides its material.
+/// `CustomPhysicalProperties`: from the part, or else its `MaterialVariant`, or else the variant that overrides its
+/// material.
 fn custom_properties(tree: &Tree, part: Instance, material: EnumItem) -> Option<PhysicalProperties> {
     let of_variant = |name: Text| {
         let service = tree.template().service("MaterialService").filter(|_| !name.is_empty())?;
@@ -75,7 +76,10 @@ fn custom_properties(tree: &Tree, part: Instance, material: EnumItem) -> Option<
 fn physical_properties(scope: &Scope, part: Instance) -> Result<PhysicalProperties> {
     let material = scope.get(part, keys::MATERIAL)?;
     let custom = custom_properties(&scope.tree(), part, material);
-    custom.map_or_else(|| PhysicalProperties::of_material(scope, material), Ok)
+    match custom {
+        Some(custom) => Ok(custom),
+        None => PhysicalProperties::of_material(scope, material),
+    }
 }
 
 fn mass(scope: &Scope, part: Instance) -> Result<f32> {
@@ -90,7 +94,7 @@ fn centroid(scope: &Scope, part: Instance) -> Result<Vec3> {
     Ok(known_solid(scope, part, "CenterOfMass")?.centroid().unwrap_or_default())
 }
 
-/// The root first. If it is anchored, no other counts.
+/// The parts that count towards an assembly's mass, with the root first. If the root is anchored, it is the only one.
 fn weighing_parts(scope: &Scope, part: Instance) -> Vec<Instance> {
     let (assembly, tree) = (assembly_of(scope, part), scope.tree());
     let is_free = !tree.is_anchored(assembly.root);

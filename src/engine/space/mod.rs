@@ -1,19 +1,21 @@
-//! Where parts are: joints, pivots, queries and cameras, and the point at which physics would take over.
+//! Where parts are: joints, pivots, queries and cameras.
 //!
-//! Nothing here runs when an instance changes. The tree lists what has changed, and the realm's
-//! `Scene` catches up with that list when a script asks about space, or a frame passes.
+//! The changes that a realm's tree has listed come in. Answers go out, such as a part's `CFrame` once its welds have
+//! moved it, or what a ray hits. Almost nothing runs when an instance changes, since most tests never ask where
+//! anything is. The realm's `Scene` catches up with the list when a script does ask, or a frame passes.
+//!
+//! - `scene` does the catching up. `links`, `joints` and `assembly` say which parts are joined, and hold them in place.
+//! - `placing`, `pivot`, `scaling` and `resizing` move parts and models.
+//! - `casts` and `overlaps` are the queries. They find candidates in `index`, choose among them with a `filter`, and
+//!   test the shape of each as a `solid`.
+//! - `unsimulated/` records a gap wherever the answer would depend on physics.
 
 mod assembly;
 mod attachments;
 mod camera;
 mod casts;
 mod collision_groups;
-mod contacts;
-mod drift;
-mod explosion;
-mod falling;
 mod filter;
-mod footing;
 mod index;
 mod joints;
 mod kind;
@@ -28,12 +30,14 @@ mod scaling;
 mod scene;
 mod solid;
 pub mod touches;
+mod unsimulated;
 
+pub use assembly::CHARACTER_ROOT;
 pub use camera::{TOP_BAR, VIEWPORT};
-pub use contacts::{note_spawn, watch_contacts};
-pub use drift::{check_placed, is_alive};
 pub use placing::carry_to;
 pub use scene::{CATCH_UP_WITH_SKIPPED_FRAMES, PHYSICS, gui_revision, is_in_use, note_use};
+pub use unsimulated::contacts::{note_spawn, watch_contacts};
+pub use unsimulated::unknown_pose::{check_placed, is_alive};
 
 use super::dom::reflection::Api;
 
@@ -43,9 +47,7 @@ pub fn bind(api: &mut Api) {
     camera::bind(api);
     casts::bind(api);
     collision_groups::bind(api);
-    drift::bind(api);
-    explosion::bind(api);
-    falling::bind(api);
+    unsimulated::bind(api);
     joints::bind(api);
     mass::bind(api);
     overlaps::bind(api);

@@ -1,7 +1,7 @@
 //! The queries that list the parts in a volume.
 
 use super::filter::{Filter, Listing};
-use super::kind::{part_arg, parts_arg};
+use super::kind::parts_arg;
 use super::mass::placed_solid;
 use super::solid::{Bounds, Shape, Solid};
 use crate::engine::core::world::Scope;
@@ -13,11 +13,11 @@ use crate::vm::{Result, Ret};
 
 /// Parts that reach less far into each other are only adjacent.
 pub const TOUCH_DEPTH: f32 = 0.0002;
-/// Stands for any larger one, since the geometry needs finite numbers.
+/// A larger radius is cut down to this, since the geometry needs finite numbers.
 const LARGEST_RADIUS: f32 = 1e18;
 const DEFAULT_REGION_LIMIT: usize = 20;
 
-/// What stands for a part.
+/// The shape that a query takes each part to have.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fit {
     Exact,
@@ -38,7 +38,8 @@ pub fn bind(api: &mut Api) {
             list(scope, Filter::new(scope, this, (this, "GetPartBoundsInRadius")), volume, Fit::OwnBox, 4)
         })
         .method("GetPartsInPart", |scope, this| {
-            let (part, mut filter) = (part_arg(scope, 2)?, Filter::new(scope, this, (this, "GetPartsInPart")));
+            let (part, mut filter) =
+                (scope.arg_of_class(2, "BasePart")?, Filter::new(scope, this, (this, "GetPartsInPart")));
             filter.skipped.push(part);
             list(scope, filter, placed_solid(scope, part, "GetPartsInPart")?.grown(-TOUCH_DEPTH), Fit::Exact, 3)
         })
@@ -65,7 +66,7 @@ pub fn bind(api: &mut Api) {
     });
 }
 
-/// Oldest first.
+/// The parts that reach into `volume`, oldest first.
 pub fn overlapping(scope: &Scope, filter: &Filter, volume: &Solid, fit: Fit) -> Result<Vec<Instance>> {
     let (scene, tree, mut found) = (filter.scene(scope)?, scope.tree(), Vec::new());
     if volume.size.max_element() == f32::INFINITY {

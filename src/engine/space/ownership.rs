@@ -1,4 +1,4 @@
-//! Which machine would run an assembly's physics. Only a script's own choice is known.
+//! Network ownership: which machine would run an assembly's physics. Only an owner that a script has set is known.
 
 use rustc_hash::FxHashMap;
 
@@ -19,10 +19,10 @@ pub fn bind(api: &mut Api) {
             None => scope.ret(true),
         })
         .method("SetNetworkOwner", |scope, this| {
-            let player = scope.opt(2)?.map(|player| scope.present(player)).transpose()?;
-            if player.is_some_and(|player| !scope.class_of(player).is_a("Player")) {
-                return Err(scope.bad_argument(2, "Player"));
-            }
+            let player = match scope.opt::<Instance>(2)? {
+                Some(_) => Some(scope.arg_of_class(2, "Player")?),
+                None => None,
+            };
             scope.realm.states.get::<Owners>().borrow_mut().0.insert(root(scope, this)?, player);
             scope.ret(())
         })
@@ -40,7 +40,7 @@ fn obstacle(scope: &Scope, part: Instance) -> Option<&'static str> {
     let root = assembly_of(scope, part).root;
     if scope.is_client() {
         Some("Network ownership can only be used on the server")
-    } else if !scope.tree().is_in_workspace(part) {
+    } else if !scope.tree().is_in_physics_world(part) {
         Some("Network ownership is only for a part that is in the workspace")
     } else if scope.tree().is_anchored(root) {
         Some("Network ownership is not for a part that is anchored, or welded to one that is")
@@ -50,10 +50,13 @@ fn obstacle(scope: &Scope, part: Instance) -> Option<&'static str> {
 }
 
 fn root(scope: &Scope, part: Instance) -> Result<Instance> {
-    obstacle(scope, part).map_or_else(|| Ok(assembly_of(scope, part).root), fail)
+    match obstacle(scope, part) {
+        Some(reason) => fail(reason),
+        None => Ok(assembly_of(scope, part).root),
+    }
 }
 
-/// A choice ends when its player leaves.
+/// The owner that a script has set, where `Some(None)` is the server. A player who has left owns nothing.
 fn chosen_owner(scope: &Scope, part: Instance) -> Result<Option<Option<Instance>>> {
     let chosen = scope.realm.states.get::<Owners>().borrow().0.get(&root(scope, part)?).copied();
     Ok(chosen.filter(|player| player.is_none_or(|player| scope.parent_of(player).is_some())))

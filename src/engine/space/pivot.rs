@@ -3,14 +3,14 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::drift::check_placed;
-use super::falling::check_not_fallen;
 use super::filter::Filter;
 use super::kind::Kind;
 use super::overlaps::{Fit, TOUCH_DEPTH, overlapping};
 use super::placing::Move;
 use super::scene;
 use super::solid::{Bounds, Solid};
+use super::unsimulated::falling::check_not_fallen;
+use super::unsimulated::unknown_pose::check_placed;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::CFrame;
 use crate::engine::dom::keys;
@@ -31,7 +31,9 @@ pub fn bind(api: &mut Api) {
         .setter("WorldPivot", |scope, this, value| {
             let has_changed = scope.tree().held(this, keys::WORLD_PIVOT_DATA) != value.get::<CFrame>();
             scope.store_value(this, keys::WORLD_PIVOT_DATA, value)?;
-            has_changed.then(|| scope.announce_change(this, "WorldPivot"));
+            if has_changed {
+                scope.announce_change(this, "WorldPivot");
+            }
             Ok(())
         })
         .guard("PrimaryPart", |scope, this| primary_part(scope, this).map(|_| ()))
@@ -60,7 +62,7 @@ pub fn bind(api: &mut Api) {
         .method("move", move_to);
 }
 
-/// One that is outside the model lasts until physics next steps.
+/// A `PrimaryPart` that is outside the model is cleared when physics next steps.
 fn primary_part(scope: &Scope, model: Instance) -> Result<Option<Instance>> {
     let Some(part) = scope.tree().target(model, keys::PRIMARY_PART) else { return Ok(None) };
     let is_new = || {
@@ -74,14 +76,12 @@ fn primary_part(scope: &Scope, model: Instance) -> Result<Option<Instance>> {
 }
 
 fn required_primary_part(scope: &Scope, model: Instance, method: &str) -> Result<Instance> {
-    primary_part(scope, model)?.map_or_else(
-        || {
-            fail(format!(
-                "Model:{method}() failed because no PrimaryPart has been set, or the PrimaryPart no longer exists"
-            ))
-        },
-        Ok,
-    )
+    match primary_part(scope, model)? {
+        Some(part) => Ok(part),
+        None => fail(format!(
+            "Model:{method}() failed because no PrimaryPart has been set, or the PrimaryPart no longer exists"
+        )),
+    }
 }
 
 /// The part that an instance's pivot follows.
@@ -104,7 +104,10 @@ pub fn pivot(scope: &Scope, this: Instance, member: &str) -> Result<CFrame> {
 
 fn world_pivot(scope: &Scope, model: Instance, member: &str) -> Result<CFrame> {
     let stored = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
-    stored.map_or_else(|| Ok(box_along(scope, model, CFrame::IDENTITY, member)?.0), Ok)
+    match stored {
+        Some(pivot) => Ok(pivot),
+        None => Ok(box_along(scope, model, CFrame::IDENTITY, member)?.0),
+    }
 }
 
 fn parts_in(scope: &Scope, model: Instance) -> Vec<Instance> {
@@ -130,7 +133,7 @@ fn bounding_box(scope: &Scope, model: Instance, member: &str) -> Result<(CFrame,
     box_along(scope, model, pivot(scope, model, member)?, member)
 }
 
-/// A model that is one body keeps its size however it falls.
+/// A model that is one assembly keeps its size wherever physics takes it, so that is no gap.
 fn extents_size(scope: &Scope, model: Instance) -> Result<Vec3> {
     if let Some(primary) = primary_part(scope, model)? {
         let (mut parts, axes) = (parts_in(scope, model), part_pivot(scope, primary));
@@ -146,13 +149,20 @@ fn extents_size(scope: &Scope, model: Instance) -> Result<Vec3> {
 
 fn pivot_to(scope: &Scope, this: Instance, to: CFrame) -> Result<()> {
     let (to, leader) = (to.orthonormalized(), leader(scope, this)?);
-    leader.map_or(Ok(()), |part| check_not_fallen(scope, part))?;
-    let from = leader.map_or_else(|| pivot(scope, this, "PivotTo"), |part| Ok(part_pivot(scope, part)))?;
+    let from = match leader {
+        Some(part) => {
+            check_not_fallen(scope, part)?;
+            part_pivot(scope, part)
+        }
+        None => pivot(scope, this, "PivotTo")?,
+    };
     let leader = leader.map(|part| (part, to * scope.tree().frame(part, keys::PIVOT_OFFSET).inverse()));
     let models: Vec<_> = scope.tree().subtree(this).filter(|&it| scope.tree().kind(it) == Kind::Model).collect();
     for model in models.into_iter().filter(|&model| model != this) {
         let old = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
-        old.map_or(Ok(()), |old| scope.write(model, keys::WORLD_PIVOT, to * from.inverse() * old))?;
+        if let Some(old) = old {
+            scope.write(model, keys::WORLD_PIVOT, to * from.inverse() * old)?;
+        }
     }
     Move { from, to, leader }.apply(scope, &parts_in(scope, this));
     match scope.class_of(this) {
@@ -192,7 +202,7 @@ fn move_to(scope: &Scope, model: Instance) -> Result<Ret> {
     scope.ret(translate(scope, model, shift, MEMBER)?)
 }
 
-/// How far parts that have been shifted must rise to clear the tops of those that they are in.
+/// How far `parts`, once moved by `shift`, must rise to be on top of whatever they overlap.
 fn clearance(scope: &Scope, filter: &Filter, parts: &[Instance], shift: Vec3) -> Result<Option<f32>> {
     let mut lift = None::<f32>;
     for &part in parts {

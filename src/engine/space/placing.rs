@@ -3,10 +3,10 @@
 use glam::{EulerRot, Vec3};
 use rustc_hash::FxHashSet;
 
-use super::drift::{Lost, POSE, POSITION, ROTATION, check_placed};
-use super::falling::check_not_fallen;
 use super::kind::{Kind, parts_arg};
 use super::scene;
+use super::unsimulated::falling::check_not_fallen;
+use super::unsimulated::unknown_pose::{POSE, POSITION, ROTATION, Unknown, check_placed};
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::CFrame;
 use crate::engine::datatypes::enums::item_arg_or;
@@ -46,7 +46,7 @@ pub fn put(scope: &Scope, part: Instance, frame: CFrame) {
     scope.store_quietly(part, keys::CFRAME, frame.orthonormalized().into());
 }
 
-/// Where a part was put from a pivot. Using that again keeps rounding from adding up over many moves.
+/// A part's offset from the pivot in its last move. Using the same offset again keeps rounding errors from adding up.
 pub struct Offset {
     pivot: CFrame,
     frame: CFrame,
@@ -57,7 +57,7 @@ pub struct Offset {
 pub struct Move {
     pub from: CFrame,
     pub to: CFrame,
-    /// The part that `from` was read off, and exactly where it goes.
+    /// The part whose pivot `from` is, and the exact `CFrame` that it must get.
     pub leader: Option<(Instance, CFrame)>,
 }
 
@@ -67,7 +67,7 @@ impl Move {
         let leader = self.leader.map(|(leader, _)| leader);
         let scene = if let &[part] = parts { scene::settled_for(scope, part) } else { scene::settled(scope) };
         let (mut scene, tree) = (scene.borrow_mut(), scope.tree());
-        let is_leader_lost = leader.is_some_and(|leader| scene.lost(&tree, leader) & POSE != 0);
+        let is_leader_unknown = leader.is_some_and(|leader| scene.unknown_of(&tree, leader) & POSE != 0);
         let (mut seen, mut moves) = (FxHashSet::default(), Vec::new());
         for &start in leader.iter().chain(parts.iter().filter(|&&part| Some(part) != leader)) {
             if seen.contains(&start) {
@@ -76,10 +76,15 @@ impl Move {
             let assembly = scene.links.assembly(&tree, start);
             for part in assembly.parts().filter(|&part| Some(part) != leader && tree.kind(part) == Kind::Part) {
                 seen.insert(part);
-                // Parts that fell as one body are still where they were from each other.
-                let is_lost = scene.lost(&tree, part) & POSE != 0;
-                let is_lost = if Some(start) == leader { is_lost != is_leader_lost } else { is_lost || is_leader_lost };
-                scene.set_lost(&tree, part, POSE, if is_lost { POSE } else { 0 });
+                // Parts that fell as one assembly keep their offsets, so placing the leader makes their poses known
+                // too.
+                let is_unknown = scene.unknown_of(&tree, part) & POSE != 0;
+                let is_unknown = if Some(start) == leader {
+                    is_unknown != is_leader_unknown
+                } else {
+                    is_unknown || is_leader_unknown
+                };
+                scene.set_unknown(&tree, part, POSE, if is_unknown { POSE } else { 0 });
 
                 let old = tree.frame(part, keys::CFRAME);
                 let known = scene.offsets.get(&part).filter(|known| known.pivot == self.from && known.frame == old);
@@ -89,17 +94,21 @@ impl Move {
                 moves.push((part, frame));
             }
         }
-        leader.into_iter().for_each(|leader| scene.set_lost(&tree, leader, POSE, 0));
+        if let Some(leader) = leader {
+            scene.set_unknown(&tree, leader, POSE, 0);
+        }
         drop(tree);
         moves.into_iter().for_each(|(part, frame)| put(scope, part, frame));
     }
 
-    /// Of the signals of `parts`, only that for `CFrame` fires.
+    /// Moves the leader too, and fires the signal for `CFrame` on each of `parts` that moved. No other signal fires.
     pub fn apply(&self, scope: &Scope, parts: &[Instance]) {
         let frame = |part| scope.tree().frame(part, keys::CFRAME);
         let watched: Vec<_> = parts.iter().filter(|&&part| scope.is_watched(part)).map(|&it| (it, frame(it))).collect();
         self.carry(scope, parts);
-        self.leader.into_iter().for_each(|(leader, frame)| put(scope, leader, frame));
+        if let Some((leader, frame)) = self.leader {
+            put(scope, leader, frame);
+        }
         let moved: Vec<_> = watched.into_iter().filter(|&(part, old)| frame(part) != old).collect();
         moved.into_iter().for_each(|(part, _)| scope.announce_change(part, "CFrame"));
     }
@@ -127,7 +136,7 @@ fn set_frame(scope: &Scope, part: Instance, to: CFrame, fires_all: bool) -> Resu
 }
 
 /// Setting `Position` or `Orientation` changes the part's joints, so that the other parts stay.
-fn move_alone(scope: &Scope, part: Instance, known: Lost, change: impl Fn(CFrame) -> CFrame) -> Result<()> {
+fn move_alone(scope: &Scope, part: Instance, known: Unknown, change: impl Fn(CFrame) -> CFrame) -> Result<()> {
     check_not_fallen(scope, part)?;
     let scene = scene::settled_for(scope, part);
     let tree = scope.tree();
@@ -135,17 +144,19 @@ fn move_alone(scope: &Scope, part: Instance, known: Lost, change: impl Fn(CFrame
     let new = change(old);
     let offset_of = |joint| {
         let name = if tree.rigid_parts(joint)?[0] == part { keys::C0 } else { keys::C1 };
-        let offset = tree.node(joint).class.is_a("JointInstance").then(|| tree.frame(joint, name))?;
-        Some((joint, name, new.inverse() * old * offset))
+        let has_offsets = tree.node(joint).class.is_a("JointInstance");
+        has_offsets.then(|| (joint, name, new.inverse() * old * tree.frame(joint, name)))
     };
     let offsets: Vec<_> = scene.borrow().links.joints_of(&tree, part).into_iter().filter_map(offset_of).collect();
     // The new offsets would be measured from a place that is unknown.
-    if scene.borrow().lost(&tree, part) & POSE != 0 && !scene.borrow().links.cluster(&tree, part).branches.is_empty() {
+    if scene.borrow().unknown_of(&tree, part) & POSE != 0
+        && !scene.borrow().links.cluster(&tree, part).branches.is_empty()
+    {
         return Err(scope.gap(
             scope.member_of(part, if known == POSITION { "Position" } else { "Orientation" }).needing(Needs::Physics),
         ));
     }
-    scene.borrow_mut().set_lost(&tree, part, known, 0);
+    scene.borrow_mut().set_unknown(&tree, part, known, 0);
     drop(tree);
     offsets.iter().for_each(|&(joint, name, offset)| scope.store_quietly(joint, name, offset.into()));
     scope.store_value(part, keys::CFRAME, new)?;

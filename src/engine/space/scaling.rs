@@ -3,9 +3,9 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::drift::check_placed;
 use super::kind::Kind;
 use super::pivot::pivot;
+use super::unsimulated::unknown_pose::check_placed;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::{CFrame, NumberRange, NumberSequence};
 use crate::engine::dom::keys;
@@ -57,7 +57,7 @@ const POWERED: [&str; 9] = [
 struct Original {
     value: Value,
     scale: f32,
-    /// What scaling last made of it. If it is something else now, a script has set it.
+    /// The value that the last scaling gave it. If it has another value now, a script has set it since.
     result: Option<Value>,
     pivot: Vec3,
 }
@@ -102,7 +102,10 @@ fn properties(scope: &Scope, model: Instance, instance: Instance) -> Result<Vec<
     let lengths = LENGTHS.iter().filter(|(owner, _)| class.is_a(owner)).flat_map(|(_, names)| *names);
     let mut found: Vec<_> = lengths.map(|&name| (name, false)).collect();
     match kind {
-        Kind::Part => check_placed(scope, instance, model, "ScaleTo").map(|()| found.push(("CFrame", true)))?,
+        Kind::Part => {
+            check_placed(scope, instance, model, "ScaleTo")?;
+            found.push(("CFrame", true));
+        }
         Kind::Model => found.push(("WorldPivotData", true)),
         Kind::Terrain => found.clear(),
         // Other meshes take their size from their part.

@@ -7,19 +7,18 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::drift::Drift;
 use super::index::{Index, Layer};
 use super::joints::Motors;
 use super::kind::Kind;
 use super::links::{Links, PlaceLinks};
 use super::placing::Offset;
-use super::{contacts, falling, footing};
-use crate::engine::core::clock::FRAME;
+use super::unsimulated::unknown_pose::UnknownPoses;
+use super::unsimulated::{contacts, falling, footing};
 use crate::engine::core::frames::{Needed, Step};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::tree::{Change, Instance, Tree};
 
-/// What every world of a place shares. Each piece is worked out when the first world needs it.
+/// What all the worlds of a place share about space. Each piece is worked out when the first world needs it.
 #[derive(Default)]
 pub struct PlaceSpace {
     pub(super) links: OnceLock<PlaceLinks>,
@@ -42,13 +41,13 @@ pub struct Scene {
     pub unsettled: BTreeSet<Instance>,
     pub has_met_place_joints: bool,
     pub motors: Motors,
-    pub drift: Drift,
+    pub unknown_poses: UnknownPoses,
     pub offsets: FxHashMap<Instance, Offset>,
     /// Absent until the first query.
     pub index: Option<Index>,
 }
 
-/// A client has this once its own code has asked about space, listened to it or changed it.
+/// A flag on a client whose own code has asked about space, listened to it or changed it.
 #[derive(Default)]
 struct InUse;
 
@@ -81,22 +80,26 @@ impl Scene {
         disturbed.into_iter().for_each(|joint| self.unsettle(tree, joint));
     }
 
-    /// `disturbed` gains the joints that it may have strained.
+    /// Takes in a change to one instance. The joints that may now have to move their parts are added to `disturbed`.
     fn note(&mut self, tree: &Tree, instance: Instance, has_moved: bool, disturbed: &mut Vec<Instance>) {
         match tree.kind(instance) {
             Kind::Part => {
-                self.drift.recheck.insert(instance);
-                self.index.iter_mut().for_each(|index| index.invalidate(instance));
+                self.unknown_poses.recheck.insert(instance);
+                if let Some(index) = &mut self.index {
+                    index.invalidate(instance);
+                }
                 if has_moved {
-                    self.drift.arrivals.extend((self.frame > 0).then_some((instance, self.frame)));
-                    self.drift.track(tree, instance);
+                    if self.frame > 0 {
+                        self.unknown_poses.arrivals.insert(instance, self.frame);
+                    }
+                    self.unknown_poses.track(tree, instance);
                     disturbed.extend(self.links.around(tree, instance));
                 }
             }
             Kind::Attachment => disturbed.extend(self.links.around(tree, instance)),
             Kind::Joint => {
                 let released = self.links.update(tree, instance);
-                self.drift.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
+                self.unknown_poses.recheck.extend(released.into_iter().flatten().filter_map(|end| tree.part_at(end)));
                 disturbed.push(instance);
             }
             Kind::Humanoid | Kind::BodyMover => self.recheck_parts_in(tree, tree.node(instance).parent()),
@@ -106,8 +109,11 @@ impl Scene {
     }
 
     fn recheck_parts_in(&mut self, tree: &Tree, root: Option<Instance>) {
-        let root = root.filter(|&root| matches!(tree.kind(root), Kind::Model | Kind::Part));
-        self.drift.recheck.extend(root.into_iter().flat_map(|root| tree.parts_in(root)));
+        if let Some(root) = root
+            && matches!(tree.kind(root), Kind::Model | Kind::Part)
+        {
+            self.unknown_poses.recheck.extend(tree.parts_in(root));
+        }
     }
 
     pub fn unsettle_joints_of(&mut self, tree: &Tree, end: Instance) {
@@ -117,7 +123,7 @@ impl Scene {
     fn unsettle(&mut self, tree: &Tree, joint: Instance) {
         self.unsettled.insert(joint);
         self.motors.watch(tree, joint, self.frame);
-        self.drift.recheck.extend(tree.ends(joint).into_iter().flatten().filter_map(|end| tree.part_at(end)));
+        self.unknown_poses.recheck.extend(tree.ends(joint).into_iter().flatten().filter_map(|end| tree.part_at(end)));
     }
 }
 
@@ -142,18 +148,19 @@ pub fn note_use(scope: &Scope) {
     }
 }
 
-/// A client that only mirrors a world in which nothing has ever moved by itself has no physics to account
-/// for. It can catch up with its tree once that changes, so that many clients do not each study every character.
+/// Whether a client can skip its physics step. It can while its own code does not use space, and nothing on the server
+/// has moved by itself. That spares each of many clients from going through every character.
 fn may_wait(scope: &Scope) -> bool {
     let is_still = |server: &Scope| {
         let scene = server.realm.states.get::<Scene>();
         let scene = scene.borrow();
-        !scene.drift.has_released_any(&server.tree()) && !scene.motors.has_moved_any()
+        !scene.unknown_poses.has_released_any(&server.tree()) && !scene.motors.has_moved_any()
     };
     scope.is_client() && !is_in_use(scope) && is_still(&scope.server())
 }
 
-/// A number that stays the same for as long as the realm's GUIs do, and if it `counts_all`, the rest of its tree.
+/// A number that changes whenever one of the realm's GUIs does. With `counts_all`, it changes whenever anything in the
+/// tree does.
 pub fn gui_revision(scope: &Scope, counts_all: bool) -> u64 {
     let scene = current(scope);
     let scene = scene.borrow();
@@ -192,7 +199,7 @@ pub const PHYSICS: Step = Step {
 
 /// Accounts for the physics of every frame before this one, and of this one if `includes_now`.
 fn step_physics(scope: &Scope, includes_now: bool) {
-    let frame = (scope.world.clock.now() / FRAME).saturating_sub((!includes_now).into());
+    let frame = scope.world.clock.frame().saturating_sub((!includes_now).into());
     let scene = scope.realm.states.get::<Scene>();
     let last = scene.borrow().frame;
     if may_wait(scope) {
@@ -212,8 +219,8 @@ fn step_physics(scope: &Scope, includes_now: bool) {
         scene.settle(scope);
         changed
     };
-    falling::mark_fallen_characters(scope, &changed);
-    footing::mark_characters_over_void(scope, &changed, last..frame);
-    falling::mark_unheard_removals(scope, &changed);
-    contacts::note_missed(scope, changed, last == 0);
+    falling::record_fallen_characters(scope, &changed);
+    footing::record_characters_over_void(scope, &changed, last..frame);
+    falling::record_unheard_removals(scope, &changed);
+    contacts::record_missed_touches(scope, changed, last == 0);
 }

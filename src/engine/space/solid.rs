@@ -24,7 +24,7 @@ fn narrow(vector: Vector) -> Vec3 {
     vector.to_array().map(|number| number as f32 + 0.0).into()
 }
 
-/// Without the noise that an iterative search leaves in the last digits.
+/// A unit vector, without the noise that parry's iterative search leaves in the last digits.
 fn direction(vector: Vector) -> Vec3 {
     narrow((vector * 1e7).round().normalize_or_zero())
 }
@@ -58,7 +58,7 @@ pub enum Shape {
     Cylinder,
     Wedge,
     CornerWedge,
-    /// A mesh, union, truss or terrain. Its box stands in for it, to tell whether it could matter.
+    /// A mesh, union, truss or terrain. Only its box is known, so a query that reaches that box is a gap.
     Unknown,
 }
 
@@ -153,7 +153,7 @@ impl Solid {
             Shape::Block | Shape::Unknown => block(),
             Shape::Ball => SharedShape::ball(half.x),
             Shape::Cylinder => {
-                // Roblox's lies along X, and parry's along Y.
+                // A cylinder lies along X in Roblox, and along Y in parry.
                 rotation = Mat3::from_cols(-rotation.y_axis, rotation.x_axis, rotation.z_axis);
                 SharedShape::cylinder(half.x, half.y)
             }
@@ -164,7 +164,7 @@ impl Solid {
         (Pose::from_parts(widen(self.frame.position), rotation), shape)
     }
 
-    /// A point that is inside is its own closest.
+    /// A point that is inside the solid is returned as it is.
     pub fn closest_point(&self, point: Vec3) -> Vec3 {
         let (pose, shape) = self.geometry();
         let projection = shape.project_point(&pose, widen(point), true);

@@ -9,7 +9,10 @@ pub const EVENTS: [&str; 2] = ["Touched", "TouchEnded"];
 
 impl Scope<'_> {
     pub(in crate::engine) fn humanoid_in(&self, model: Instance) -> Option<Instance> {
-        (self.class_of(model).name != "Workspace").then(|| self.tree().child_of_class(model, "Humanoid"))?
+        if self.class_of(model).name == "Workspace" {
+            return None;
+        }
+        self.tree().child_of_class(model, "Humanoid")
     }
 }
 

@@ -24,14 +24,16 @@ struct Silent {
     needs_a_player: bool,
 }
 
-/// Prepares for a listener, and says so if the signal is a silent one.
+/// Runs the member's `on_listen` hook. Gives a [`Silent`] if the simulator will never fire the signal by itself.
 fn prepare(scope: &Scope, instance: Instance, topic: &Topic) -> Result<Option<Silent>> {
     let (Topic::Event(name) | Topic::Property(name)) = topic else { return Ok(None) };
     let silent = |needs_a_player| Silent { gap: scope.member_of(instance, name), needs_a_player };
     Ok(match scope.class_of(instance).member(name.as_bytes()) {
         Some(Member::Event(event)) => match &event.binding {
             Some(binding) => {
-                binding.on_listen.map_or(Ok(()), |prepare| prepare(scope, instance))?;
+                if let Some(on_listen) = binding.on_listen {
+                    on_listen(scope, instance)?;
+                }
                 binding.is_on_request.then(|| silent(binding.needs_a_player))
             }
             None => Some(silent(false)),

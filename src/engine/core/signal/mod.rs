@@ -1,4 +1,11 @@
-//! Connecting and firing, with Immediate and Deferred delivery as Roblox's `scripting/events/deferred` page describes.
+//! Signals and their connections.
+//!
+//! Engine code fires a [`Topic`] of an instance, with arguments, and each handler runs in a new thread: at once or at
+//! the next resumption point, as Roblox's `scripting/events/deferred` page describes for Immediate and Deferred
+//! signals.
+//!
+//! A signal is not an object, only an instance's id and a topic. So an instance that nothing listens to stores nothing,
+//! and firing its signals costs one look-up. `members` has the methods that scripts call.
 
 mod members;
 
@@ -27,7 +34,7 @@ const MAX_REENTRANCY: usize = 10;
 /// The last connection to a signal has ended.
 pub static SILENCED: Hooks<fn(&Scope, Instance, &Topic)> = Hooks::new();
 
-/// What a signal of an instance tells of.
+/// Which of an instance's signals is meant.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Topic {
     Event(&'static str),
@@ -176,7 +183,7 @@ impl Scope<'_> {
                 self.end(connection.id, State::Ended);
             }
             let args = args.clone();
-            // A handler waits for a phase of its own kind.
+            // A handler is always deferred if it is parallel, or is fired from a parallel phase.
             let defer = defer || firer.is_parallel || context.is_parallel;
             self.run_handler(connection.id, defer, move |scope| scope.deliver(&connection, context, &args));
         }
@@ -261,7 +268,9 @@ impl Scope<'_> {
 
     pub(in crate::engine) fn disconnect_topic(&self, instance: Instance, topic: &Topic) {
         let by_age = self.realm.listeners.borrow().0.get(&instance).and_then(|topics| topics.get(topic)).cloned();
-        by_age.iter().flat_map(BTreeMap::keys).for_each(|&id| self.end(id, State::Ended));
+        for id in by_age.unwrap_or_default().into_keys() {
+            self.end(id, State::Ended);
+        }
     }
 
     #[inline]
@@ -269,11 +278,9 @@ impl Scope<'_> {
         if !self.is_watched(instance) {
             return;
         }
-        let topics = self.realm.listeners.borrow_mut().0.remove(&instance);
-        topics
-            .iter()
-            .flat_map(|topics| topics.values())
-            .flat_map(BTreeMap::keys)
-            .for_each(|&id| self.end(id, State::Ended));
+        let Some(topics) = self.realm.listeners.borrow_mut().0.remove(&instance) else { return };
+        for &id in topics.values().flat_map(BTreeMap::keys) {
+            self.end(id, State::Ended);
+        }
     }
 }

@@ -7,8 +7,12 @@ use crate::vm::{Kind, Result};
 
 /// Checks the arguments from `first` on against types that spaces separate.
 pub fn check(scope: &Scope, first: i32, types: &str) -> Result<()> {
-    let wrong = types.split_whitespace().zip(first..).find(|&(expected, index)| !fits(scope, index, expected));
-    wrong.map_or(Ok(()), |(expected, index)| Err(scope.bad_argument(index, expected.trim_end_matches('?'))))
+    for (expected, index) in types.split_whitespace().zip(first..) {
+        if !fits(scope, index, expected) {
+            return Err(scope.bad_argument(index, expected.trim_end_matches('?')));
+        }
+    }
+    Ok(())
 }
 
 pub fn fits(scope: &Scope, slot: i32, expected: &str) -> bool {

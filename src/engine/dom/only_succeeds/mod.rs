@@ -1,5 +1,9 @@
-//! The one list of calls whose only effect is seen, heard or logged. They check their side and their
-//! arguments, and succeed. Whatever would read their effect back is still a gap.
+//! Methods that only succeed, as `docs/engine.md` calls them: their whole effect is a picture, a sound or a log at
+//! Roblox.
+//!
+//! A call of a method with no binding comes here before it counts as a gap. If it is on the list, its side and its
+//! arguments are checked, and it returns nothing. No script could tell the difference, since whatever would read the
+//! effect back is still a gap. They are one table, so that adding one takes a line.
 
 mod arguments;
 mod core_settings;

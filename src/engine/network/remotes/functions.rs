@@ -63,7 +63,9 @@ fn listen(scope: &Scope, remote: Instance, is_for_clients: bool) -> Result<()> {
     check_side(scope, callback_name(is_for_clients), is_for_clients)?;
     let waiting = scope.realm.states.get::<Unanswered>().borrow_mut().0.remove(&remote);
     check_backlog(scope, remote, waiting.as_ref().map_or(0, Vec::len))?;
-    waiting.into_iter().flatten().for_each(|invocation| scope.defer_here(move |scope| start(scope, invocation)));
+    for invocation in waiting.unwrap_or_default() {
+        scope.defer_here(move |scope| start(scope, invocation));
+    }
     Ok(())
 }
 
@@ -92,16 +94,18 @@ fn answer(scope: &Scope, Invocation { parcel, link, reply }: Invocation, ending:
         Ending::Raised { error, traceback } => Err((scope.describe(error), traceback)),
     };
     if let Err((message, traceback)) = results.clone() {
-        // The driver's own thread is told by the error that it gets. The game might swallow it.
+        // If a test made the call, the error reaches it. A game's script might catch and hide it, so then it is
+        // reported here too.
         if parcel.cause.is_boot {
             scope.report_error(Context::current(scope), message.clone(), traceback.clone());
         }
         scope.record(Happening::PassedOn { message, traceback });
     }
     link.send(scope, move |invoker| {
-        reply.give(
-            invoker,
-            results.map_or_else(|(message, _)| reply::error(&message), |it| Ok(it.unpack(invoker).to_vec())),
-        );
+        let answer = match results {
+            Ok(results) => Ok(results.unpack(invoker).to_vec()),
+            Err((message, _)) => reply::error(&message),
+        };
+        reply.give(invoker, answer);
     });
 }

@@ -12,7 +12,7 @@ use crate::vm::{Kind, Result};
 /// These have state that changes, and Roblox does not say what becomes of it.
 const UNDOCUMENTED: [&str; 2] = ["Random", "SharedTable"];
 
-/// So many losses of one call are noted.
+/// The most losses that are noted for one call.
 const MAX_LOSSES: usize = 8;
 
 enum Key {
@@ -99,7 +99,7 @@ impl<'a> Marshal<'a> {
         }
         scope.pop(1);
 
-        // Only the first key that suffers is noted, since a table may have thousands.
+        // Only the first key that is dropped or changed is noted, since a table may have thousands.
         let mut has_noted = false;
         scope.for_each(table, |key, value| {
             let number = scope.read::<f64>(key).filter(|_| scope.kind(key) == Kind::Number);

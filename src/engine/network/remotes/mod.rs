@@ -1,5 +1,10 @@
-//! `RemoteEvent`, `UnreliableRemoteEvent` and `RemoteFunction`, as Roblox's `scripting/events/remote`
-//! page describes them.
+//! `RemoteEvent`, `UnreliableRemoteEvent` and `RemoteFunction`, as Roblox's `scripting/events/remote` page describes
+//! them.
+//!
+//! A script's arguments are copied into a `Parcel`, which travels over a link and fires a signal or runs a callback at
+//! the other end. Roblox silently drops or changes some values on the way, such as a function, or the string keys of an
+//! array. `marshal` does the same, and writes each loss to the journal, so that a failing test can say what never
+//! arrived.
 
 mod events;
 mod functions;
@@ -28,7 +33,10 @@ pub fn bind(api: &mut Api) {
 
 /// The link over which a client's call of `method` goes.
 fn uplink(scope: &Scope, method: &str) -> Result<Rc<Link>> {
-    scope.uplink().map_or_else(|| fail(format!("{method} can only be called from the client")), Ok)
+    match scope.uplink() {
+        Some(link) => Ok(link),
+        None => fail(format!("{method} can only be called from the client")),
+    }
 }
 
 fn server_only(scope: &Scope, method: &str) -> Result<()> {
@@ -45,7 +53,7 @@ fn link_to_argument(scope: &Scope, method: &str) -> Result<Option<Rc<Link>>> {
     }
 }
 
-/// Refuses a listener for the other side's member.
+/// Fails if a server listens to a member that is for clients, or a client to one that is for servers.
 fn check_side(scope: &Scope, member: &str, is_for_clients: bool) -> Result<()> {
     if scope.is_client() == is_for_clients {
         return Ok(());
@@ -53,7 +61,7 @@ fn check_side(scope: &Scope, member: &str, is_for_clients: bool) -> Result<()> {
     fail(format!("{member} can only be used on the {}", if is_for_clients { "client" } else { "server" }))
 }
 
-/// Only the engine knows which of a long backlog a late listener would get.
+/// When more calls are waiting than Roblox may keep, it is a gap to listen, since it is unknown which would arrive.
 fn check_backlog(scope: &Scope, remote: Instance, waiting: usize) -> Result<()> {
     if waiting <= MAX_WAITING {
         return Ok(());

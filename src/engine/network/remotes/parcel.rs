@@ -24,7 +24,7 @@ pub struct Parcel {
     member: &'static str,
     pub values: Rc<[Payload]>,
     has_instances: bool,
-    /// The sender's, as the cause of whatever the receiver does.
+    /// The sender's context. Whatever the receiver does counts towards the same test.
     pub cause: Context,
 }
 
@@ -73,7 +73,8 @@ impl Parcel {
         })
     }
 
-    /// The values, of which an unreliable message may bring some before they have replicated.
+    /// The values as the receiver gets them. An instance that has not replicated yet becomes nil, which can happen to
+    /// an unreliable event.
     pub fn unpack(&self, receiver: &Scope) -> Rc<[Payload]> {
         let has_arrived = |instance| {
             receiver.note_streamed_for(self.cause, &[instance]);

@@ -19,7 +19,7 @@ pub fn departure(sender: &Scope, is_reliable: bool) -> Ticks {
     }
     let departures = sender.realm.states.get::<Departures>();
     let latest = &mut departures.borrow_mut().0[usize::from(is_reliable)];
-    let oldest = (latest.len() == EVENTS_PER_SECOND).then(|| latest.pop_front()).flatten();
+    let oldest = if latest.len() == EVENTS_PER_SECOND { latest.pop_front() } else { None };
     let time = oldest.map_or(now, |oldest| now.max(oldest + to_ticks(1.0)));
     latest.push_back(time);
     time

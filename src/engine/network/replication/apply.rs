@@ -57,7 +57,7 @@ fn store(client: &Scope, link: &Link, instance: Instance, property: &'static Pro
         awaited.borrow_mut().targets.remove(&(instance, property.name));
     }
     link.echoing.set(Some(instance));
-    // Only a gap can go wrong here, and it is in the journal.
+    // The only error here is a gap, which is already in the journal.
     _ = client.store_property(instance, property, value);
     link.echoing.set(None);
 }
@@ -83,7 +83,7 @@ fn move_to(client: &Scope, link: &Link, instance: Instance, parent: Option<Insta
 }
 
 fn add(client: &Scope, link: &Link, root: Instance, subtree: &Subtree) {
-    // The client may hold some of these from an earlier visit. Each starts afresh.
+    // The client may still have some of these from an earlier time in view. The server's nodes replace them.
     let stale: Vec<_> = subtree.nodes.iter().map(|node| node.0).filter(|&it| client.tree().get(it).is_some()).collect();
     for &instance in &stale {
         if client.tree().is_in_game(instance) {
@@ -95,7 +95,9 @@ fn add(client: &Scope, link: &Link, root: Instance, subtree: &Subtree) {
         let is_outside = |instance: &Instance| !subtree.members.contains(instance);
         for &instance in &stale {
             let mut loose: Vec<_> = tree.node(instance).children().filter(is_outside).collect();
-            loose.extend(tree.node(instance).parent().filter(is_outside).map(|_| instance));
+            if tree.node(instance).parent().is_some_and(|parent| is_outside(&parent)) {
+                loose.push(instance);
+            }
             loose.into_iter().for_each(|instance| _ = tree.set_parent(instance, None));
         }
         subtree.nodes.iter().for_each(|(instance, node)| tree.receive(*instance, node.clone()));
@@ -108,7 +110,7 @@ fn add(client: &Scope, link: &Link, root: Instance, subtree: &Subtree) {
 fn resolve_references(client: &Scope, link: &Link, subtree: &Subtree) {
     let Some(awaited) = client.realm.states.existing::<Awaited>() else { return };
     for &(target, _) in &subtree.nodes {
-        // What it awaited on an earlier visit is out of date.
+        // This node has just been replaced, so the references that its old copy was waiting for no longer count.
         for property in client.class_of(target).references() {
             awaited.borrow_mut().targets.remove(&(target, property.name));
         }

@@ -55,7 +55,8 @@ pub struct Link {
 pub struct Motion {
     /// The root part that the client last moved.
     pub root: Cell<Option<Instance>>,
-    /// How often the server has moved it. A move that the client made before hearing of one is void.
+    /// How many times the server has moved that part. The server ignores a move that the client made before the latest
+    /// of them.
     pub corrections: Cell<u32>,
     /// Whether the server is now making the client's move, which it need not send back.
     pub is_following: Cell<bool>,
@@ -91,8 +92,8 @@ impl Link {
         Self { server, client, player, to_client, to_server, authored, echoing, motion }
     }
 
-    /// A client is not sent back its own change. Asking uses the answer up, so that what the
-    /// server's handlers then do is sent as usual.
+    /// Whether the server's change came from this client, which is then not sent it back. It is true only once for each
+    /// change, so that what the server's handlers go on to do is sent as usual.
     pub(super) fn is_author_of(&self, instance: Instance) -> bool {
         self.motion.is_following.get() || self.authored.take() == Some(instance)
     }
@@ -119,8 +120,8 @@ impl Link {
         self.send_at(sender, sender.world.clock.now(), true, message);
     }
 
-    /// Sends a message that leaves at `departure`, and says whether it escaped being lost. Only an
-    /// unreliable one may be lost or overtaken.
+    /// Sends a message that leaves at `departure`. Returns false if it is lost. Only an unreliable message can be lost
+    /// or overtaken.
     pub fn send_at(
         &self,
         sender: &Scope,
@@ -165,7 +166,9 @@ impl Link {
 
     fn deliver_change(&self, client: &Scope) -> bool {
         let next = self.to_client.borrow_mut().changes.pop_front();
-        next.map(|(_, instance, change)| apply::apply(client, self, instance, &change)).is_some()
+        let Some((_, instance, change)) = next else { return false };
+        apply::apply(client, self, instance, &change);
+        true
     }
 }
 
@@ -174,7 +177,7 @@ impl Scope<'_> {
         *self.world.states.get::<Conditions>().borrow()
     }
 
-    /// Makes the server's pending changes to this client's tree at once. Remotes keep their time.
+    /// Makes the server's pending changes to this client's tree at once. Remote calls still arrive when they are due.
     pub(in crate::engine) fn catch_up(&self) {
         let Some(link) = self.uplink() else { return };
         if link.deliver_change(self) {

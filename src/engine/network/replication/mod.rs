@@ -1,7 +1,10 @@
-//! What passes between a server's tree and its clients'.
+//! Keeping each client's tree in step with its server's.
 //!
-//! This hears of every edit of a server's tree. The edit goes to the clients in its [`Audience`], and is made again
-//! there in the same way, so it fires the same signals. The few changes that a client sends are in `characters/`.
+//! Every edit of a server's tree comes in through a hook. It goes out as a [`Change`], over the [`Link`] of each client
+//! in the instance's [`Audience`]. When it arrives, `apply` makes it again with the function that made it on the
+//! server, so it fires the same signals, and no system needs code of its own to replicate.
+//!
+//! The few changes that a client sends to its server are in `characters/ownership.rs`.
 
 mod apply;
 mod audience;
@@ -17,11 +20,10 @@ pub use audience::Audience;
 pub use link::{Conditions, Link, RECEIVE};
 
 use crate::engine::core::context::RealmId;
-use crate::engine::core::world::Client;
-use crate::engine::core::world::{Phase, Scope};
+use crate::engine::core::world::{Client, Phase, Scope};
 use crate::engine::dom::instance::{Edit, NETWORKED_EDITS, USED_ON_CLIENT};
-use crate::engine::dom::reflection::{Api, Kind};
-use crate::engine::dom::reflection::{Property, Replication};
+use crate::engine::dom::keys;
+use crate::engine::dom::reflection::{Api, Kind, Property, Replication};
 use crate::engine::dom::tree::{Instance, SharedNode};
 use crate::engine::dom::value::{Text, Value};
 use crate::vm::Result;
@@ -35,7 +37,7 @@ pub enum Change {
     Destroyed(Vec<Instance>),
     Name(Text),
     Property(&'static Property, Value),
-    /// A part has a new `CFrame`. One that a joint or physics gave it is quiet.
+    /// A part has a new `CFrame`. `is_quiet` if a joint or physics moved it, which fires no signal.
     Pose {
         frame: Value,
         is_quiet: bool,
@@ -75,7 +77,7 @@ impl Scope<'_> {
         Ok(client)
     }
 
-    /// Whatever is on its way, in either direction, is lost.
+    /// Closes a client. Whatever is on its way, in either direction, is lost.
     pub(in crate::engine) fn disconnect_client(&self, link: &Link) {
         let links = self.realm.states.get::<Links>();
         links.borrow_mut().0.retain(|other| other.client != link.client);
@@ -90,10 +92,10 @@ impl Scope<'_> {
         self.realm.states.get::<Links>().borrow().0.clone()
     }
 
-    /// Does something here now, and at the other end of each of this realm's links when word arrives.
-    pub(in crate::engine) fn here_and_across(&self, deed: impl Fn(&Scope) + Clone + 'static) {
-        self.links().iter().for_each(|link| link.send(self, deed.clone()));
-        deed(self);
+    /// Runs `action` in this realm now, and at the other end of each of its links when a message would arrive there.
+    pub(in crate::engine) fn here_and_across(&self, action: impl Fn(&Scope) + Clone + 'static) {
+        self.links().iter().for_each(|link| link.send(self, action.clone()));
+        action(self);
     }
 
     /// A client's link to its server.
@@ -141,7 +143,7 @@ fn send_edit(scope: &Scope, instance: Instance, edit: &Edit) {
         Edit::Property { property, .. } if !property.is_replicated() => {}
         Edit::Property { property, value, is_quiet } => send(&|| match *value {
             Value::Instance(target) => Change::Reference(property, target, scope.audience(target)),
-            _ if property.name == "CFrame"
+            _ if property.name == keys::CFRAME.name
                 && matches!(scope.class_of(instance).kind_in_space, Kind::Part | Kind::Terrain) =>
             {
                 Change::Pose { frame: value.clone(), is_quiet }
@@ -173,7 +175,7 @@ fn send_move(scope: &Scope, instance: Instance, old: Option<Instance>, is_destro
     reveal(scope, instance, &|link| !saw(link));
 }
 
-/// Sends a subtree to those of its audience that `lack` it.
+/// Sends a subtree to each client that may see it, and that `lack` says does not have it yet.
 fn reveal(scope: &Scope, root: Instance, lack: &dyn Fn(&Link) -> bool) {
     let Some(parent) = scope.parent_of(root) else { return };
     let (audience, mut private) = (scope.audience(root), Vec::new());

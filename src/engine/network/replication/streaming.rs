@@ -5,20 +5,19 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::core::clock::FRAME;
 use crate::engine::core::context::{Context, Origin};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::tree::{Instance, Tree};
 use crate::event::Gap;
 
-/// A script may meet a far part many times in a frame, and one mark is enough. A later frame may be in another test.
+/// The tests and frames for which the gap has been recorded. A script may use a far part many times in one frame.
 #[derive(Default)]
-struct Marked(FxHashSet<(Origin, u64)>);
+struct Recorded(FxHashSet<(Origin, u64)>);
 
 impl Scope<'_> {
-    /// Sets the mark if this is a client to which any of these might not have streamed in. Nothing is
-    /// raised, so a project that tolerates the gap plays as if streaming were off.
+    /// Records a gap if this is a client, and any of these might not have streamed in. Nothing is raised, so a project
+    /// that tolerates the gap plays as if streaming were off.
     #[inline]
     pub(in crate::engine) fn note_streamed(&self, instances: &[Instance]) {
         if self.is_streamed_to() {
@@ -31,9 +30,9 @@ impl Scope<'_> {
         if !self.is_streamed_to() {
             return;
         }
-        let (marked, key) = (self.world.states.get::<Marked>(), (context.origin, self.world.clock.now() / FRAME));
-        if !marked.borrow().0.contains(&key) && instances.iter().any(|&instance| self.is_out_of_range(instance)) {
-            marked.borrow_mut().0.insert(key);
+        let (recorded, key) = (self.world.states.get::<Recorded>(), (context.origin, self.world.clock.frame()));
+        if !recorded.borrow().0.contains(&key) && instances.iter().any(|&instance| self.is_out_of_range(instance)) {
+            recorded.borrow_mut().0.insert(key);
             self.gap_for(context, Gap::of("Workspace", "StreamingEnabled"));
         }
     }
@@ -61,7 +60,7 @@ impl Scope<'_> {
             let class = tree.node(it).class;
             class.is_a("BasePart") && class.name != "Terrain" && server.present(it).is_ok()
         };
-        // Such a model comes and goes with its parts.
+        // Whether a model streams in and out together with its parts.
         let follows_parts = |it| {
             let is_improved = tree.choice(workspace, keys::MODEL_STREAMING_BEHAVIOR) == "Improved";
             let is_atomic = matches!(tree.choice(it, keys::MODEL_STREAMING_MODE), "Atomic" | "PersistentPerPlayer");
@@ -71,7 +70,10 @@ impl Scope<'_> {
             if is_streamed_part(it) {
                 return Some(is_far(it));
             }
-            let mut parts = follows_parts(it).then(|| tree.subtree(it).filter(|&part| is_streamed_part(part)))?;
+            if !follows_parts(it) {
+                return None;
+            }
+            let mut parts = tree.subtree(it).filter(|&part| is_streamed_part(part));
             Some(is_far(parts.next()?) && parts.all(is_far))
         };
         ancestry.iter().find_map(verdict).unwrap_or(false)

@@ -1,4 +1,9 @@
 //! Starting a game and shutting it down.
+//!
+//! A realm runs no Script until it is booted, so a unit test gets the place without the game. Booting starts each
+//! script that `placement` says Roblox would run. From then on `scripts` starts and stops them as they are moved,
+//! disabled or destroyed. Shutting down removes the players, runs the `BindToClose` functions, and stops everything.
+//! `servers` adds more servers, and crashes them.
 
 mod placement;
 mod scripts;
@@ -62,13 +67,13 @@ impl Scope<'_> {
         }
     }
 
-    /// In the order of Roblox's `scripting/attributes` page.
+    /// Starts a client's scripts, with those in `ReplicatedFirst` first, as Roblox's `scripting/attributes` page says.
     pub(in crate::engine) fn boot_client(&self) {
         self.catch_up();
-        if self.realm.phase.get() == Phase::Idle {
-            self.find_service("ReplicatedFirst")
-                .into_iter()
-                .for_each(|first| self.start_scripts(Phase::Loading, first));
+        if self.realm.phase.get() == Phase::Idle
+            && let Some(first) = self.find_service("ReplicatedFirst")
+        {
+            self.start_scripts(Phase::Loading, first);
         }
         if self.realm.phase.get() == Phase::Loading {
             self.realm.phase.set(Phase::Running);
@@ -96,7 +101,9 @@ impl Scope<'_> {
             (self.realm.id, Rc::new(Cell::new(closers.len())), Cell::new(Some(on_closed)));
         let close = Rc::new(move |scope: &Scope| {
             scope.in_realm(realm).close_server("shut down");
-            on_closed.take().into_iter().for_each(|on_closed| on_closed(scope));
+            if let Some(on_closed) = on_closed.take() {
+                on_closed(scope);
+            }
         });
         if closers.is_empty() {
             close(self);

@@ -5,7 +5,7 @@ use crate::engine::dom::keys;
 use crate::engine::dom::reflection::EnumItem;
 use crate::engine::dom::tree::Instance;
 
-/// Whether a `Script` or `LocalScript` belongs running in this realm.
+/// Whether Roblox would run a `Script` or `LocalScript` in this realm, where it is now.
 pub fn should_run(scope: &Scope, script: Instance) -> bool {
     let ancestors: Vec<_> = scope.tree().ancestry(scope.parent_of(script)).collect();
     let [inner @ .., service, Instance::GAME] = &*ancestors else { return false };

@@ -1,7 +1,7 @@
 //! Running `Script`s and `LocalScript`s, and stopping them.
 //!
-//! Each thread and connection carries the number of the run that it descends from. Stopping a run
-//! only marks it, and nothing that carries its number is resumed again.
+//! Each thread and connection carries the number of the run that it descends from. Stopping a run only sets a flag, and
+//! nothing that carries its number is resumed again.
 
 use rustc_hash::FxHashMap;
 
@@ -43,7 +43,7 @@ pub fn reconsider(scope: &Scope, root: Instance) {
         if should_run(scope, script) {
             scope.defer_here(move |scope| start(scope, script));
         } else if scope.parent_of(script).is_some() || scope.get(script, keys::DISABLED).unwrap_or(false) {
-            // One whose own parent is nil carries on, says the `Script` page.
+            // A script whose own parent was set to nil keeps running, says Roblox's `Script` page.
             stop(scope, script);
         }
     }

@@ -9,7 +9,7 @@ use crate::engine::dom::tree::Tree;
 use crate::engine::dom::value::Text;
 use crate::vm::{Result, fail};
 
-/// The default is that of the first server, which is not published.
+/// What tells a server from the others. The first server has the default: an empty `JobId`, as in an unpublished place.
 #[derive(Default)]
 struct Identity {
     job_id: String,
@@ -53,7 +53,7 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// `fate` is told to whoever still waits for an answer from this server.
+    /// `fate`, such as "crashed", goes into the error of each call that still waits for this server's answer.
     pub(super) fn close_server(&self, fate: &'static str) {
         self.realm.phase.set(Phase::Closed);
         if self.realm.id != FIRST_SERVER {

@@ -6,8 +6,8 @@
 //! | The tests | As in Luau | Only through [`views`] |
 //! | perilune | Like a native function | Like a native function |
 //!
-//! Test code has a `getfenv` and a `setfenv` of its own among its globals. So it makes no difference which
-//! thread calls one, or what else is on the stack.
+//! Test code has a `getfenv` and a `setfenv` of its own among its globals. So it makes no difference which thread calls
+//! one, or what else is on the stack.
 
 use super::views;
 use crate::engine::core::world::Scope;
@@ -76,15 +76,15 @@ fn set_environment(lua: &Lua, original: Builtin, caller: Author) -> Result<Ret> 
     Ok(lua.run_builtin(original))
 }
 
-/// The stand-in for each function that `debug.info` has kept back, in a table with weak keys. Libraries tell
-/// their callers apart by that function, so each has its own.
+/// The placeholder for each function that `debug.info` has kept back, in a table with weak keys. Libraries tell their
+/// callers apart by that function, so each function has its own placeholder.
 #[derive(Default)]
-struct StandIns(Option<Ref>);
+struct Placeholders(Option<Ref>);
 
 /// Makes `debug.info` keep back the functions that its caller may not call.
 pub fn guard_debug_info(lua: &Lua, globals: i32) {
     lua.push_function("", |_| fail("debug.info does not give this function away, so it cannot be called"));
-    let stand_in = lua.hold_top();
+    let placeholder = lua.hold_top();
     let debug = lua.push_field(globals, "debug");
     let original = lua.builtin(debug, "info");
     lua.set_function(debug, "info", move |lua| {
@@ -92,7 +92,7 @@ pub fn guard_debug_info(lua: &Lua, globals: i32) {
         let Ret::Values(count) = results else { return Ok(results) };
         let slots = lua.top() - count + 1..=lua.top();
         let Some(secret) = slots.clone().find(|&slot| is_kept_back(lua, slot)) else { return Ok(results) };
-        push_stand_in(&Scope::of(lua)?, secret, &stand_in);
+        push_placeholder(&Scope::of(lua)?, secret, &placeholder);
         let replacement = lua.top();
         for slot in slots {
             lua.push_copy(if slot == secret { replacement } else { slot });
@@ -114,9 +114,9 @@ fn is_kept_back(lua: &Lua, slot: i32) -> bool {
     }
 }
 
-fn push_stand_in(scope: &Scope, function: i32, model: &Ref) {
-    let stand_ins = scope.world.states.get::<StandIns>();
-    scope.push(&*stand_ins.borrow_mut().0.get_or_insert_with(|| scope.new_weak_table()));
+fn push_placeholder(scope: &Scope, function: i32, model: &Ref) {
+    let placeholders = scope.world.states.get::<Placeholders>();
+    scope.push(&*placeholders.borrow_mut().0.get_or_insert_with(|| scope.new_weak_table()));
     let table = scope.top();
     if scope.kind(scope.push_raw(table, function)) == Kind::Nil {
         scope.push_copy(function);

@@ -61,7 +61,7 @@ fn collect_garbage(lua: &Lua) -> Result<Ret> {
             lua.collect_garbage();
             lua.ret(())
         }
-        // For the tests of how a bug is reported. No release has it.
+        // Lets perilune's own tests see how a panic is reported. Release builds leave it out.
         #[cfg(debug_assertions)]
         "perilune's own bug" => panic!("as asked"),
         _ => fail("collectgarbage must be called with 'count'; use gcinfo() instead"),

@@ -1,8 +1,12 @@
 //! Roblox's globals, on top of Luau's own.
 //!
-//! One frozen table of them serves the game code of every world of a VM, and a copy serves test code. Each
-//! script gets a small table of its own in front of that, and the few globals that differ between realms are
-//! looked up when they are used.
+//! [`install`] runs once for each VM, and gives the [`Environments`] from which every script gets its globals. One
+//! frozen table serves the game code of every world, and a copy serves test code. Each script gets a small table of its
+//! own in front of that, and the few globals that differ between realms are looked up when they are used. So a new
+//! world has no globals to build, and none can leak into the next.
+//!
+//! `task`, `time` and `misc` are the functions. `introspection` and `views` keep game code from reaching a test's
+//! globals.
 
 mod introspection;
 mod misc;
@@ -95,7 +99,7 @@ pub fn install(lua: &Lua, standalone: Option<Ref>) -> Environments {
     lua.freeze(fallback);
     lua.set_metatable(globals);
     lua.freeze_globals();
-    // The first `getfenv(0)` would clear this for every later world.
+    // The first `getfenv(0)` would clear this flag for every later world, so clear it now, and all worlds behave alike.
     lua.set_stable_environment(globals, false);
 
     let test_globals = lua.push_shallow_copy(globals);

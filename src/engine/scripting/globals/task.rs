@@ -78,7 +78,7 @@ fn resumption(lua: &Lua, index: i32) -> Result<(Thread, impl FnOnce(&Scope) + us
 fn defer(lua: &Lua) -> Result<Ret> {
     let (scope, (thread, job)) = (Scope::of(lua)?, resumption(lua, 1)?);
     match scope.defer_overflow() {
-        // The limit is Roblox's. Without it, timers and I/O still need their turn.
+        // Only Roblox has this limit. A standalone script goes on, but lets timers and I/O have a turn first.
         Some(_) if scope.world.is_standalone() => scope.after(Queue::Task, 0.0, |scope, _| job(scope)),
         Some(message) => return fail(message),
         None => scope.defer(job),
@@ -91,7 +91,7 @@ fn duration_arg(scope: &Scope) -> Result<f64> {
     if !scope.world.is_standalone() {
         return Ok(seconds);
     }
-    // Lune takes what is no duration, `math.huge` included, for none.
+    // Lune treats a number that is not a valid duration, such as `math.huge`, as zero.
     Ok(Duration::try_from_secs_f64(seconds).map_or(0.0, |_| seconds).max(STANDALONE_MINIMUM))
 }
 

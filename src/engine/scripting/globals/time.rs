@@ -30,7 +30,10 @@ pub fn install(lua: &Lua, globals: i32) {
     });
     lua.set_function(os, "date", move |lua| {
         let format: &[u8] = lua.opt(1)?.unwrap_or(b"%c");
-        let time = lua.opt(2)?.map_or_else(|| Scope::of(lua).map(|scope| scope.world.clock.unix_time()), Ok)?;
+        let time = match lua.opt(2)? {
+            Some(time) => time,
+            None => Scope::of(lua)?.world.clock.unix_time(),
+        };
         lua.push(&date);
         lua.push(&*[b"!", format.strip_prefix(b"!").unwrap_or(format)].concat());
         lua.push(time);

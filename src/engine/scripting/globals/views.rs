@@ -8,7 +8,7 @@
 //! - add names, and replace a framework's.
 //!
 //! Anything more, such as reading a spec's own function or replacing its `pcall`, could capture a library.
-//! That **exposes** the tests, which the driver allows only to a world that does without such libraries.
+//! That **exposes** the tests, which the lane allows only in a world that uses no such library.
 
 use rustc_hash::FxHashMap;
 
@@ -46,8 +46,9 @@ impl Metamethods {
 struct Views {
     /// By the identity of the real globals, which the view keeps alive.
     by_globals: FxHashMap<usize, Ref>,
-    /// What game code has written through a view, in a table with weak keys. Such a value is a key, unless it is
-    /// plain and so could be guessed: then it is stored under the global's name.
+    /// What game code has written through a view, in a table with weak keys. A table or a function is a key there. A
+    /// plain value, such as a number, could equal one of the test's own, so it is stored under the global's name
+    /// instead.
     supplied: Option<Ref>,
 }
 
@@ -86,7 +87,7 @@ pub fn push_view(scope: &Scope, real: i32) {
     scope.push(&*views.borrow_mut().by_globals.entry(scope.identity(real)).or_insert_with(create));
 }
 
-/// Pushes nothing for a table that is not known to be the globals of test code.
+/// Pushes the view of a table, if that table is the globals of test code and has one.
 pub fn push_view_if_any(scope: &Scope, globals: i32) {
     if let Some(view) = scope.world.states.get::<Views>().borrow().by_globals.get(&scope.identity(globals)) {
         scope.push(view);
@@ -193,7 +194,7 @@ fn read_overlay(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let own = lua.push_indexed(push_part(lua, 1, REAL), KEY);
     let usual = push_usual(&scope);
-    // The given table would only ask a view for it, which would expose the tests for nothing.
+    // The overlay's table would only read this through a view, which would expose the tests for no reason.
     if usual.is_none() && is_private(&scope, own) && !is_exposed(&scope) {
         return give(lua, own);
     }

@@ -16,13 +16,14 @@ use crate::vm::{Author, Bytecode};
 struct Chunks {
     ids: IndexSet<ModuleId, rustc_hash::FxBuildHasher>,
     by_name: FxHashMap<String, Arc<Script>>,
-    /// Those whose name another script then took.
+    /// Scripts that were in `by_name` until another with the same name was loaded.
     displaced: Vec<Arc<Script>>,
 }
 
 pub(super) fn caller_of_require(scope: &Scope) -> Option<ModuleId> {
     if scope.world.is_standalone() {
-        // Its modules share one `require`, and each chunk is named after its file.
+        // A standalone script's modules share one `require`, so the caller is found from its chunk's name, which is its
+        // file.
         let (chunk, _) = scope.calling_script().filter(|(chunk, _)| !chunk.starts_with("[string "))?;
         return Some(ModuleId::File(scope.world.template.file_of_chunk(&chunk).into()));
     }
@@ -90,10 +91,12 @@ impl Scope<'_> {
         let (name, script) = (self.chunk_name(module), scripts::of(self, module));
         let chunks = self.world.states.get::<Chunks>();
         let displaced = chunks.borrow_mut().by_name.insert(name.clone(), script.clone());
-        chunks
-            .borrow_mut()
-            .displaced
-            .extend(displaced.filter(|other| other.file.is_some() && other.file != script.file));
+        if let Some(other) = displaced
+            && other.file.is_some()
+            && other.file != script.file
+        {
+            chunks.borrow_mut().displaced.push(other);
+        }
         let (position, _) = chunks.borrow_mut().ids.insert_full(module.clone());
         let bytecode = script.bytecode.as_ref().map_err(|error| format!("{name}:{}: {}", error.line, error.message))?;
 
@@ -111,7 +114,7 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// Whose code a string is, when a script loads it. Nothing tells where it came from.
+    /// The author of code that is loaded from a string. Its source is unknown, so in a game it counts as game code.
     pub fn author_of_strings(&self) -> Author {
         if self.world.has_game() { Author::Game } else { Author::Tests }
     }

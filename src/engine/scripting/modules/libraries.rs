@@ -1,5 +1,5 @@
-//! What the program that drives the engine adds to `require`: modules of its own, such as `@perilune`, and
-//! rules for who may have them. A refusal is the message of the error to raise.
+//! What a lane adds to `require`: modules of its own, such as `@perilune`, and rules for who may have them. A refusal
+//! is the message of the error to raise.
 
 use super::ModuleId;
 use crate::engine::core::world::Scope;

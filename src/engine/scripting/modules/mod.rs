@@ -1,4 +1,10 @@
-//! `require`. Each realm runs a module once, in a thread of its own, so that it may yield.
+//! `require`.
+//!
+//! An instance or a path comes in, and the module's value goes out. `resolve` finds the module, `scripts` compiles it
+//! once for all workers, and `chunks` makes it a function with globals of its own. `libraries` is how a lane adds
+//! modules such as `@perilune`, and `counters` swaps in the scripts that were rewritten for coverage.
+//!
+//! Each realm runs a module once, in a thread of its own, so that the module may yield while others wait for it.
 
 mod chunks;
 pub mod counters;
@@ -40,7 +46,7 @@ enum State {
     Loading {
         loader: Thread,
         waiters: Vec<Thread>,
-        /// The module that this one last asked for, which holds it up while that is loading.
+        /// The module that this one last required. Following these finds a cycle.
         needs: Option<ModuleId>,
     },
     /// `value` is absent if it did not return exactly one.
@@ -91,12 +97,12 @@ pub fn require(lua: &Lua) -> Result<Ret> {
 }
 
 impl Scope<'_> {
-    /// Whether `path` names one of the driver's own modules.
+    /// Whether `path` names one of the lane's [`Libraries`], such as `@perilune`.
     pub fn has_library(&self, path: &str) -> bool {
         self.libraries().has(path)
     }
 
-    /// Pushes one of the driver's own modules, whoever may require it.
+    /// Pushes one of the lane's [`Libraries`], without asking whether the caller may have it.
     pub fn push_library(&self, path: &str) -> Result<()> {
         self.libraries().push(self, path)
     }
@@ -128,7 +134,7 @@ impl Scope<'_> {
         self.push_outcome(&module).map(|()| Ret::Values(1)).map_err(Error::Message)
     }
 
-    /// Lets a module that returns nothing, or several values, stand for its first.
+    /// As [`Self::require`], but the module may return nothing or several values. The first value is used.
     pub fn require_leniently(&self, module: ModuleId) -> Result<Ret> {
         if matches!(module, ModuleId::Instance(instance) if self.present(instance).is_err()) {
             return fail(format!(

@@ -11,12 +11,10 @@ use super::counters::{CountedScripts, Counting};
 use crate::config::{normalize, relative};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
-use crate::engine::dom::tree::Instance;
-use crate::engine::dom::tree::Template;
+use crate::engine::dom::tree::{Instance, Template};
 use crate::engine::dom::value::Text;
 use crate::place::{NodeId, Place, read_module};
-use crate::vm::Share;
-use crate::vm::{Bytecode, BytecodeCache, SyntaxError};
+use crate::vm::{Bytecode, BytecodeCache, Share, SyntaxError};
 
 pub struct Script {
     pub file: Option<PathBuf>,
@@ -50,7 +48,7 @@ impl Script {
     }
 
     pub fn bytecode_of(cache: &BytecodeCache, source: &str) -> Result<Bytecode, SyntaxError> {
-        // Luau's own tools pass over a first line for the shell, and its parser does not.
+        // Luau's own tools skip a `#!` line, but its parser does not.
         let start = if source.starts_with("#!") { source.find('\n').unwrap_or(source.len()) } else { 0 };
         cache.compile(&source.as_bytes()[start..])
     }
@@ -85,7 +83,7 @@ impl Template {
 
 /// Whether a script has been given a `Source` since the place was loaded.
 pub(super) fn is_rewritten(scope: &Scope, script: Instance) -> bool {
-    scope.tree().node(script).properties.iter().any(|(property, _)| property.name == "Source")
+    scope.tree().node(script).properties.iter().any(|(property, _)| property.name == keys::SOURCE.name)
 }
 
 pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
@@ -126,7 +124,7 @@ pub(super) fn of(scope: &Scope, module: &ModuleId) -> Arc<Script> {
         }
         _ => {
             let source = node.class.keyed(keys::SOURCE).and_then(|source| tree.stored(instance, source)?.get::<Text>());
-            // A script can make any number of these.
+            // A script can create any number of other scripts, so their bytecode is not cached.
             Script::compile(&BytecodeCache::default(), None, Source::Own(source.unwrap_or_default().to_string()))
         }
     }

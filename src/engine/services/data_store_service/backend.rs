@@ -69,10 +69,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Those that have not expired.
+    /// The versions that have not expired.
     pub fn versions(&self, now: i64) -> &[Rc<Version>] {
         let old = self.versions.partition_point(|version| version.written + RETENTION <= now);
-        // The last of the old ones was replaced recently, or never.
+        // A version expires 30 days after it was replaced, so the newest of the old versions is still kept.
         let is_kept = old > 0 && self.versions[old - 1].contents.is_some();
         &self.versions[old - usize::from(is_kept)..]
     }
@@ -82,6 +82,7 @@ impl Entry {
     }
 }
 
+/// All that one data store holds.
 #[derive(Default)]
 pub struct Shelf {
     pub created: i64,
@@ -150,8 +151,12 @@ impl Backend {
             let rank = |contents: Option<&Contents>| {
                 Some((address.path[..address.key_start].into(), contents?.saved.integer()?, address.key().into()))
             };
-            rank(previous.as_ref().and_then(|it| it.contents.as_ref())).map(|rank| shelf.ranking.remove(&rank));
-            shelf.ranking.extend(rank(contents.as_ref()));
+            if let Some(old) = rank(previous.as_ref().and_then(|it| it.contents.as_ref())) {
+                shelf.ranking.remove(&old);
+            }
+            if let Some(new) = rank(contents.as_ref()) {
+                shelf.ranking.insert(new);
+            }
             entry.versions.clear();
         } else if contents.is_some() && previous.as_ref().is_some_and(|it| it.written / HOUR == now / HOUR) {
             // A key keeps one version for each hour of UTC.
@@ -167,6 +172,8 @@ impl Backend {
     }
 
     pub fn remove_version(&mut self, address: &Address, id: &str) {
-        self.entry_mut(address).into_iter().for_each(|entry| entry.versions.retain(|version| version.id != id));
+        if let Some(entry) = self.entry_mut(address) {
+            entry.versions.retain(|version| version.id != id);
+        }
     }
 }

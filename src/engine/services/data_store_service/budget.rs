@@ -117,7 +117,7 @@ fn pay(left: &mut f64, rate: f64, cost: usize) -> bool {
     can_pay
 }
 
-/// What a request draws on.
+/// Which budget a request uses, and how much of it.
 #[derive(Clone, Copy)]
 pub struct Charge {
     pub method: &'static str,
@@ -170,7 +170,7 @@ impl Charge {
     }
 }
 
-/// Looks again within a second, since a player who joins raises the rate.
+/// Sets a timer to serve the queue. It waits a second at most, since a player who joins raises the rate.
 fn serve_queue_soon(scope: &Scope, budget: Budget) {
     let seconds = with_bucket(scope, budget, |_, left, rate| ((1.0 - *left) * 60.0 / rate).min(1.0));
     scope.after_for_caller(Queue::Task, seconds, move |scope| {
@@ -196,7 +196,7 @@ fn budget_left(scope: &Scope, _: Instance) -> Result<Ret> {
     Service::DataStores.refuse_client(scope)?;
     let left = |budget| with_bucket(scope, budget, |_, left, _| *left as usize);
     scope.ret(match enum_arg(scope, 2, "DataStoreRequestType")?.name() {
-        // So says the page of the enum. `GetSortedAsync` tells the true figure.
+        // Roblox's page for the enum says that this is always 0. `GetSortedAsync` gives the real budget.
         "OrderedList" => 0,
         "UpdateAsync" => left(StandardRead).min(left(StandardWrite)),
         "GetVersionAsync" => left(StandardRead),

@@ -53,9 +53,9 @@ fn version_of(scope: &Scope, key_info: Instance) -> Result<Rc<Version>> {
 }
 
 pub fn options_arg(scope: &Scope, index: i32, class: &str) -> Result<Option<Instance>> {
-    match scope.opt(index)?.map(|options| scope.present(options)).transpose()? {
-        Some(options) if !scope.class_of(options).is_a(class) => Err(scope.bad_argument(index, class)),
-        options => Ok(options),
+    match scope.opt::<Instance>(index)? {
+        Some(_) => scope.arg_of_class(index, class).map(Some),
+        None => Ok(None),
     }
 }
 

@@ -6,7 +6,6 @@ use super::backend::{Address, Backend, Contents, Found};
 use super::contents::{self, metadata_of, options_arg, push_found, value_of};
 use super::store::{Action, Request, Store};
 use crate::engine::cloud::call::{Call, function_arg};
-use crate::engine::cloud::record;
 use crate::engine::cloud::saved::{Saved, whole};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
@@ -48,7 +47,7 @@ impl Key {
         Request::new(scope, method, action, &self.store.id, Some(self.address.key()))
     }
 
-    /// Returns what the key now holds, which the cache keeps.
+    /// Ends the call with what the key now holds, and puts that in the cache.
     fn answer(&self, scope: &Scope, found: Found) -> Result<Ret> {
         self.store.remember(scope, &self.address, found.clone());
         push_found(scope, &self.store.id, &found)
@@ -62,9 +61,11 @@ impl Key {
 
 fn get(scope: &Scope, this: Instance) -> Result<Ret> {
     let (key, options) = (Key::of(scope, this)?, options_arg(scope, 3, "DataStoreGetOptions")?);
-    if options.map_or(Ok(true), |options| scope.get(options, keys::USE_CACHE))?
-        && let Some(found) = key.store.cached(scope, &key.address)
-    {
+    let uses_cache = match options {
+        Some(options) => scope.get(options, keys::USE_CACHE)?,
+        None => true,
+    };
+    if uses_cache && let Some(found) = key.store.cached(scope, &key.address) {
         return push_found(scope, &key.store.id, &found);
     }
     let request = key.request(scope, "GetAsync", Action::Read)?;
@@ -85,7 +86,7 @@ fn batch_get(scope: &Scope, this: Instance) -> Result<Ret> {
         let mut entries = Vec::new();
         for address in addresses {
             if let Some(saved) = value_of(&backend.read(scope, &address, <[_]>::last)?) {
-                entries.push((address.key().into(), record([("value", saved.value.clone())])));
+                entries.push((address.key().into(), Payload::dictionary([("value", saved.value.clone())])));
             }
         }
         Ok(Payload::Dictionary(entries))

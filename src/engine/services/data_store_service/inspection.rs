@@ -1,4 +1,4 @@
-//! The driver's own way into the data stores, which takes no time and meets no limit on requests.
+//! The controls through which a test reads and writes saved data. They take no time, and use no request budget.
 
 use super::backend::{Address, Backend};
 use super::contents::{self, value_of};

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::backend::{Backend, StoreId, now};
 use super::store::{Action, Request, Store};
 use crate::engine::cloud::pages::{self, Page};
-use crate::engine::cloud::record;
 use crate::engine::cloud::saved::whole;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::payload::Payload;
@@ -20,7 +19,7 @@ const MAX_SORTED_PER_PAGE: usize = 100;
 /// How many keys one request looks through for those that are not deleted.
 const MAX_KEYS_CHECKED: usize = 512;
 /// A cursor is this, and then the position of the last item given.
-const CURSOR_MARK: &str = "after#";
+const CURSOR_PREFIX: &str = "after#";
 
 pub fn bind(api: &mut Api) {
     api.class("DataStoreService").method("ListDataStoresAsync", list_stores);
@@ -44,7 +43,7 @@ pub fn open(
     let fill = Rc::new(fill);
     pages::open(scope, class, cursor.into(), move |scope, turn| {
         let (fill, cursor) = (fill.clone(), turn.cursor.clone());
-        let serve = move |scope: &Scope, backend: &mut Backend| match cursor.strip_prefix(CURSOR_MARK) {
+        let serve = move |scope: &Scope, backend: &mut Backend| match cursor.strip_prefix(CURSOR_PREFIX) {
             None if !cursor.is_empty() => {
                 fail("InvalidExclusiveStartKey: The provided exclusive start key is not valid.")
             }
@@ -56,7 +55,7 @@ pub fn open(
 }
 
 pub fn row(item: impl Into<Payload>, position: &str) -> Result<(Payload, String)> {
-    Ok((item.into(), format!("{CURSOR_MARK}{position}")))
+    Ok((item.into(), format!("{CURSOR_PREFIX}{position}")))
 }
 
 pub fn page_size_arg(scope: &Scope, index: i32, default: usize) -> Result<usize> {
@@ -102,7 +101,7 @@ fn list_keys(scope: &Scope, this: Instance) -> Result<Ret> {
         let (mut page, mut last, now) = (Page::default(), "", now(scope));
         for (checked, (path, entry)) in entries.take_while(|(path, _)| path.starts_with(&prefix)).enumerate() {
             if page.items.len() == size || excludes_deleted && checked == MAX_KEYS_CHECKED {
-                page.cursor = format!("{CURSOR_MARK}{last}");
+                page.cursor = format!("{CURSOR_PREFIX}{last}");
                 break;
             }
             if entry.latest().is_some() || !excludes_deleted && !entry.versions(now).is_empty() {
@@ -136,11 +135,14 @@ fn list_sorted(scope: &Scope, this: Instance) -> Result<Ret> {
         let rank = |value, key: &str| (format!("{}/", store.scope.as_deref().unwrap_or("")), value, key.to_owned());
         let last =
             after.and_then(|after| after.split_once(' ')).and_then(|(it, key)| Some(rank(it.parse().ok()?, key)));
-        // No key is empty, and none is long enough to sort after the second.
+        // Both bounds are exclusive. No key is empty, and no key is long enough to sort after the upper bound's.
         let (lowest, highest) = (rank(min, ""), rank(max, &char::MAX.to_string().repeat(13)));
         let between = |low, high| shelf.ranking.range((Bound::Excluded(low), Bound::Excluded(high)));
         let entry = |(_, value, key): &(String, i64, String)| {
-            row(record([("key", (**key).into()), ("value", (*value as f64).into())]), &format!("{value} {key}"))
+            row(
+                Payload::dictionary([("key", (**key).into()), ("value", (*value as f64).into())]),
+                &format!("{value} {key}"),
+            )
         };
         if is_ascending {
             Page::of(between(last.unwrap_or(lowest), highest).map(entry), size)

@@ -1,4 +1,11 @@
 //! `DataStoreService`, by Roblox's `cloud-services/data-stores` guides.
+//!
+//! A script's call becomes a request of a `store`, which waits for the server's `budget`, makes a round trip to the
+//! `backend`, and then wakes the script. `entries`, `listing` and `versions` have the methods, and `contents` checks
+//! what is saved.
+//!
+//! All the servers of a world share the backend, and each has its own budgets and cache. So two servers can race for a
+//! key, or read a stale value, as they can in Roblox. `inspection` lets a test read and write the backend directly.
 
 mod backend;
 mod budget;
@@ -60,7 +67,11 @@ fn scope_arg(scope: &Scope, index: i32) -> Result<String> {
 
 fn get_data_store(scope: &Scope, _: Instance) -> Result<Ret> {
     let (id, options) = (id_arg(scope, 2, false)?, contents::options_arg(scope, 4, "DataStoreOptions")?);
-    if !options.map_or(Ok(false), |options| scope.get(options, keys::ALL_SCOPES))? {
+    let has_all_scopes = match options {
+        Some(options) => scope.get(options, keys::ALL_SCOPES)?,
+        None => false,
+    };
+    if !has_all_scopes {
         return open(scope, id, Some(scope_arg(scope, 3)?));
     }
     if scope.opt::<&str>(3)? != Some("") {

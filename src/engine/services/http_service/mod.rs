@@ -1,4 +1,8 @@
-//! `HttpService`. The members here need no network.
+//! `HttpService`.
+//!
+//! This file has the members that need no network: JSON, URL encoding and GUIDs. A GUID comes from the world's seed, so
+//! a run can be repeated. `requests` hands each HTTP request to a function that the test has supplied, so no game code
+//! ever reaches a real server.
 
 pub mod requests;
 

@@ -1,9 +1,8 @@
-//! `HttpService`'s requests, which go to the driver's functions and never to a network.
+//! `HttpService`'s requests, which a test's own functions answer. They never reach a network.
 
 use std::rc::Rc;
 
 use crate::engine::cloud::meter::Meter;
-use crate::engine::cloud::platform::dictionary;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::enum_arg;
 use crate::engine::dom::payload::{self, Payload};
@@ -117,7 +116,7 @@ fn send(scope: &Scope, Request { url, method, headers, body }: Request, wants_on
     }
     check_destination(scope, &String::from_utf8_lossy(&url), &headers)?;
     check_rate(scope, &url)?;
-    let request = dictionary([
+    let request = Payload::dictionary([
         ("Url", url.into()),
         ("Method", method.as_str().into()),
         ("Headers", Payload::Dictionary(headers)),
@@ -129,7 +128,7 @@ fn send(scope: &Scope, Request { url, method, headers, body }: Request, wants_on
     })
 }
 
-/// By the limitations on Roblox's `cloud-services/http-service` page.
+/// Checks the URL and the headers against the limitations on Roblox's `cloud-services/http-service` page.
 fn check_destination(scope: &Scope, url: &str, headers: &[(Text, Payload)]) -> Result<()> {
     let authority = url.split(['/', '?', '#']).nth(2).unwrap_or_default().to_ascii_lowercase();
     let (host, port) = authority.rsplit_once(':').unwrap_or((&authority, ""));

@@ -1,4 +1,4 @@
-//! What is for sale. Only what the world's driver has described is known.
+//! What is for sale. Only the items that a test has described are known.
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +23,7 @@ pub enum Item {
 struct Catalog(FxHashMap<Item, Payload>);
 
 impl Item {
-    /// From the driver's arguments: a kind at `index`, and then an id.
+    /// From a control's arguments: a kind at `index`, and then an id.
     pub fn from_args(scope: &Scope, index: i32) -> Result<Self> {
         match (scope.arg(index)?, scope.arg(index + 1)?) {
             ("product", id) => Ok(Self::Product(id)),
@@ -67,12 +67,12 @@ pub fn describe(scope: &Scope) -> Result<Ret> {
 
 fn product_info(scope: &Scope, this: Instance) -> Result<Ret> {
     let id = scope.arg(2)?;
-    let (item, describer) =
-        match if scope.kind(3) == Kind::Nil { "Asset" } else { enum_arg(scope, 3, "InfoType")?.name() } {
-            "Product" => (Item::Product(id), "world.marketplace.describeProduct describes it"),
-            "GamePass" => (Item::Pass(id), "world.marketplace.describePass describes it"),
-            "Asset" => (Item::Asset(id), "world.marketplace.describeAsset describes it"),
-            other => return Err(scope.gap(Gap::of(SERVICE, "GetProductInfoAsync").when(other))),
-        };
-    scope.look_up(this, round_trip(scope), describer, move |scope| item.info(scope))
+    let (item, remedy) = match if scope.kind(3) == Kind::Nil { "Asset" } else { enum_arg(scope, 3, "InfoType")?.name() }
+    {
+        "Product" => (Item::Product(id), "world.marketplace.describeProduct describes it"),
+        "GamePass" => (Item::Pass(id), "world.marketplace.describePass describes it"),
+        "Asset" => (Item::Asset(id), "world.marketplace.describeAsset describes it"),
+        other => return Err(scope.gap(Gap::of(SERVICE, "GetProductInfoAsync").when(other))),
+    };
+    scope.look_up(this, round_trip(scope), remedy, move |scope| item.info(scope))
 }

@@ -1,4 +1,9 @@
-//! `MarketplaceService`: developer products and passes. The world's driver plays the buyer.
+//! `MarketplaceService`: developer products and passes.
+//!
+//! A test describes what is for sale, in the `catalog`, and plays the buyer. The game's `prompts` stay open until the
+//! test answers them. A purchase then changes who owns one of the `passes`, or adds to the `receipts` that go to
+//! `ProcessReceipt`. Both belong to the world, so they outlast a server, and a test can check that a purchase survives
+//! a crash.
 
 mod catalog;
 mod passes;
@@ -12,10 +17,11 @@ pub use passes::give_pass;
 pub use prompts::{answer_prompt, open_prompt};
 pub use receipts::{lose_next_grant, unresolved};
 
+use super::players::id_of;
 use crate::engine::characters::JOINING;
 use crate::engine::cloud::call::draw;
 use crate::engine::core::world::Scope;
-use crate::engine::dom::keys;
+
 use crate::engine::dom::reflection::Api;
 use crate::engine::dom::tree::Instance;
 use crate::event::Gap;
@@ -42,14 +48,10 @@ pub fn bind(api: &mut Api) {
 
 /// A player is joining this server.
 fn welcome(server: &Scope, player: Instance) -> Result<()> {
-    let user = user_of(server, player)?;
+    let user = id_of(server, player)?;
     passes::forget(server, user);
     receipts::offer_soon(server, player, user);
     Ok(())
-}
-
-fn user_of(scope: &Scope, player: Instance) -> Result<UserId> {
-    scope.get(player, keys::USER_ID).map(|id| id as UserId)
 }
 
 fn round_trip(scope: &Scope) -> f64 {

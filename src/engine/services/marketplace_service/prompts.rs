@@ -1,14 +1,15 @@
-//! The purchase prompt on a player's screen, which stays open until the world's driver answers it.
+//! The purchase prompt on a player's screen, which stays open until a test answers it.
 
 use super::catalog::Item;
-use super::{SERVICE, passes, receipts, user_of};
+use super::{SERVICE, passes, receipts};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::payload::Payload;
 use crate::engine::dom::reflection::Api;
 use crate::engine::dom::tree::Instance;
+use crate::engine::services::players::id_of;
 use crate::vm::{Result, Ret, fail};
 
-/// A client's state.
+/// The item that a client's open prompt offers.
 #[derive(Default)]
 struct Prompt(Option<Item>);
 
@@ -41,13 +42,19 @@ fn open(client: &Scope, item: Item) -> Item {
 fn buyer<'a>(scope: &Scope<'a>) -> Result<(Scope<'a>, Instance)> {
     let player = scope.arg(1)?;
     let client = scope.live_realms().into_iter().find(|realm| realm.local_player() == Some(player));
-    client.map_or_else(|| fail("the buyer is not a player who is in the game"), |client| Ok((client, player)))
+    match client {
+        Some(client) => Ok((client, player)),
+        None => fail("the buyer is not a player who is in the game"),
+    }
 }
 
 /// Takes a player, and returns the kind and id of what is on offer.
 pub fn open_prompt(scope: &Scope) -> Result<Ret> {
     let item = buyer(scope)?.0.realm.states.get::<Prompt>().borrow().0;
-    item.map_or_else(|| scope.ret(()), |item| scope.ret(item.kind_and_id()))
+    match item {
+        Some(item) => scope.ret(item.kind_and_id()),
+        None => scope.ret(()),
+    }
 }
 
 /// Takes a player, whether they accept, and perhaps an item to open the prompt with. Returns a product's `PurchaseId`.
@@ -56,7 +63,7 @@ pub fn answer_prompt(scope: &Scope) -> Result<Ret> {
     let (server, prompt) = (client.server(), client.realm.states.get::<Prompt>());
     let wanted = scope.is_truthy(3).then(|| Item::from_args(scope, 3)).transpose()?;
     let Some(item) = prompt.borrow().0.or(wanted) else { return fail("this player has no purchase prompt open") };
-    let ((kind, id), user) = (item.kind_and_id(), user_of(&server, player)?);
+    let ((kind, id), user) = (item.kind_and_id(), id_of(&server, player)?);
     if wanted.is_some_and(|wanted| wanted != item) {
         return fail(format!("this player has yet to answer the prompt for {kind} {id}"));
     }
@@ -66,7 +73,9 @@ pub fn answer_prompt(scope: &Scope) -> Result<Ret> {
     let (event, who, is_bought): (_, Payload, _) = if let Item::Pass(pass) = item {
         ("PromptGamePassPurchaseFinished", player.into(), is_accepted && passes::give(scope, user, pass))
     } else {
-        purchase = is_accepted.then(|| receipts::issue(&server, user, id)).transpose()?;
+        if is_accepted {
+            purchase = Some(receipts::issue(&server, user, id)?);
+        }
         ("PromptProductPurchaseFinished", (user as f64).into(), is_accepted)
     };
     prompt.take();
@@ -78,10 +87,14 @@ pub fn answer_prompt(scope: &Scope) -> Result<Ret> {
         if let Item::Pass(pass) = item {
             passes::refresh(realm, user, pass);
         }
-        realm.find_service(SERVICE).into_iter().for_each(|service| realm.fire_event(service, event, &args));
+        if let Some(service) = realm.find_service(SERVICE) {
+            realm.fire_event(service, event, &args);
+        }
     };
     finish(&server);
-    server.link_to(player).into_iter().for_each(|link| link.send(&server, finish.clone()));
+    if let Some(link) = server.link_to(player) {
+        link.send(&server, finish);
+    }
     scope.run_deferred();
     scope.ret(purchase)
 }

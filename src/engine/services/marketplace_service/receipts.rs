@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::catalog::Item;
 use super::{SERVICE, UserId};
 use crate::engine::cloud::call::draw;
-use crate::engine::cloud::record;
 use crate::engine::core::context::Context;
 use crate::engine::core::scheduler::Queue;
 use crate::engine::core::threads::Ending;
@@ -19,7 +18,7 @@ use crate::engine::dom::reflection::EnumItem;
 use crate::engine::dom::tree::Instance;
 use crate::vm::{Result, Ret, fail};
 
-/// Wide enough to fall on either side of the game's loading of the player's data.
+/// How long after a join the old receipts arrive. That may be before or after the game has loaded the player's data.
 const SECONDS_AFTER_JOIN: Range<f64> = 0.02..1.0;
 
 #[derive(Clone)]
@@ -34,7 +33,7 @@ struct Ledger {
     grants_to_lose: u32,
 }
 
-/// Gives the `PurchaseId`.
+/// Adds an unresolved receipt for a purchase, and gives its `PurchaseId`.
 pub fn issue(server: &Scope, user: UserId, product: i64) -> Result<String> {
     let Some(price) = Item::Product(product).detail::<f64>(server, "PriceInRobux") else {
         return fail(format!(
@@ -42,7 +41,7 @@ pub fn issue(server: &Scope, user: UserId, product: i64) -> Result<String> {
         ));
     };
     let id = server.world.new_guid().replace('-', "").to_lowercase();
-    let info = record([
+    let info = Payload::dictionary([
         ("PurchaseId", id.as_str().into()),
         ("PlayerId", (user as f64).into()),
         ("ProductId", (product as f64).into()),

@@ -56,7 +56,7 @@ pub enum SortKey {
 }
 
 impl SortKey {
-    /// A hash map promises no order, so it gets one that nothing will come to rely on.
+    /// A hash map promises no order, so its keys are sorted by their hash, which no game will come to rely on.
     pub fn scattered(key: &str) -> Self {
         Self::Number(Number((FxBuildHasher.hash_one(key) as u32).into()))
     }

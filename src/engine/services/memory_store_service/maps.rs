@@ -8,7 +8,6 @@ use super::request::{MAX_KEY_LENGTH, Request, count_arg, expiration_arg, name_ar
 use crate::engine::cloud::call::function_arg;
 use crate::engine::cloud::faults::note_write;
 use crate::engine::cloud::pages::{self, Page};
-use crate::engine::cloud::record;
 use crate::engine::cloud::saved::Saved;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::enum_arg;
@@ -46,10 +45,13 @@ fn sort_key_in(scope: &Scope, index: i32) -> Result<SortKey> {
         }
         _ => None,
     };
-    sort_key.map_or_else(|| fail("InvalidRequest: Unable to convert sortKey to a valid number or string."), Ok)
+    match sort_key {
+        Some(sort_key) => Ok(sort_key),
+        None => fail("InvalidRequest: Unable to convert sortKey to a valid number or string."),
+    }
 }
 
-/// Where a key goes, given the slot in which a sorted map is told its sort key.
+/// A key's position in its map. For a sorted map, the sort key is in slot `index`.
 fn rank_in(scope: &Scope, shape: Shape, key: &str, index: i32) -> Result<Rank> {
     Ok((if shape == Shape::HashMap { SortKey::scattered(key) } else { sort_key_in(scope, index)? }, key.into()))
 }
@@ -120,7 +122,7 @@ fn update(scope: &Scope, request: Request, key: Rc<str>, transform: Rc<Ref>, sec
     })
 }
 
-/// A bound with a sort key alone shuts out every item that has it: `far_key` lies beyond them all.
+/// A bound that gives only a sort key excludes every item with that sort key. `far_key` is the key to use for that.
 fn bound_arg(scope: &Scope, index: i32, far_key: String) -> Result<Option<Rank>> {
     if scope.kind(index) == Kind::Nil {
         return Ok(None);
@@ -148,7 +150,7 @@ fn get_range(scope: &Scope, this: Instance) -> Result<Ret> {
         let ranks = std::iter::from_fn(|| if is_ascending { range.next() } else { range.next_back() });
         let describe = |(sort_key, key): &Rank| {
             let value = map.items[key].saved.value.clone();
-            record([("key", (**key).into()), ("value", value), ("sortKey", sort_key.to_payload())])
+            Payload::dictionary([("key", (**key).into()), ("value", value), ("sortKey", sort_key.to_payload())])
         };
         let items: Vec<_> = ranks.take(count).map(describe).collect();
         backend.charge(scope, items.len().saturating_sub(1)).map(|()| items)
@@ -164,7 +166,10 @@ fn list_items(scope: &Scope, this: Instance) -> Result<Ret> {
         let serve = move |scope: &Scope, backend: &mut Backend, id: &StructureId| {
             let map = backend.structure(id);
             let row = |(_, key): &Rank| {
-                Ok((record([("key", (**key).into()), ("value", map.items[key].saved.value.clone())]), key.clone()))
+                Ok((
+                    Payload::dictionary([("key", (**key).into()), ("value", map.items[key].saved.value.clone())]),
+                    key.clone(),
+                ))
             };
             let page = Page::of(map.order.range((start, Bound::Unbounded)).map(row), count)?;
             backend.charge(scope, page.items.len()).map(|()| page)

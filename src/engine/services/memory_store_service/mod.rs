@@ -1,4 +1,8 @@
 //! `MemoryStoreService`, by Roblox's `cloud-services/memory-stores` guides.
+//!
+//! Each call of the `maps` or the `queue` is a `request`, which makes a round trip to the `backend` that all the
+//! servers of a world share. Items expire when the next request arrives, and not on a timer, so a full store never
+//! keeps the clock busy.
 
 mod backend;
 mod maps;

@@ -105,7 +105,9 @@ fn remove(scope: &Scope, this: Instance) -> Result<Ret> {
     let serve = move |scope: &Scope, backend: &mut Backend, id: &StructureId| {
         note_write(scope);
         let taken = read.and_then(|read| current(scope, backend, id).reads.remove(&read));
-        taken.into_iter().flatten().for_each(|(_, key)| _ = backend.remove(id, &key));
+        for (_, key) in taken.unwrap_or_default() {
+            backend.remove(id, &key);
+        }
         Ok(())
     };
     Request::new(scope, this, None)?.send(scope, serve, |scope, _, ()| scope.ret(()))

@@ -1,13 +1,15 @@
-//! Teleports, once the driver allows them. Each is reported to it, and then the player leaves, or
-//! `TeleportInitFailed` fires.
+//! `TeleportService`.
+//!
+//! There is no other place to go to, so a teleport is a gap until a test calls `world.teleports`. From then on each
+//! teleport is added to the test's list. The player then leaves the server, or `TeleportInitFailed` fires if the test
+//! asked for a failure.
 
 mod settings;
 
 use std::rc::Rc;
 
 use super::players::id_of;
-use crate::engine::cloud::lookups::undescribed;
-use crate::engine::cloud::platform::{ROUND_TRIP, answer, dictionary};
+use crate::engine::cloud::lookups::{ROUND_TRIP, answer, gap_unless};
 use crate::engine::core::scheduler::Queue;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
@@ -22,7 +24,7 @@ const MAX_PARTY: usize = 50;
 
 #[derive(Clone)]
 struct Permit {
-    /// The driver's list of teleports.
+    /// The test's list of teleports.
     log: Rc<Ref>,
     failure: Option<EnumItem>,
 }
@@ -61,7 +63,7 @@ pub fn bind(api: &mut Api) {
 
 fn permit(scope: &Scope, member: &str) -> Result<Permit> {
     let permit = scope.world.states.get::<Permits>().borrow().0.clone();
-    permit.ok_or_else(|| scope.gap(undescribed(Gap::of("TeleportService", member), "world.teleports is called")))
+    permit.ok_or_else(|| scope.gap(gap_unless(Gap::of("TeleportService", member), "world.teleports is called")))
 }
 
 fn data_of(scope: &Scope, options: Instance) -> Payload {
@@ -122,7 +124,7 @@ fn send(
         );
     }
     let unless_empty = |text: Text| Payload::from((!text.is_empty()).then_some(text));
-    let entry = dictionary([
+    let entry = Payload::dictionary([
         ("userId", (id_of(scope, player)? as f64).into()),
         ("placeId", place.into()),
         ("data", data.clone()),

@@ -34,5 +34,5 @@ pub fn bind(api: &mut Api) {
 }
 
 fn settings(scope: &Scope, member: &str) -> Result<Rc<RefCell<Settings>>> {
-    scope.is_client().then(|| scope.realm.states.get()).ok_or_else(|| scope.gap(Gap::of("TeleportService", member)))
+    if scope.is_client() { Ok(scope.realm.states.get()) } else { Err(scope.gap(Gap::of("TeleportService", member))) }
 }

@@ -3,7 +3,7 @@
 use crate::engine::datatypes::{CFrame, Color3, Int16, Rect, UDim, UDim2, Vector2, Vector2int16};
 use crate::engine::dom::value::{FromValue, Value};
 
-/// Nothing, if their type cannot be tweened.
+/// `None` if their type cannot be tweened.
 pub fn blend(from: &Value, to: &Value, alpha: f64) -> Option<Value> {
     fn both<T: FromValue + Into<Value>>(from: &Value, to: &Value, mix: impl Fn(T, T) -> T) -> Option<Value> {
         Some(mix(from.get()?, to.get()?).into())

@@ -1,4 +1,9 @@
 //! `TweenService`, and the older tweening methods of `GuiObject`.
+//!
+//! `Create` checks a script's goals and gives it a `Tween`. In each frame, `playback` asks `easing` how far along the
+//! curve the tween is, and `blend` for the value there. It writes that value as a script would, so setters, signals and
+//! replication need to know nothing of tweens. Where Roblox does not say what the value would be, `unsure` makes
+//! reading it a gap.
 
 mod blend;
 mod easing;

@@ -160,14 +160,16 @@ impl Tween {
         self.enter(scope, state)?;
         if state != State::Paused {
             scope.fire_event(self.object, "Completed", &[state.item().into()]);
-            self.on_end.iter().for_each(|on_end| on_end(scope, state == State::Completed));
+            if let Some(on_end) = &self.on_end {
+                on_end(scope, state == State::Completed);
+            }
         }
         Ok(())
     }
 
     fn step_soon(self: Rc<Self>, scope: &Scope) {
         let run = self.run.get();
-        // Even through its delay, so that tweens step in the order in which they were played.
+        // It steps even during its delay, so that tweens always step in the order in which they were played.
         scope.after_for_caller(Queue::Legacy, 0.0, move |scope| {
             if self.run.get() == run
                 && !scope.has_stopped(scope.outliving(Context::current(scope)))
@@ -200,7 +202,7 @@ impl Tween {
             for ((property, goal), start) in self.goals.iter().zip(&*starts).take_while(|_| self.run.get() == run) {
                 let value = blend(start, goal, alpha).unwrap_or_else(|| goal.clone());
                 scope.write_property(self.target, property, fitted(value, &property.declared))?;
-                // Nor does it say when a value with no steps in between changes.
+                // Roblox does not say at which point a boolean or an enum changes.
                 let is_stepless = matches!(goal, Value::Bool(_) | Value::EnumItem(_)) && state != State::Completed;
                 unsure::note(scope, self.target, property, (is_past_delay || is_stepless) && start != goal)?;
             }

@@ -22,7 +22,7 @@ pub fn note(scope: &Scope, target: Instance, property: &'static Property, is_uns
     Ok(())
 }
 
-/// A script is about to see `value`, which is sure again if something else has replaced the tween's.
+/// A script is about to read `value`. That is a gap if it is still the value that the tween wrote.
 pub fn check_tweened(scope: &Scope, instance: Instance, property: &'static Property, value: &Value) -> Result<()> {
     let name = property.name;
     match scope.realm.states.existing::<Unsure>() {

@@ -104,4 +104,16 @@ return {
 		expect(left).toEqual({ first })
 		expect(network.client(blue.GetPlayers, blue)).toEqual({ first, second })
 	end,
+	["classes/Team: PlayerRemoved fires for a player who becomes neutral, and its handler may change instances"] = function()
+		local team = make("Team", { TeamColor = BrickColor.new("Bright green"), Parent = game:GetService("Teams") })
+		local player = network.join().player
+		player.Team = team
+		team.PlayerRemoved:Connect(function(removed)
+			removed:SetAttribute("LastTeam", team.Name)
+		end)
+		player.Neutral = true
+		network.flush()
+		expect(player:GetAttribute("LastTeam")).toBe("Team")
+		team:Destroy()
+	end,
 }

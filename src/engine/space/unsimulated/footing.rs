@@ -1,5 +1,6 @@
-//! A player's character stands where it was put, but not over the void: once it would have fallen out of
-//! the world, that is a gap. A place with no ground under the spawn is taken to lack its map, and is let off.
+//! A player's character stands where it was put. With no floor under it, Roblox would let it fall out of the world, so
+//! a gap is recorded once it would have. If there is no floor under its spawn either, the place is taken to have been
+//! built without its map, and there is no gap.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,14 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contacts::{is_at_spawn, spawned_roots};
 use super::falling::{fall_within, floor_from, living_owner};
-use super::filter::solid_terrain;
-use super::index::indexed;
 use crate::engine::core::world::Scope;
 use crate::engine::dom::keys;
 use crate::engine::dom::tree::Instance;
+use crate::engine::space::filter::solid_terrain;
+use crate::engine::space::index::indexed;
 use crate::event::{Gap, Needs};
 
-/// Each is by a character's root.
+/// The keys are the root parts of characters.
 #[derive(Default)]
 struct Footing {
     /// The frame in which it or its floor last changed, and where it spawned.
@@ -25,8 +26,8 @@ struct Footing {
 }
 
 /// `changed` are the parts that changed just before `frames` passed.
-pub fn mark_characters_over_void(scope: &Scope, changed: &FxHashSet<Instance>, frames: Range<u64>) {
-    if scope.is_client() || changed.is_empty() && scope.realm.states.existing::<Footing>().is_none() {
+pub fn record_characters_over_void(scope: &Scope, changed: &FxHashSet<Instance>, frames: Range<u64>) {
+    if scope.is_client() || changed.is_empty() && !scope.realm.states.has::<Footing>() {
         return;
     }
     let footing = scope.realm.states.get::<Footing>();
@@ -63,7 +64,7 @@ pub fn mark_characters_over_void(scope: &Scope, changed: &FxHashSet<Instance>, f
 fn world_to_leave(scope: &Scope, root: Instance) -> Option<Instance> {
     let tree = scope.tree();
     let may_fall = is_at_spawn(scope, root) == Some(false)
-        && tree.is_in_workspace(root)
+        && tree.is_in_physics_world(root)
         && living_owner(&tree, root).is_some()
         && solid_terrain(&tree).is_none();
     tree.world_of(root).filter(|&world| may_fall && tree.flag(world, keys::FALL_HEIGHT_ENABLED))

@@ -4,12 +4,7 @@ use glam::Vec3;
 use parry3d_f64::query::Ray;
 use rustc_hash::FxHashSet;
 
-use super::collision_groups::Groups;
-use super::drift::is_alive;
-use super::index::indexed;
-use super::kind::Kind;
-use super::scene::{self, Scene};
-use super::solid::{Solid, widen};
+use super::unknown_pose::is_alive;
 use crate::engine::core::clock::{FRAME, to_seconds};
 use crate::engine::core::context::Context;
 use crate::engine::core::signal::Topic;
@@ -18,6 +13,11 @@ use crate::engine::dom::instance::FOUND;
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::Api;
 use crate::engine::dom::tree::{Instance, Tree};
+use crate::engine::space::collision_groups::Groups;
+use crate::engine::space::index::indexed;
+use crate::engine::space::kind::Kind;
+use crate::engine::space::scene::{self, Scene};
+use crate::engine::space::solid::{Solid, widen};
 use crate::event::{Gap, Needs};
 use crate::vm::Result;
 
@@ -27,7 +27,7 @@ const REMOVAL_EVENTS: [&str; 2] = ["AncestryChanged", "Destroying"];
 #[derive(Default)]
 struct Listened {
     all: FxHashSet<Instance>,
-    /// Those that may be on their way down.
+    /// The parts in `all` that may be on their way down.
     falling: FxHashSet<Instance>,
 }
 
@@ -47,8 +47,9 @@ pub fn bind(api: &mut Api) {
     }
 }
 
-/// No signal tells of a part's removal, so that is a gap once one would have.
-pub fn mark_unheard_removals(scope: &Scope, changed: &FxHashSet<Instance>) {
+/// The simulator removes no fallen part. If a test listens for a removal, this records a gap once Roblox would have
+/// made it.
+pub fn record_unheard_removals(scope: &Scope, changed: &FxHashSet<Instance>) {
     let Some(listened) = scope.realm.states.existing::<Listened>() else { return };
     let Listened { all, falling } = &mut *listened.borrow_mut();
     falling.extend(changed.iter().filter(|part| all.contains(part)));
@@ -63,16 +64,18 @@ pub fn mark_unheard_removals(scope: &Scope, changed: &FxHashSet<Instance>) {
     });
 }
 
-/// For a list of what is below `root`.
+/// Checks each instance that a script is about to be given from below `root`.
 fn check_none_fallen(scope: &Scope, listed: &[Instance], root: Option<Instance>) -> Result<()> {
     let may_hold_fallen = scope.world.clock.now() >= FRAME
         && root.is_none_or(|root| {
-            root == Instance::GAME || scope.tree().kind(root) == Kind::Workspace || scope.tree().is_in_workspace(root)
+            root == Instance::GAME
+                || scope.tree().kind(root) == Kind::Workspace
+                || scope.tree().is_in_physics_world(root)
         });
     if may_hold_fallen { listed.iter().try_for_each(|&it| check_not_fallen(scope, it)) } else { Ok(()) }
 }
 
-/// A model goes with the last of its parts.
+/// It is a gap if Roblox may have removed this part or model. A model is removed with the last of its parts.
 pub fn check_not_fallen(scope: &Scope, instance: Instance) -> Result<()> {
     if scope.world.clock.now() < FRAME || !matches!(scope.tree().kind(instance), Kind::Part | Kind::Model) {
         return Ok(());
@@ -108,7 +111,7 @@ struct Fall {
 impl Fall {
     fn of(scope: &Scope, part: Instance) -> Option<Self> {
         let (scene, tree) = (scene::current(scope), scope.tree());
-        let frames = scene.borrow().frames_adrift(&tree, part)?;
+        let frames = scene.borrow().loose_frames(&tree, part)?;
         let workspace = tree.world_of(part).filter(|&world| tree.flag(world, keys::FALL_HEIGHT_ENABLED))?;
         let depth =
             tree.frame(part, keys::CFRAME).position.y - tree.number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
@@ -134,7 +137,8 @@ fn lands(scope: &Scope, &Fall { part, workspace, released, depth, .. }: &Fall) -
     let (scene, tree) = (scene.borrow(), scope.tree());
     let is_caught = |part| {
         let was_in_time = |(floor, distance)| {
-            fall_within(&tree, workspace, part, scene.drift.arrival_of(floor).saturating_sub(released)) <= distance
+            fall_within(&tree, workspace, part, scene.unknown_poses.arrival_of(floor).saturating_sub(released))
+                <= distance
         };
         tree.flag(part, keys::CAN_COLLIDE)
             && tree.vector(part, keys::VELOCITY).with_y(0.0) == Vec3::ZERO
@@ -156,7 +160,7 @@ pub fn floor_from(scene: &Scene, tree: &Tree, part: Instance, position: Vec3, de
         it != part
             && tree.is_anchored(it)
             && tree.flag(it, keys::CAN_COLLIDE)
-            && tree.is_in_workspace(it)
+            && tree.is_in_physics_world(it)
             && groups.collide(&tree.group_of(part), &tree.group_of(it))
     };
     let distance_to = |it| is_floor(it).then(|| Some(Solid::of(tree, it).meet_ray(&ray, depth.into())?.distance))?;
@@ -170,14 +174,14 @@ pub fn living_owner(tree: &Tree, part: Instance) -> Option<Instance> {
 }
 
 /// A character that is put below the limit would lose its parts and die, in an order that only the engine knows.
-pub fn mark_fallen_characters(scope: &Scope, changed: &FxHashSet<Instance>) {
+pub fn record_fallen_characters(scope: &Scope, changed: &FxHashSet<Instance>) {
     let Some(workspace) = scope.find_service("Workspace").filter(|_| !changed.is_empty()) else { return };
     let (scene, tree) = (scene::current(scope), scope.tree());
     let limit = tree.number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
     let has_fallen = |&part: &Instance| {
         tree.frame(part, keys::CFRAME).position.y < limit
             && !tree.is_anchored(part)
-            && tree.is_in_workspace(part)
+            && tree.is_in_physics_world(part)
             && living_owner(&tree, part).is_some()
             && !scene.borrow().links.cluster(&tree, part).parts().any(|it| tree.is_anchored(it))
     };

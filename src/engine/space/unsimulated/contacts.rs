@@ -1,5 +1,5 @@
-//! Contacts that physics would have reported to a listener, or that the engine itself would have
-//! answered. The simulator fires nothing, so each is a gap, unless the test plays a touch itself.
+//! Touches that physics would have reported to a listener, or that Roblox itself would have acted on, as a seat does.
+//! The simulator fires nothing, so each is a gap, unless the test plays that touch itself.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,19 +7,19 @@ use std::rc::Rc;
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::drift::POSITION;
 use super::falling::{floor_under, living_owner};
-use super::index::indexed;
-use super::overlaps::{TOUCH_DEPTH, block_of};
-use super::scene::Scene;
-use super::solid::{Bounds, Solid};
-use super::touches::{hears_touches, response_of};
+use super::unknown_pose::POSITION;
 use crate::engine::core::context::Context;
 use crate::engine::core::journal::Happening;
 use crate::engine::core::world::Scope;
 use crate::engine::datatypes::CFrame;
 use crate::engine::dom::keys;
 use crate::engine::dom::tree::{Instance, Tree};
+use crate::engine::space::index::indexed;
+use crate::engine::space::overlaps::{TOUCH_DEPTH, block_of};
+use crate::engine::space::scene::{Scene, note_use};
+use crate::engine::space::solid::{Bounds, Solid};
+use crate::engine::space::touches::{hears_touches, response_of};
 
 /// How far a falling part is taken to sink into its floor.
 const SINKING: f32 = 0.01;
@@ -31,11 +31,11 @@ struct Watched {
     /// Each part or humanoid that has had a listener, and whether all came from the game's own scripts.
     listeners: FxHashMap<Instance, bool>,
     has_humanoids: bool,
-    /// The parts that got one since physics last stepped.
+    /// The parts that have gained a listener since physics last stepped.
     fresh: Vec<Instance>,
     /// Where each part with a listener was last seen, and its size.
     places: FxHashMap<Instance, (CFrame, Vec3)>,
-    /// What would drop further if a floor went away.
+    /// By floor: the parts that would drop further if it went away.
     supported: FxHashMap<Instance, FxHashSet<Instance>>,
 }
 
@@ -45,7 +45,7 @@ struct Spawns(FxHashMap<Instance, (Instance, Vec3)>);
 
 /// `listener` is a part, or the humanoid of those parts.
 pub fn watch_contacts(scope: &Scope, listener: Instance, parts: &[Instance]) {
-    super::note_use(scope);
+    note_use(scope);
     let watched = scope.realm.states.get::<Watched>();
     let mut watched = watched.borrow_mut();
     *watched.listeners.entry(listener).or_insert(true) &= Context::current(scope).is_boot;
@@ -64,9 +64,9 @@ pub(super) fn spawned_roots(scope: &Scope, is_wanted: impl Fn(Instance) -> bool)
     spawns.borrow().0.values().copied().filter(|&(root, _)| is_wanted(root)).collect()
 }
 
-pub fn note_missed(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_frame: bool) {
-    let has_characters = || !scope.is_client() && scope.world.states.existing::<Spawns>().is_some();
-    if scope.realm.states.existing::<Watched>().is_none() && !has_characters() {
+pub fn record_missed_touches(scope: &Scope, mut changed: FxHashSet<Instance>, is_first_frame: bool) {
+    let has_characters = || !scope.is_client() && scope.world.states.has::<Spawns>();
+    if !scope.realm.states.has::<Watched>() && !has_characters() {
         return;
     }
     let watched = scope.realm.states.get::<Watched>();
@@ -100,10 +100,10 @@ fn listeners_of(scope: &Scope, watched: &Watched, part: Instance) -> impl Iterat
 }
 
 fn can_touch(tree: &Tree, part: Instance) -> bool {
-    tree.flag(part, keys::CAN_TOUCH) && tree.is_in_workspace(part)
+    tree.flag(part, keys::CAN_TOUCH) && tree.is_in_physics_world(part)
 }
 
-/// Nothing, for a part that is in no player's character.
+/// Whether a part's character is still where it spawned. `None` for a part that is in no player's character.
 pub(super) fn is_at_spawn(scope: &Scope, part: Instance) -> Option<bool> {
     let (spawns, tree) = (scope.world.states.existing::<Spawns>()?, scope.tree());
     let (root, position) = tree.ancestry(Some(part)).find_map(|above| spawns.borrow().0.get(&above).copied())?;
@@ -121,7 +121,8 @@ struct Search<'a> {
     drops: FxHashMap<Instance, (Option<Instance>, f32)>,
     /// By part: those that are joined to it.
     bodies: FxHashMap<Instance, Rc<FxHashSet<Instance>>>,
-    /// A listener, by the part or humanoid whose played touch would make up for it. For `None`, any would.
+    /// The listeners that missed a touch. The key is what the test must play a touch of instead, or `None` if any touch
+    /// will do.
     missed: BTreeMap<Option<Instance>, Instance>,
 }
 
@@ -159,14 +160,16 @@ impl Search<'_> {
             is_at_spawn(self.scope, it).is_some()
                 || self.scope.parent_of(it).and_then(|model| self.scope.humanoid_in(model)).is_some()
         };
-        let loose = [part, toucher].map(|it| (self.is_adrift(it) && !is_in_body(it)).then_some(it));
+        let loose = [part, toucher].map(|it| (self.has_unknown_position(it) && !is_in_body(it)).then_some(it));
         let is_brought = is_at_spawn(self.scope, toucher) == Some(false) && living_owner(self.tree, toucher).is_some();
         [(is_brought || loose != [None; 2]).then_some(hearer), loose[0], loose[1]]
     }
 
-    /// Who would hear of `toucher` meeting `part`. `is_thrust` if `changed` is a listener that a script has moved.
+    /// Who would hear of `toucher` meeting `part`. `is_thrust` says that `changed` has a listener, and that a script
+    /// has moved it.
     fn hearer(&self, part: Instance, toucher: Instance, changed: Instance, is_thrust: bool) -> Option<Instance> {
-        // Where the game starts things off is no doing of the test's.
+        // The test did not cause the touches that a game starts with: in its first frame, or of a character on its
+        // spawn.
         let is_at_start = |it| !is_thrust && is_at_spawn(self.scope, it).unwrap_or(self.is_first_frame);
         let hears = |is_games: bool| {
             let is_excused = |it| is_games && is_at_start(it);
@@ -176,12 +179,12 @@ impl Search<'_> {
         listener.or_else(|| response_of(self.scope, part, toucher).filter(|_| hears(true)).map(|_| part))
     }
 
-    fn is_adrift(&self, part: Instance) -> bool {
-        !self.tree.is_anchored(part) && self.scene.lost(self.tree, part) & POSITION != 0
+    fn has_unknown_position(&self, part: Instance) -> bool {
+        !self.tree.is_anchored(part) && self.scene.unknown_of(self.tree, part) & POSITION != 0
     }
 
     fn can_move(&self, part: Instance) -> bool {
-        self.is_adrift(part) || !self.tree.is_anchored(part) && living_owner(self.tree, part).is_some()
+        self.has_unknown_position(part) || !self.tree.is_anchored(part) && living_owner(self.tree, part).is_some()
     }
 
     fn are_one_body(&mut self, part: Instance, other: Instance) -> bool {
@@ -192,7 +195,7 @@ impl Search<'_> {
     fn body_of(&mut self, part: Instance) -> &FxHashSet<Instance> {
         if !self.bodies.contains_key(&part) {
             let body = Rc::new(FxHashSet::from_iter(self.scene.links.cluster(self.tree, part).parts()));
-            // An anchored part may hold several bodies, so each of those is its own.
+            // An anchored part may hold several separate bodies, so it never shares its entry with another part.
             let is_alike = |it: Instance| it == part || !self.tree.is_anchored(part) && !self.tree.is_anchored(it);
             self.bodies.extend(body.iter().filter(|&&it| is_alike(it)).map(|&it| (it, body.clone())));
         }
@@ -203,12 +206,16 @@ impl Search<'_> {
     fn reach_of(&mut self, part: Instance) -> Option<Solid> {
         let solid = Some(Solid::of(self.tree, part)).filter(Solid::is_finite)?;
         let (floor, drop) = match living_owner(self.tree, part) {
-            _ if self.is_adrift(part) && !self.tree.flag(part, keys::CAN_COLLIDE) => (None, self.depth_below(part)),
-            _ if self.is_adrift(part) => self.drop_from(part, solid.bounds()),
+            _ if self.has_unknown_position(part) && !self.tree.flag(part, keys::CAN_COLLIDE) => {
+                (None, self.depth_below(part))
+            }
+            _ if self.has_unknown_position(part) => self.drop_from(part, solid.bounds()),
             Some(character) if !self.tree.is_anchored(part) => self.drop_of(character, part),
             _ => return Some(solid.grown(-TOUCH_DEPTH)),
         };
-        floor.into_iter().for_each(|floor| _ = self.watched.supported.entry(floor).or_default().insert(part));
+        if let Some(floor) = floor {
+            self.watched.supported.entry(floor).or_default().insert(part);
+        }
         let mut bounds = solid.grown(-TOUCH_DEPTH).bounds();
         bounds.min.y -= drop;
         Some(block_of(bounds))

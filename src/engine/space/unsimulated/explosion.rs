@@ -1,4 +1,5 @@
-//! An `Explosion` that would push parts or break joints needs the engine. One that is only seen does not.
+//! An `Explosion` that would push parts or break joints is a gap. One with no pressure and no joint radius is only a
+//! visual effect, and is allowed.
 
 use crate::engine::core::scheduler::Queue;
 use crate::engine::core::world::Scope;
@@ -7,11 +8,11 @@ use crate::engine::dom::reflection::{Api, Move};
 use crate::engine::dom::tree::Instance;
 use crate::event::{Gap, Needs};
 
-/// A realm has this once it has had an explosion of its own. Until then only one of the place's could be moved.
+/// A flag on a realm that has created an `Explosion`.
 #[derive(Default)]
 struct HasMadeOne;
 
-/// Whether the place itself has any.
+/// Whether the place has an `Explosion` to begin with.
 struct IsInPlace(bool);
 
 pub fn bind(api: &mut Api) {
