@@ -12,7 +12,7 @@ local function callWithin(
 	setting: string,
 	callback: any,
 	...: any
-): (boolean, any, string?)
+): (boolean, any, string?, boolean?)
 	local hasEnded, hasPassed, result, traceback = false, false, nil :: any, nil :: string?
 	local function noteTraceback(raised: any): any
 		traceback = debug.traceback()
@@ -52,7 +52,12 @@ return function(request: Recorder.Request, copies: Reloadable.Copies, recorder: 
 		return modules
 	end
 
-	local function callAsTest(seconds: number, setting: string, callback: any, ...: any): (boolean, any, string?)
+	local function callAsTest(
+		seconds: number,
+		setting: string,
+		callback: any,
+		...: any
+	): (boolean, any, string?, boolean?)
 		return callWithin(recorder, seconds, setting, callback, ...)
 	end
 
@@ -69,7 +74,7 @@ return function(request: Recorder.Request, copies: Reloadable.Copies, recorder: 
 		failEndedTest = recorder.failEndedTest,
 		setDialect = recorder.setDialect,
 		keepSnapshots = recorder.keepSnapshots,
-		call = function(callback: any, ...: any): (boolean, any, string?)
+		call = function(callback: any, ...: any): (boolean, any, string?, boolean?)
 			return callAsTest(request.testTimeout, "--test-timeout", callback, ...)
 		end,
 		callWithin = callAsTest,

@@ -29,6 +29,9 @@ export type Options = {
 type Step = {
 	spec: number,
 	fullName: string,
+	blocks: { string }?,
+	title: string?,
+	declaration: Host.Declaration?,
 	isShared: boolean,
 	status: Host.Status,
 	seconds: number,
@@ -53,7 +56,7 @@ type Record = {
 }
 
 export type Recorder = {
-	begin: (spec: number, fullName: string, isShared: boolean) -> (),
+	begin: Host.Begin,
 	finish: (status: Host.Status, failures: { Host.Failure }?) -> (),
 	noteAssertion: (failure: Host.Failure) -> (),
 	failEndedTest: (failure: Host.Failure) -> boolean,
@@ -72,6 +75,8 @@ export type Recorder = {
 --- How long a file's threads may go on after its last test.
 local GRACE_SECONDS = 5
 local MAX_NOTES_PER_STEP = 1000
+--- Roblox marks what `TestService` reports only by this text.
+local FROM_TEST_SERVICE = "^TestService: "
 
 local function note(list: { any }, item: any)
 	if #list < MAX_NOTES_PER_STEP then
@@ -176,7 +181,7 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 	local messages = game:GetService("LogService").MessageOut:Connect(function(text: string, kind: any)
 		if current and (kind.Name == "MessageOutput" or kind.Name == "MessageWarning") then
 			note(current.output, { isWarning = kind.Name == "MessageWarning", text = text })
-		elseif kind.Name == "MessageError" and string.find(text, "^TestService: ") then
+		elseif kind.Name == "MessageError" and string.find(text, FROM_TEST_SERVICE) then
 			-- TestService:Error raises nothing, so ScriptContext does not tell of it.
 			noteError({ message = text, trace = "" })
 		end
@@ -193,10 +198,21 @@ local function start(request: Request, options: Options, job: Job.Job): Recorder
 
 	return {
 		task = table.freeze(tracked :: {}),
-		begin = function(spec: number, fullName: string, isShared: boolean)
+		begin = function(
+			spec: number,
+			fullName: string,
+			isShared: boolean,
+			blocks: { string }?,
+			title: string?,
+			_: any,
+			declaration: Host.Declaration?
+		)
 			current = {
 				spec = spec,
 				fullName = fullName,
+				blocks = blocks,
+				title = title,
+				declaration = declaration,
 				isShared = isShared,
 				-- A step that never finishes must not pass.
 				status = "failed",

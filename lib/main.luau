@@ -28,7 +28,7 @@ local function loaderFor(host: Host.Host, job: Job.Job): Session.Loader
 	return loader
 end
 
-return function(host: Host.Host, job: Job.Job): Job.Outcome
+return function(host: Host.Host, job: Job.Job): Job.Ending
 	Host.install(host)
 	JestGlobals.provide(nil)
 	return Session.run(job, loaderFor(host, job))

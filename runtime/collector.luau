@@ -7,8 +7,16 @@ export type Callback = (...any) -> ...any
 export type HookKind = "beforeAll" | "beforeEach" | "afterEach" | "afterAll"
 export type Modifier = "focus" | "skip" | "todo"
 
---- Where something was declared: the spec's position in the job, and the full name there.
-export type Site = { spec: number, fullName: string }
+--- Where something was declared: the spec's position in the job, and its name there.
+export type Site = {
+	spec: number,
+	fullName: string,
+	--- The titles of the blocks around it, and its own. A spec's own site has neither.
+	blocks: { string }?,
+	title: string?,
+	--- Those two in one list, once something has been declared inside it.
+	titles: { string }?,
+}
 
 export type Hook = { site: Site, callback: Callback }
 
@@ -21,6 +29,8 @@ export type Node = {
 	callback: Callback?,
 	--- The function that the spec gave for a test, if `callback` only wraps it.
 	written: any,
+	--- Only a test has one, and only if the job describes its tests.
+	declaration: Host.Declaration?,
 	children: { Node },
 	hooks: { [string]: { Hook } },
 	--- What went wrong while a block was declaring its contents.
@@ -35,12 +45,49 @@ local SEPARATOR = " › "
 local NO_CHILDREN: { Node } = table.freeze({}) :: any
 local NO_HOOKS: { [string]: { Hook } } = table.freeze({}) :: any
 
+--- While a job describes its tests: each spec's name in tracebacks, and how many tests have each name so far.
+local described: { specs: { { chunk: string } }, counts: { [string]: number } }? = nil
+
 local Collector = {}
 
 Collector.HOOK_KINDS = table.freeze({ "beforeAll", "beforeEach", "afterEach", "afterAll" } :: { HookKind })
 
+--- Each job calls this first: with its specs if their tests are to have declarations, and otherwise with nothing.
+function Collector.describeTests(specs: { { chunk: string } }?)
+	described = if specs then { specs = specs, counts = {} } else nil
+end
+
+local function titlesOf(site: Site): { string }
+	local titles = if site.blocks then table.clone(site.blocks) else {}
+	if site.title then
+		table.insert(titles, site.title)
+	end
+	site.titles = titles
+	return titles
+end
+
 function Collector.within(site: Site, name: string): Site
-	return { spec = site.spec, fullName = site.fullName .. SEPARATOR .. name }
+	return {
+		spec = site.spec,
+		fullName = site.fullName .. SEPARATOR .. name,
+		blocks = site.titles or titlesOf(site),
+		title = tostring(name),
+	}
+end
+
+--- The innermost line of the spec that is running. A table spec's tests are declared after it has returned, so for
+--- those it is the line where the test's function begins.
+local function lineIn(chunk: string, callback: any): number?
+	local level = 2
+	local source, line = debug.info(level, "sl")
+	while source and source ~= chunk do
+		level += 1
+		source, line = debug.info(level, "sl")
+	end
+	if not source and type(callback) == "function" then
+		source, line = debug.info(callback :: Callback, "sl")
+	end
+	return if source == chunk then line else nil
 end
 
 local function addChild(parent: Node, child: Node)
@@ -69,6 +116,12 @@ function Collector.addTest(parent: Node, site: Site, name: string, callback: Cal
 		hooks = NO_HOOKS,
 	}
 	addChild(parent, test)
+	if described then
+		local key = `{site.spec} {site.fullName}`
+		described.counts[key] = (described.counts[key] or 0) + 1
+		test.declaration =
+			{ line = lineIn(described.specs[site.spec].chunk, callback), ordinal = described.counts[key] }
+	end
 	return test
 end
 

@@ -13,7 +13,8 @@ type Failure = Host.Failure
 export type Options = {
 	isSelected: (test: Node) -> boolean,
 	isSkipped: (test: Node) -> boolean,
-	begin: (spec: number, fullName: string, isShared: boolean, written: any) -> (),
+	begin: Host.Begin,
+	announce: (() -> ())?,
 	finish: (status: Host.Status, failures: { Failure }?) -> (),
 }
 
@@ -26,7 +27,20 @@ local function joined<T>(first: { T }?, second: { T }?): { T }
 end
 
 local function begin(options: Options, test: Node)
-	options.begin(test.site.spec, test.site.fullName, false, test.written or test.callback)
+	local site = test.site
+	options.begin(
+		site.spec,
+		site.fullName,
+		false,
+		site.blocks,
+		site.title,
+		test.written or test.callback,
+		test.declaration
+	)
+end
+
+local function beginShared(options: Options, site: Collector.Site)
+	options.begin(site.spec, site.fullName, true, site.blocks, site.title)
 end
 
 local function invoke(suite: Suite, callback: Collector.Callback, test: Node, failures: { Failure })
@@ -60,6 +74,9 @@ end
 
 --- Ends the step that has begun, and says whether the test is to be tried again.
 local function runTest(suite: Suite, options: Options, test: Node, around: Surroundings, mayRetry: boolean): boolean
+	if options.announce then
+		options.announce()
+	end
 	local failures = attempt(suite, test, around)
 	if #failures == 0 then
 		options.finish("passed")
@@ -85,7 +102,7 @@ end
 local function runSharedHooks(suite: Suite, options: Options, block: Node, kind: Collector.HookKind): { Failure }
 	local failures: { Failure } = {}
 	for _, hook in joined(block.hooks[kind], nil) do
-		options.begin(hook.site.spec, Collector.within(hook.site, kind).fullName, true)
+		beginShared(options, Collector.within(hook.site, kind))
 		local failure = suite.invoke(hook.callback, block)
 		failures[#failures + 1] = failure :: Failure
 		if failure and not (suite.failsEachTest and kind == "beforeAll") then
@@ -99,7 +116,7 @@ end
 
 local function runBlock(suite: Suite, options: Options, block: Node, outer: Surroundings)
 	if block.failures then
-		options.begin(block.site.spec, block.site.fullName, true)
+		beginShared(options, block.site)
 		options.finish("failed", block.failures)
 	end
 	local runsHooks = (#outer.failures == 0 or suite.failsEachTest)

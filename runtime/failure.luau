@@ -84,11 +84,13 @@ function Failure.from(raised: any, traceback: string?): Host.Failure
 end
 
 --- From what the host's `call` gave to its failure, if any, and else its first result.
-function Failure.ofCall(hasPassed: boolean, result: any, traceback: string?): (Host.Failure?, any)
+function Failure.ofCall(hasPassed: boolean, result: any, traceback: string?, isStuck: boolean?): (Host.Failure?, any)
 	if hasPassed then
 		return nil, result
 	end
-	return Failure.from(result, traceback), nil
+	local failure = Failure.from(result, traceback)
+	failure.isStuck = isStuck
+	return failure, nil
 end
 
 --- Runs `callback` under the host's limits.

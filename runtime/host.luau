@@ -10,6 +10,8 @@ export type Failure = {
 	expected: string?,
 	received: string?,
 	hint: string?,
+	--- Whether the code was waiting, with nothing left that could wake it.
+	isStuck: boolean?,
 }
 
 --- `blocked` is a test that did not start, because a hook before it failed. `retried` is an attempt
@@ -27,20 +29,40 @@ export type Snapshots = {
 	tests: { { title: string, fullName: string } },
 }
 
+--- The line of its spec that declares a test, and its place among that spec's tests of the same name, from 1.
+export type Declaration = { line: number?, ordinal: number }
+
+--- `blocks` and `title` are as in a `Site` of the collector. `written` is a test's function, as its spec has it.
+export type Begin = (
+	spec: number,
+	fullName: string,
+	isShared: boolean,
+	blocks: { string }?,
+	title: string?,
+	written: any,
+	declaration: Declaration?
+) -> ()
+
 export type Host = {
 	--- Starts a step. A test's step has its result reported; a shared one, such as a `beforeAll`, only if it fails.
-	--- `written` is a test's function, as its spec has it.
-	begin: (spec: number, fullName: string, isShared: boolean, written: any) -> (),
+	begin: Begin,
+	--- The test whose step has begun is about to run, and is not skipped.
+	announceTest: (() -> ())?,
 	finish: (status: Status, failures: { Failure }?) -> (),
 	--- A matcher is about to raise this. If nothing catches it, on whatever thread, it fails a test.
 	noteAssertion: (failure: Failure) -> (),
 	--- For a failure that raises no error. If the test that started this thread has ended, fails it and gives true.
 	failEndedTest: (failure: Failure) -> boolean,
 	--- Runs `callback` in a thread of its own, to its end or a time limit. Gives true and its first
-	--- result, or false, the error and a traceback.
-	call: (callback: (...any) -> ...any, ...any) -> (boolean, any, string?),
+	--- result, or false, the error, a traceback and whether it was stuck.
+	call: (callback: (...any) -> ...any, ...any) -> (boolean, any, string?, boolean?),
 	--- As `call`, with a limit of its own on waiting, which is named `setting` if it is passed.
-	callWithin: (seconds: number, setting: string, callback: (...any) -> ...any, ...any) -> (boolean, any, string?),
+	callWithin: (
+		seconds: number,
+		setting: string,
+		callback: (...any) -> ...any,
+		...any
+	) -> (boolean, any, string?, boolean?),
 	--- Roblox's `require`, for a module that need not return anything. May yield.
 	require: (module: Module) -> any,
 	--- What a string in `from`'s `require` means. Nothing if it is wrong, or one of perilune's own libraries.
@@ -54,7 +76,7 @@ export type Host = {
 	setPreparing: (isPreparing: boolean) -> boolean,
 	setDialect: (spec: number, dialect: string) -> (),
 	--- Whether the run's pattern for names, if it has one, lets this test run.
-	matchesName: ((fullName: string) -> boolean)?,
+	matchesName: ((fullName: string, blocks: { string }?, title: string?) -> boolean)?,
 	noteTodo: ((spec: number, fullName: string) -> ())?,
 	--- The `task` for modules that the runtime loads itself, if it is not the global one.
 	task: any,

@@ -34,13 +34,15 @@ export type Job = {
 	forbidsFocus: boolean,
 	--- Whether every test is skipped, to learn its name.
 	onlyLists: boolean?,
+	--- Whether each test gets a `Declaration`, and is announced as it starts. Both take time, so few runs ask.
+	describesTests: boolean?,
 	--- Whether the host's `matchesName` has anything to match.
 	hasNamePattern: boolean?,
 	--- The project's own copies of frameworks, by name, if they are to run in place of ours.
 	ownFrameworks: { [string]: Host.Module }?,
 }
 
-export type Outcome = {
+export type Ending = {
 	hasFocus: boolean,
 	--- Specs that turned out not to belong in this world. Each must run again in a fresh one.
 	regrouped: { number },

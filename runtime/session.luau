@@ -35,7 +35,7 @@ local LATE_TEST: Host.Failure = {
 --- Runs `body` as a step that fails the file if it fails, and says whether it passed.
 local function sharedStep(site: Collector.Site, body: () -> Host.Failure?): boolean
 	local host = Host.get()
-	host.begin(site.spec, site.fullName, true)
+	host.begin(site.spec, site.fullName, true, site.blocks, site.title)
 	local failure = body()
 	host.finish(if failure then "failed" else "passed", if failure then { failure } else nil)
 	return failure == nil
@@ -54,7 +54,10 @@ local function selectorFor(job: Job.Job): (test: Node) -> boolean
 	local matchesName = if job.hasNamePattern then Host.get().matchesName else nil
 	return function(test: Node): boolean
 		local spec, fullName = job.specs[test.site.spec], test.site.fullName
-		if spec.leftOut and table.find(spec.leftOut, fullName) or matchesName and not matchesName(fullName) then
+		if
+			spec.leftOut and table.find(spec.leftOut, fullName)
+			or matchesName and not matchesName(fullName, test.site.blocks, test.site.title)
+		then
 			return false
 		elseif not spec.filters then
 			return true
@@ -118,14 +121,14 @@ end
 
 --- Loads each spec into one suite. The first that has a dialect decides which. For a table spec, it also
 --- gives the table.
-local function collect(job: Job.Job, loader: Loader, outcome: Job.Outcome): (Dialect?, Suite?, any)
+local function collect(job: Job.Job, loader: Loader, outcome: Job.Ending): (Dialect?, Suite?, any)
 	local leader: Dialect?, suite: Suite?, tests: any = nil, nil, nil
 	for position, spec in job.specs do
 		if leader and not leader.nests then
 			table.insert(outcome.regrouped, position)
 			continue
 		end
-		local site = { spec = position, fullName = spec.name }
+		local site: Collector.Site = { spec = position, fullName = spec.name }
 		sharedStep(site, function(): Host.Failure?
 			local loading: Loading.Loading = { site = site, chunk = spec.chunk, needsJest = false }
 			Loading.set(loading)
@@ -169,12 +172,13 @@ local function refuseFocuses(suite: Suite)
 	end
 end
 
-local function run(job: Job.Job, loader: Loader): Job.Outcome
+local function run(job: Job.Job, loader: Loader): Job.Ending
 	local host = Host.get()
-	local outcome: Job.Outcome = { hasFocus = false, regrouped = {}, regroupedJest = {} }
-	local firstSite = { spec = 1, fullName = job.specs[1].name }
+	local outcome: Job.Ending = { hasFocus = false, regrouped = {}, regroupedJest = {} }
+	local firstSite: Collector.Site = { spec = 1, fullName = job.specs[1].name }
 	Failure.forget()
 	Loading.forget()
+	Collector.describeTests(if job.describesTests then job.specs :: any else nil)
 
 	for _, file in job.setupFiles do
 		if
@@ -211,6 +215,7 @@ local function run(job: Job.Job, loader: Loader): Job.Outcome
 			return job.onlyLists or suite.isSkipped ~= nil and suite.isSkipped(test, hasFocus)
 		end,
 		begin = host.begin,
+		announce = if job.describesTests then host.announceTest else nil,
 		finish = host.finish,
 	})
 	if tests and countFunctions(tests, {}) > testCount then

@@ -60,7 +60,7 @@ local function takeOver(loader: Session.Loader, spec: Job.Spec)
 		retries = object.retries,
 		invoke = function(callback: Collector.Callback, _: Node): Host.Failure?
 			local failure = Invoke.run(callback, context, timeouts[callback] or config.testTimeout)
-			if failure and object.isFakingTimers() and string.find(failure.message, "^it is waiting") then
+			if failure and failure.isStuck and object.isFakingTimers() then
 				failure.hint = "fake timers are on, so task.wait ends only when the test advances them"
 			end
 			return failure

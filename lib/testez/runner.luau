@@ -14,6 +14,12 @@ type Steps = { [string]: { Step } }
 
 local STATUSES: { [string]: string } = { passed = "Success", failed = "Failure", skipped = "Skipped" }
 
+--- What TestEZ matches its pattern against: the names of a test's blocks and its own, with spaces between.
+local function spacedName(node: Collector.Node): string
+	local parent = node.parent
+	return if parent and parent.parent then `{spacedName(parent)} {node.name}` else node.name
+end
+
 local function execute(plan: Plan.Plan): (Steps, Steps)
 	local tests: Steps, shared: Steps = {}, {}
 	local suite, pattern = plan.suite, plan.testNamePattern
@@ -23,9 +29,8 @@ local function execute(plan: Plan.Plan): (Steps, Steps)
 			return true
 		end,
 		isSkipped = function(test: Collector.Node): boolean
-			local spacedName = string.gsub(test.site.fullName, " › ", " ")
 			return (suite.isSkipped :: any)(test, #suite.focuses > 0)
-				or pattern ~= nil and not string.find(spacedName, pattern)
+				or pattern ~= nil and not string.find(spacedName(test), pattern)
 		end,
 		begin = function(_: number, fullName: string, isShared: boolean)
 			local steps = if isShared then shared else tests

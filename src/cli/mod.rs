@@ -18,6 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Problem;
 use crate::deep_stack;
+use crate::report::ndjson::{self, Line};
 use crate::report::{color_choice, plain_text};
 use commands::{completions, doctor, init, list, mark, merge_coverage, play, plugin, repl, run, test};
 use exit::Exit;
@@ -81,7 +82,9 @@ pub fn main() -> ! {
     crate::os::prepare_process();
     // Files are read by recursion, however deep their trees. A panic has printed its own message and place.
     let command = deep_stack::spawn(|| {
-        std::process::exit(std::panic::catch_unwind(run_command).unwrap_or_else(|_| crashed("a panic") as i32))
+        let code = std::panic::catch_unwind(run_command).unwrap_or_else(|_| crashed("a panic") as i32);
+        ndjson::write(&Line::Exit { code });
+        std::process::exit(code)
     });
     // A short run spends most of its time waiting for this, so it starts before even the flags are read.
     if std::env::args_os().nth(1).is_some_and(|command| ["test", "list", "play"].iter().any(|it| command == *it)) {
@@ -102,12 +105,13 @@ fn run_command() -> i32 {
                 return Exit::Success as i32;
             }
             remove_old_reports(&arguments);
+            ndjson::write(&Line::Error { message: error.to_string().trim_end(), hint: "correct the command line" });
             Exit::BadUsage as i32
         }
     }
 }
 
-/// For a command line with a mistake in it.
+/// For a command line with a mistake in it. If the rest of it asks for ndjson, this also opens that stream.
 fn remove_old_reports(arguments: &[OsString]) {
     // The mistake may be a flag that comes before the command.
     let flags_before = arguments.iter().skip(1).take_while(|it| it.as_encoded_bytes().starts_with(b"-")).count();
@@ -155,11 +159,16 @@ fn current_folder() -> Result<PathBuf, Problem> {
 }
 
 fn crashed(cause: &str) -> Exit {
+    ndjson::write(&Line::Error {
+        message: &format!("perilune crashed: {cause}"),
+        hint: "this is a bug; please report it",
+    });
     _ = writeln!(anstream::stderr(), "perilune crashed: {}\nthis is a bug; please report it", plain_text(cause));
     Exit::Bug
 }
 
-fn refuse(Problem { message, hint, is_refusal }: &Problem) -> Exit {
+fn refuse(Problem { message, hint, is_refusal, .. }: &Problem) -> Exit {
+    ndjson::write(&Line::Error { message, hint });
     let style = anstyle::AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}\n hint: {}", plain_text(message), plain_text(hint));
     if *is_refusal { Exit::NotRun } else { Exit::BadUsage }

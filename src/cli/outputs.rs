@@ -12,7 +12,7 @@ use clap::{Args, Command};
 use crate::config::{FileFormat, Problem, ProjectChoice, Settings, foreign, normalize};
 use crate::coverage;
 use crate::place::{ProjectFile, is_data};
-use crate::report::files;
+use crate::report::{files, ndjson};
 
 /// In the state folder: the reports that the settings asked for, when they could last be read.
 const RECORD: &str = "reports.json";
@@ -57,6 +57,7 @@ impl Outputs {
 
     /// An error if some report cannot go where it was asked to.
     fn check(&self, settings: &Settings) -> Result<(), Problem> {
+        ndjson::check_alone(&settings.report)?;
         let mut taken = BTreeMap::new();
         for (path, contents) in self.0.iter().filter(|(path, _)| !files::is_stream(path)) {
             files::check(&settings.root, path)?;

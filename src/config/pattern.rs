@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use regress::Regex;
 
-use crate::event::titles_in;
+use crate::event::TITLE_SEPARATOR;
 
 #[derive(Clone)]
 pub struct Pattern(Regex);
@@ -28,8 +28,7 @@ impl Pattern {
     }
 
     /// Jest joins a test's titles with spaces, and our reports with `›`. Either will do.
-    pub fn matches_test(&self, full_name: &str) -> bool {
-        let titles = titles_in(full_name);
-        [" ", " › "].into_iter().any(|separator| self.matches(&titles.join(separator)))
+    pub fn matches_test(&self, titles: &[&str]) -> bool {
+        [" ", TITLE_SEPARATOR].into_iter().any(|separator| self.matches(&titles.join(separator)))
     }
 }

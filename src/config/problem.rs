@@ -11,11 +11,13 @@ pub struct Problem {
     pub hint: String,
     /// Whether nothing is malformed, but a result could not be trusted, as with stale output.
     pub is_refusal: bool,
+    /// The package manager's command that would cure it, if a package is only not installed.
+    pub install_command: Option<&'static str>,
 }
 
 impl Problem {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into(), is_refusal: false }
+        Self { message: message.into(), hint: hint.into(), is_refusal: false, install_command: None }
     }
 
     pub fn refusal(message: impl Into<String>, hint: impl Into<String>) -> Self {

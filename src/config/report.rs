@@ -75,6 +75,7 @@ pub enum Formatter {
     Default,
     Agent,
     Json,
+    Ndjson,
     GithubActions,
 }
 

@@ -17,4 +17,6 @@ pub struct RunOptions {
     pub test_names: Option<Pattern>,
     /// Whether every test is skipped, to learn its name.
     pub only_lists: bool,
+    /// Whether to find each test's line and id, and send an event as it starts. That takes time, so few runs ask.
+    pub describes_tests: bool,
 }

@@ -66,7 +66,9 @@ impl TryFrom<Vec<String>> for Globs {
             let pattern = pattern.replace('\\', "/");
             let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
             set.add(Glob::new(pattern)?).add(Glob::new(&format!("{pattern}/**"))?);
-            plain_paths.extend((!pattern.contains(['*', '?', '[', '{'])).then(|| pattern.into()));
+            if !pattern.contains(['*', '?', '[', '{']) {
+                plain_paths.push(pattern.into());
+            }
         }
         Ok(Self { set: set.build()?, patterns, plain_paths })
     }

@@ -54,7 +54,9 @@ impl Meter {
         }
         let note =
             "coverage: this is of the compiled Luau; for TypeScript's, build with source maps (docs/roblox-ts.md)";
-        notes.extend(has_missed_a_map.then(|| note.into()));
+        if has_missed_a_map {
+            notes.push(note.into());
+        }
         coverage
     }
 }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::Location;
 
 /// It is shown, and named in `tolerate`, as `Class.Member(case)`.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Gap {
     /// Absent for what belongs to no class, such as a global.
     pub class: Option<String>,
@@ -16,7 +18,8 @@ pub struct Gap {
 }
 
 /// What it would take to answer.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Needs {
     Physics,
     /// A player or a character, as a playtest has them.
@@ -78,6 +81,20 @@ impl fmt::Display for Gap {
 pub struct MetGap {
     pub gap: Gap,
     pub location: Option<Location>,
+}
+
+/// With the gap's name, as reports show it, beside its parts.
+impl Serialize for MetGap {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Named<'a> {
+            name: String,
+            #[serde(flatten)]
+            gap: &'a Gap,
+            location: &'a Option<Location>,
+        }
+        Named { name: self.gap.to_string(), gap: &self.gap, location: &self.location }.serialize(serializer)
+    }
 }
 
 impl MetGap {

@@ -1,13 +1,25 @@
-//! What a run tells its reporters. Results stay data until one of them prints them.
+//! What a run tells its reporters.
+//!
+//! Everything here is plain data, with no colour or layout in it, and can be written as JSON. A new kind of report is
+//! then one more consumer of the same events.
+//!
+//! A file's `results` hold a verdict for each test, with its `declaration` and any `gap`. The run ends with its
+//! `coverage`, and a `summary` that has `notes`. `play` is the one result of `perilune play`.
 
 mod coverage;
+mod declaration;
 mod gap;
 mod notes;
 mod play;
 mod results;
 mod summary;
 
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
 pub use coverage::*;
+pub use declaration::*;
 pub use gap::*;
 pub use notes::*;
 pub use play::*;
@@ -27,20 +39,41 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> String {
     text
 }
 
+/// A run sends `Started` first and `Finished` last. `docs/reports.md` describes these as JSON, for other programs.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Event {
+    #[serde(rename = "run-started")]
     Started {
+        /// The folder that the paths in later events start from.
+        root: String,
         files: usize,
         /// Choices that the run made for the user, such as which project to load.
         notes: Vec<String>,
     },
+    /// Sent at once, but only in a run that describes its tests.
+    TestStarted {
+        #[serde(flatten)]
+        test: TestIdentity,
+        seed: u64,
+    },
     /// Some file has finished, in whatever order the workers reach them.
+    #[serde(rename = "progress")]
     Progressed(Counts),
     /// Sent in the plan's order, so a report does not depend on the number of workers.
+    #[serde(rename = "file-finished")]
     File(FileResult),
-    /// What some job ran of the files whose coverage is measured.
+    /// What some job ran of the files whose coverage is measured. Coverage adds these up, and sends `Covered`.
+    #[serde(skip)]
     Counted(Vec<Counters>),
+    #[serde(rename = "coverage")]
     Covered(CoverageSummary),
+    #[serde(rename = "run-finished")]
     Finished(Summary),
+}
+
+fn as_seconds<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(duration.as_secs_f64())
 }
 
 #[derive(serde::Deserialize)]

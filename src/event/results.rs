@@ -5,26 +5,33 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::MetGap;
+use super::{Declaration, MetGap, TestIdentity, as_seconds, decode};
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct FileResult {
     /// From the project's root.
+    #[serde(rename = "file")]
     pub path: String,
+    /// In JSON, each is an object of its own: see [`Self::finished_tests`].
+    #[serde(skip)]
     pub tests: Vec<TestResult>,
     /// Errors that fail nothing, such as those in TestEZ's background threads.
     pub warnings: Vec<Failure>,
     /// What was printed outside any test.
     pub output: Vec<Printed>,
     /// Until the run has saved them.
+    #[serde(skip)]
     pub snapshots: Option<Snapshots>,
     /// The full names of the tests that are still to be written.
+    #[serde(skip)]
     pub todo: BTreeSet<String>,
     /// The files of the scripts that its world loaded. The specs of one world share the list.
+    #[serde(skip)]
     pub loaded: Arc<[PathBuf]>,
     /// The other paths that its world read, listed or asked about, whether or not they exist.
+    #[serde(skip)]
     pub looked_at: Arc<[PathBuf]>,
 }
 
@@ -36,11 +43,28 @@ impl FileResult {
     pub fn is_todo(&self, test: &TestResult) -> bool {
         test.verdict == Verdict::Skipped && self.todo.contains(&test.full_name)
     }
+
+    /// Each result with its id. One that no test declared, such as a failed hook's, takes the first number that is free.
+    pub fn finished_tests(&self) -> Vec<FinishedTest<'_>> {
+        let declared = self.tests.iter().filter_map(|test| Some((&test.full_name, test.declaration.ordinal?)));
+        let mut taken = BTreeSet::from_iter(declared);
+        let finished = self.tests.iter().map(|result| {
+            let first_free = || (1..).find(|&ordinal| taken.insert((&result.full_name, ordinal))).unwrap_or_default();
+            let ordinal = result.declaration.ordinal.unwrap_or_else(first_free);
+            let test = TestIdentity::new(&self.path, &result.full_name, &result.declaration, ordinal);
+            FinishedTest { test, result, todo: self.is_todo(result) }
+        });
+        finished.collect()
+    }
 }
 
-/// The names of a test's blocks, then its own. A test that is a whole file has that file's name.
-pub fn titles_in(full_name: &str) -> Vec<&str> {
-    full_name.split_once(" › ").map_or(full_name, |(_, titles)| titles).split(" › ").collect()
+#[derive(Serialize)]
+pub struct FinishedTest<'a> {
+    #[serde(flatten)]
+    test: TestIdentity,
+    #[serde(flatten)]
+    result: &'a TestResult,
+    todo: bool,
 }
 
 /// What a spec's tests made of its snapshots. A key is a test's title, any hint, and a count.
@@ -65,34 +89,47 @@ pub struct DeclaredTest {
 }
 
 /// One test, or one failure of a file outside its tests.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct TestResult {
+    /// Its spec's name, and then its titles.
+    #[serde(skip)]
     pub full_name: String,
+    #[serde(skip)]
+    pub declaration: Declaration,
+    #[serde(flatten)]
     pub verdict: Verdict,
     pub failures: Vec<Failure>,
     pub output: Vec<Printed>,
+    #[serde(rename = "seconds", serialize_with = "as_seconds")]
     pub duration: Duration,
+    #[serde(flatten)]
     pub route: Route,
 }
 
 /// Where a test ran, and where it could.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 pub struct Route {
     /// Absent for the simulator's own verdict.
+    #[serde(rename = "engine")]
     pub engine_run: Option<EngineRun>,
     /// Whether it can never leave the simulator.
+    #[serde(skip)]
     pub is_sim_only: bool,
     /// Whether it listened for an event that only the engine fires.
+    #[serde(skip)]
     pub awaits_engine: bool,
     /// Whether an error in another thread failed it, which may have been after its end.
+    #[serde(skip)]
     pub has_background_error: bool,
 }
 
-#[derive(Clone)]
+/// The real engine that gave a verdict, and why the test went there.
+#[derive(Clone, Serialize)]
 pub struct EngineRun {
     pub lane: String,
     pub reason: String,
     /// Whether the verdict is that of an earlier run.
+    #[serde(rename = "cached")]
     pub is_cached: bool,
 }
 
@@ -112,13 +149,16 @@ impl TestResult {
         }
     }
 
+    /// For a test that is a whole file.
     pub fn passed(full_name: String) -> Self {
         let (failures, output, duration, route) = Default::default();
-        Self { full_name, verdict: Verdict::Passed, failures, output, duration, route }
+        let declaration = Declaration::of_file(&full_name);
+        Self { full_name, declaration, verdict: Verdict::Passed, failures, output, duration, route }
     }
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(tag = "verdict", content = "gap", rename_all = "kebab-case")]
 pub enum Verdict {
     Passed,
     Failed,
@@ -147,7 +187,8 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub message: String,
     pub location: Option<Location>,
@@ -157,6 +198,20 @@ pub struct Failure {
     pub hints: Vec<String>,
     /// Whether a script did not compile, which often causes other failures.
     pub is_syntax_error: bool,
+    /// Present for an error that nothing caught.
+    pub raised_in: Option<RaisedIn>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RaisedIn {
+    /// A thread that a test started.
+    Background,
+    /// One of the game's own scripts.
+    Game,
+    RemoteHandler,
+    /// `TestService:Error` reported it, which raises nothing.
+    TestService,
 }
 
 impl Failure {
@@ -166,17 +221,18 @@ impl Failure {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Comparison {
     pub expected: String,
     pub received: String,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Location {
     /// A path from the project's root, or a full name for a script that has no file.
     pub file: String,
     pub line: u32,
+    #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
 
@@ -187,15 +243,21 @@ pub struct Excerpt {
     pub text: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Frame {
     pub file: String,
     pub line: u32,
     pub function: Option<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Printed {
     pub is_warning: bool,
+    #[serde(serialize_with = "as_text")]
     pub text: Vec<u8>,
+}
+
+fn as_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&decode(bytes))
 }

@@ -3,9 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{FileResult, Note, Verdict};
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 
-#[derive(Clone, Copy, Default)]
+use super::{FileResult, Note, Verdict, as_seconds};
+
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Counts {
     pub passed: usize,
     pub failed: usize,
@@ -39,13 +43,16 @@ impl fmt::Display for Counts {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Summary {
     pub counts: Counts,
+    #[serde(flatten)]
     pub outcome: Outcome,
     pub seed: u64,
+    #[serde(rename = "seconds", serialize_with = "as_seconds")]
     pub duration: Duration,
     /// Whether some word of the filter selected no test.
+    #[serde(skip)]
     pub has_unmatched_filter: bool,
     pub notes: Vec<Note>,
 }
@@ -57,11 +64,11 @@ impl Summary {
         Self { counts, outcome, seed, duration, has_unmatched_filter, notes }
     }
 
-    /// Of several runs, one after another. The gravest gives its outcome and its seed.
+    /// Of several runs, one after another. The worst gives its outcome and its seed.
     pub fn sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut sum = Self::without_tests(Outcome::Passed, Vec::new());
         for (position, part) in parts.into_iter().enumerate() {
-            if position == 0 || part.outcome.gravity() > sum.outcome.gravity() {
+            if position == 0 || part.outcome.severity() > sum.outcome.severity() {
                 (sum.outcome, sum.seed) = (part.outcome, part.seed);
             }
             sum.counts.passed += part.counts.passed;
@@ -93,9 +100,27 @@ pub enum Outcome {
     Crashed,
 }
 
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let name = match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Incomplete { .. } => "incomplete",
+            Self::Cancelled => "cancelled",
+            Self::Refused => "refused",
+            Self::LaneBroke => "lane-broke",
+            Self::Crashed => "crashed",
+        };
+        let mut fields = serializer.serialize_struct("Outcome", 2)?;
+        fields.serialize_field("outcome", name)?;
+        fields.serialize_field("success", &self.is_success())?;
+        fields.end()
+    }
+}
+
 impl Outcome {
-    /// Of two outcomes, the graver is the one to report.
-    pub fn gravity(self) -> u8 {
+    /// Of two outcomes, the one with the higher number is reported.
+    pub fn severity(self) -> u8 {
         match self {
             Self::Passed => 0,
             Self::Incomplete { allowed: true } => 1,

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::error_text::without_own_position;
 use crate::config::Settings;
 use crate::engine::Script;
 use crate::event::{Excerpt, Failure, Frame, Location};
@@ -115,9 +116,4 @@ impl Locator<'_> {
         let (file, line, _) = self.authored(&position);
         format!("{file}:{line}{}", position.rest)
     }
-}
-
-/// A line of perilune's own Luau tells the user nothing; the stack has theirs.
-fn without_own_position(message: &str) -> &str {
-    message.strip_prefix("@perilune/").and_then(|rest| rest.split_once(": ")).map_or(message, |(_, rest)| rest)
 }

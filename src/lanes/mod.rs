@@ -10,6 +10,7 @@
 //!
 //! A lane never decides where a job goes. `run::routing` does.
 
+pub mod error_text;
 pub mod external;
 mod loading;
 mod locate;

@@ -1,9 +1,13 @@
 //! What a lane gives back for a job.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use crate::event::{Counters, FileResult, Gap};
+use crate::event::{Counters, Declaration, FileResult, Gap};
 use crate::plan::Job;
+
+/// Told of each test as it starts: its spec's position in the plan, its full name and its declaration.
+pub type OnTestStart = Rc<dyn Fn(usize, &str, &Declaration)>;
 
 #[derive(Default)]
 pub struct JobResult {

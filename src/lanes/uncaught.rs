@@ -14,11 +14,11 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use regex::Regex;
 
+use super::error_text;
 use super::locate::Locator;
 use super::rejections::Rejection;
 use crate::config::{BackgroundErrors, Settings};
-use crate::engine::TEST_SERVICE_PREFIX;
-use crate::event::{Comparison, Failure, Location};
+use crate::event::{Comparison, Failure, Location, RaisedIn};
 
 pub const STRICT_DIALECTS: [&str; 4] = ["table", "lutest", "lute", "script"];
 
@@ -31,21 +31,17 @@ pub fn is_strict(settings: &Settings, dialect: Option<&str>) -> bool {
         || settings.background_errors == BackgroundErrors::Fail
 }
 
-#[derive(Clone, Copy)]
-pub enum RaisedIn {
-    Background,
-    Game,
-    RemoteHandler,
-}
-
-/// Nothing for what `TestService` reported, which was never raised.
-pub fn hint(message: &str, raised_in: RaisedIn) -> Option<String> {
+/// Records in a failure where it was raised, and gives it a hint that says so.
+pub fn note_where_raised(failure: &mut Failure, raised_in: RaisedIn) {
+    let raised_in = if error_text::is_from_test_service(&failure.message) { RaisedIn::TestService } else { raised_in };
+    failure.raised_in = Some(raised_in);
     let place = match raised_in {
         RaisedIn::Background => "a background thread",
         RaisedIn::Game => "one of the game's scripts",
         RaisedIn::RemoteHandler => "the handler of a remote",
+        RaisedIn::TestService => return,
     };
-    (!message.starts_with(TEST_SERVICE_PREFIX)).then(|| format!("this was raised in {place}, with nothing to catch it"))
+    failure.hints.push(format!("this was raised in {place}, with nothing to catch it"));
 }
 
 /// Whether `tolerate` names the script that raised an error or waits, or the one in which its thread began.

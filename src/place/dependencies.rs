@@ -95,10 +95,6 @@ impl Dependencies {
         self.broken_manifest.as_ref()
     }
 
-    pub fn installing_would_cure(&self, problem: &Problem) -> bool {
-        self.installs.iter().any(|(_, command)| problem.hint.contains(command))
-    }
-
     pub fn aliases_of(&self, framework: &str) -> impl Iterator<Item = &str> {
         self.aliases.iter().filter(move |(name, _)| *name == framework).map(|(_, alias)| &**alias)
     }

@@ -1,6 +1,6 @@
 //! Files on disk to one immutable instance tree, in which each script knows its file.
 //!
-//! Rojo's own library reads a project, from a mended in-memory view of the disk (`rojo_files`). The
+//! Rojo's own library reads a project, from a mended in-memory copy of its files (`rojo_files`). The
 //! result is laid over a place file, if there is one, and then gains what a test run needs:
 //! the standard services, perilune's library, and any spec that the project leaves out (`mount`).
 
@@ -75,7 +75,9 @@ pub fn load(settings: &Settings, request: &Request) -> Result<Place, Problem> {
     let folders = mount::spec_folders(settings, request);
     let lay_project = || {
         let project = request.project.map(|project| rojo_files::load(settings, request, project)).transpose()?;
-        project.into_iter().for_each(|project| mount::project(&mut place, project));
+        if let Some(project) = project {
+            mount::project(&mut place, project);
+        }
         mount::services(&mut place);
         Ok::<_, Problem>(())
     };

@@ -75,7 +75,9 @@ pub fn add_module(place: &mut Place, name: &str, source: String) -> NodeId {
 
 /// Lets a file that the project mounts as a Script be loaded as a module is, and not be started with the game.
 pub fn make_module(place: &mut Place, file: &Path) {
-    place.at_path(file).into_iter().for_each(|id| place.node_mut(id).class = "ModuleScript".into());
+    if let Some(id) = place.at_path(file) {
+        place.node_mut(id).class = "ModuleScript".into();
+    }
 }
 
 /// A game is laid over the root, and a library goes to `ReplicatedStorage.<name>`.

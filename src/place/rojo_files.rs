@@ -1,4 +1,4 @@
-//! The view of the disk that Rojo's library reads.
+//! The in-memory copy of a project's files that Rojo's library reads.
 //!
 //! Rojo refuses a byte-order mark and a missing framework, and never returns from a project that
 //! includes itself. So the files that it will ask for are read first, in parallel, mended, and
@@ -213,7 +213,8 @@ impl<'a> RojoFiles<'a> {
                     ),
                 };
                 let quoted = format!("\"{}\"", mount.written);
-                return Err(Problem::near(&shown, &project.text, &quoted, format!("$path {quoted} {fault}"), hint));
+                let problem = Problem::near(&shown, &project.text, &quoted, format!("$path {quoted} {fault}"), hint);
+                return Err(Problem { install_command: install, ..problem });
             }
         }
         self.open_projects.pop();

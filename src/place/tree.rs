@@ -232,7 +232,9 @@ impl Place {
             let init =
                 if is_script && self.node(id).children.is_empty() { None } else { inits.find(|init| exists(init)) };
             self.node_mut(id).file = Some(init.clone().unwrap_or_else(|| path.clone()));
-            init.into_iter().for_each(|init| self.record_path(id, init));
+            if let Some(init) = init {
+                self.record_path(id, init);
+            }
         }
         self.record_path(id, path);
     }

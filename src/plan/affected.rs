@@ -129,7 +129,9 @@ impl<'a> Search<'a> {
         } else if let Some(owners) = self.snapshot_files.get(path) {
             owners.iter().for_each(|&spec| self.specs[spec] = true);
             self.seeds.scripts.extend(positions);
-            self.seeds.instances.extend((change.kind != ChangeKind::Edited).then(|| name_of(&module_path(path))));
+            if change.kind != ChangeKind::Edited {
+                self.seeds.instances.push(name_of(&module_path(path)));
+            }
             true
         } else if change.kind == ChangeKind::Removed && spec::is_spec(self.settings, path) {
             self.trace_removed_spec(change)

@@ -89,7 +89,7 @@ impl Job {
     }
 
     /// Parts the members' `results` into those that stand, each with its spec, and the members that
-    /// must run again. The lists are those of `Outcome` in `runtime/job.luau`.
+    /// must run again. The lists are those of `Ending` in `runtime/job.luau`.
     pub fn part_regrouped<T>(
         &self,
         results: Vec<T>,
@@ -100,17 +100,17 @@ impl Job {
         // A TestEZ spec that asked for Jest must not lose its wrappers, so they all run again.
         let needs_wrappers = |position: &&usize| self.members.get(**position - 1).is_some_and(|it| it.is_nested_testez);
         let all_run_again = self.members[0].is_nested_testez && regrouped_jest.iter().any(needs_wrappers);
-        let (mut standing, mut regrouped_members) = (Vec::new(), Vec::new());
+        let (mut kept, mut regrouped_members) = (Vec::new(), Vec::new());
         for ((member, result), position) in self.members.iter().zip(results).zip(1..) {
             if regrouped_jest.contains(&position) {
                 regrouped_members.push(member.under_jest());
             } else if all_run_again || regrouped.contains(&position) {
                 regrouped_members.push(member.clone());
             } else {
-                standing.push((member.spec, result));
+                kept.push((member.spec, result));
             }
         }
-        (standing, regrouped_members)
+        (kept, regrouped_members)
     }
 }
 

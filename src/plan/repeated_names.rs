@@ -17,7 +17,11 @@ pub fn note(place: Option<&Place>, specs: &[Spec]) -> Option<String> {
             if !seen.insert(&export.path) {
                 // The lines of compiled output would mean nothing in its source.
                 let line = if spec.authored == spec.file { format!(":{}", export.line) } else { String::new() };
-                repeats.push(format!("\"{}\" in {}{line}", export.path.join(" › "), spec.shown_path));
+                repeats.push(format!(
+                    "\"{}\" in {}{line}",
+                    export.path.join(crate::event::TITLE_SEPARATOR),
+                    spec.shown_path
+                ));
                 seen.retain(|path| path.len() <= export.path.len() || !path.starts_with(&export.path));
             }
         }

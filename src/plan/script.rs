@@ -33,7 +33,7 @@ pub fn for_script(settings: &Settings, game: &Path, script: &Path, source: Optio
     };
     // A runner script gets the project's own framework, unless that has not been installed.
     let (place, dependencies) = match load(false) {
-        (Err(problem), dependencies) if dependencies.installing_would_cure(&problem) => load(true),
+        (Err(Problem { install_command: Some(_), .. }), _) => load(true),
         loaded => loaded,
     };
     let mut place = place?;

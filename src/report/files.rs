@@ -74,6 +74,10 @@ pub fn is_stream(path: &Path) -> bool {
     is_descriptor || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
+pub fn is_standard_output(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
+}
+
 fn is_named_as_own(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     has_extension(name.as_ref(), &OWN_EXTENSIONS) || OWN_ENDINGS.iter().any(|ending| name.ends_with(ending))

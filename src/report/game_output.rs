@@ -31,7 +31,9 @@ impl GameOutput {
         let group = json!({ "package": plain_text(name), "project": project.map(plain_text), "entries": [] });
         let known = self.0.iter().position(|it| it["package"] == group["package"] && it["project"] == group["project"]);
         let position = known.unwrap_or(self.0.len());
-        self.0.extend(known.is_none().then_some(group));
+        if known.is_none() {
+            self.0.push(group);
+        }
         self.0[position]["entries"].as_array_mut()
     }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::style::{outcome_word, plain_line, plain_text};
 use super::{failure, notes};
-use crate::event::{Counts, FileResult, Outcome, Summary, TestResult, Verdict, titles_in};
+use crate::event::{Counts, FileResult, Outcome, Summary, TestResult, Verdict};
 
 #[derive(Default)]
 pub struct JestJson {
@@ -80,7 +80,7 @@ impl JestJson {
 }
 
 fn test(test: &TestResult, is_todo: bool) -> Value {
-    let mut titles: Vec<_> = titles_in(&test.full_name).into_iter().map(plain_text).collect();
+    let mut titles: Vec<_> = test.declaration.titles().into_iter().map(plain_text).collect();
     let (full_name, title) = (titles.join(" "), titles.pop());
     let mut value = json!({
         "ancestorTitles": titles,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::failure;
 use super::style::plain_text;
 use super::xml::{attribute, escape};
-use crate::event::{Counts, FileResult, Printed, Summary, TestResult, Verdict, titles_in};
+use crate::event::{Counts, FileResult, Printed, Summary, TITLE_SEPARATOR, TestResult, Verdict};
 
 #[derive(Default)]
 pub struct Junit {
@@ -25,7 +25,7 @@ impl Junit {
     }
 
     fn test(&mut self, path: &str, test: &TestResult) {
-        let (name, time) = (attribute(&titles_in(&test.full_name).join(" › ")), test.duration.as_secs_f64());
+        let (name, time) = (attribute(&test.declaration.titles().join(TITLE_SEPARATOR)), test.duration.as_secs_f64());
         _ = writeln!(
             self.suites,
             "    <testcase name=\"{name}\" classname=\"{path}\" file=\"{path}\" time=\"{time:.3}\">"

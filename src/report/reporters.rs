@@ -6,7 +6,7 @@ use std::path::Path;
 use super::agent::Agent;
 use super::document::{Document, Origin};
 use super::progress::Progress;
-use super::{Terminal, github};
+use super::{Terminal, github, ndjson};
 use crate::config::{FileFormat, Formatter, Problem, ProgressMode, Report, Settings};
 use crate::event::{Event, Summary};
 
@@ -21,7 +21,7 @@ pub struct Reporters<'a> {
 
 /// The documents that a run must make, each with its file, or with none for standard output.
 pub fn destinations(report: &Report) -> impl Iterator<Item = (FileFormat, Option<&Path>)> {
-    let prints_json = !report.silent && report.formatters.contains(&Formatter::Json);
+    let prints_json = !report.silent && report.formatters.contains(&Formatter::Json) && !ndjson::is_open();
     let files = report.files().map(|(format, file)| (format, Some(file.as_path())));
     prints_json.then_some((FileFormat::JestJson, None)).into_iter().chain(files)
 }
@@ -52,6 +52,17 @@ impl<'a> Reporters<'a> {
     }
 
     pub fn emit(&mut self, event: &Event) {
+        ndjson::write_event(event);
+        self.show(event);
+    }
+
+    /// For the sum of a workspace's runs.
+    pub fn emit_sum(&mut self, sum: Summary) {
+        ndjson::write(&ndjson::Line::WorkspaceFinished(&sum));
+        self.show(&Event::Finished(sum));
+    }
+
+    fn show(&mut self, event: &Event) {
         self.progress.update(event);
         let mut text = String::new();
         if self.shows(Formatter::GithubActions) {
@@ -60,10 +71,12 @@ impl<'a> Reporters<'a> {
         if self.shows(Formatter::Agent) {
             text += &self.agent.render(event);
         }
-        text.extend(self.terminal.as_mut().map(|terminal| terminal.render(event)));
+        if let Some(terminal) = &mut self.terminal {
+            text += &terminal.render(event);
+        }
         if !text.is_empty() {
             // A reader that has gone away, as `head` does, changes nothing about the run.
-            self.progress.make_room(|| match self.shows(Formatter::Json) {
+            self.progress.make_room(|| match self.shows(Formatter::Json) || ndjson::is_open() {
                 true => _ = anstream::stderr().write_all(text.as_bytes()),
                 false => _ = anstream::stdout().write_all(text.as_bytes()),
             });

@@ -54,7 +54,7 @@ impl Terminal {
         warnings.iter().for_each(|cause| self.cause(CAUTION, "WARN", cause));
         match event {
             Event::Started { notes, .. } => notes.iter().for_each(|note| self.line(Painted(DIM, plain_line(note)))),
-            Event::Progressed(_) | Event::Counted(_) => {}
+            Event::TestStarted { .. } | Event::Progressed(_) | Event::Counted(_) => {}
             Event::Covered(summary) => self.text += &coverage::render(summary, &self.coverage_reporters),
             Event::File(file) if self.held.keeps(file) => {}
             Event::File(file) => self.file(file),
@@ -134,7 +134,9 @@ impl Terminal {
                     place.unwrap_or_default()
                 ));
                 *self.costs.entry(member.clone()).or_default() += 1;
-                self.gaps.extend(location.is_some().then(|| member.clone()));
+                if location.is_some() {
+                    self.gaps.insert(member);
+                }
                 if !self.is_verbose {
                     return;
                 }

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::routing::Router;
+use super::routing::{Routed, Router};
 use super::snapshots;
-use super::workers::{self, Finished};
+use super::workers::{self, Finished, Message};
 use crate::cancellation::Cancellation;
 use crate::config::{Problem, Settings};
-use crate::event::{Counts, Event, FileResult, Note, Outcome, SnapshotCounts, Summary};
+use crate::event::{
+    Counts, Declaration, Event, FileResult, Note, Outcome, SnapshotCounts, Summary, TestIdentity, WHOLE_FILE,
+};
+use crate::lanes::external::type_check;
 use crate::lanes::roblox::{Lane, Stop};
 use crate::lanes::stage::Stage;
 use crate::plan::{Job, Plan};
@@ -22,9 +25,8 @@ pub fn execute(
     cancellation: &Cancellation,
     emit: &mut dyn FnMut(Event),
 ) -> Outcome {
-    let files = plan.spec_count();
-    emit(Event::Started { files, notes: plan.notes.clone() });
-    let stage = Stage::new(settings, plan, cancellation);
+    let root = settings.root.display().to_string();
+    emit(Event::Started { root, files: plan.spec_count(), notes: plan.notes.clone() });
     let mut results = Results {
         settings,
         plan,
@@ -34,97 +36,88 @@ pub fn execute(
         waiting: BTreeMap::new(),
         next_job: 0,
         has_crashed: false,
+        unfinished_files: 0,
+        has_unchecked_types: false,
         unmatched_words: plan.unmatched_words.clone(),
     };
+    let routed = run_specs(&Stage::new(settings, plan, cancellation), lane, &mut results);
+    run_type_tests(cancellation, &mut results);
 
+    let mut notes = results.notes(&routed, lane);
+    let outcome = results.outcome(&routed, is_filtered, &mut notes);
+    let (counts, has_unmatched_filter) = (results.counts, results.has_unmatched_words());
+    let (seed, duration) = (settings.seed, started.elapsed());
+    (results.emit)(Event::Finished(Summary { counts, outcome, seed, duration, has_unmatched_filter, notes }));
+    plan.template.bytecode.save();
+    outcome
+}
+
+fn run_specs(stage: &Stage, lane: Option<&dyn Lane>, results: &mut Results) -> Routed {
+    let plan = stage.plan;
     // A focus in TestEZ skips the tests of every other spec too, so the jobs that might have one go first.
-    let (suspects, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
+    let (may_focus, mut rest): (Vec<(usize, &Job)>, Vec<_>) =
         plan.jobs.iter().enumerate().partition(|(_, job)| job.members.iter().any(|member| member.may_focus));
     let mut early = Vec::new();
-    workers::run(&stage, &suspects, false, |finished| early.push(finished));
+    workers::run(stage, &may_focus, false, |message| match message {
+        Message::TestStarted { spec, full_name, declaration } => results.announce(spec, &full_name, declaration),
+        Message::Finished(finished) => early.push(finished),
+    });
     let has_focus = early.iter().any(|finished| finished.outcome.has_focus);
-    let mut router = Router::new(&stage, lane);
-    router.has_focus = has_focus;
+
+    let mut router = Router::new(stage, lane, has_focus);
     rest.retain(|&(position, job)| !router.bypasses(position, job, |finished| results.add(finished)));
     for finished in early {
         if has_focus && !finished.outcome.has_focus {
+            // It ran before the focus was known, so it runs again with its tests skipped.
             rest.push((finished.job, &plan.jobs[finished.job]));
         } else if let Some(finished) = router.admit(finished) {
             results.add(finished);
         }
     }
-    workers::run(&stage, &rest, has_focus, |finished| {
-        if let Some(finished) = router.admit(finished) {
-            results.add(finished);
+    workers::run(stage, &rest, has_focus, |message| match message {
+        Message::TestStarted { spec, full_name, declaration } => results.announce(spec, &full_name, declaration),
+        Message::Finished(finished) => {
+            if let Some(finished) = router.admit(finished) {
+                results.add(finished);
+            }
         }
     });
     let (held, routed) = router.finish(&mut results.snapshots);
-    held.into_iter().for_each(|finished| results.add(finished));
+    for finished in held {
+        results.add(finished);
+    }
+    results.send_the_rest();
+    routed
+}
 
-    let unfinished_files = results.send_the_rest(&plan.jobs);
-    let checked: Vec<_> =
-        plan.type_tests.iter().map(|it| crate::lanes::external::type_check::run(settings, it, cancellation)).collect();
-    let has_unchecked_types = checked.iter().any(Option::is_none);
-    for file in checked.into_iter().flatten().flatten() {
-        results.counts.add(&file);
-        results.unmatched_words.retain(|word| !file.path.contains(word));
-        (results.emit)(Event::File(file));
+fn run_type_tests(cancellation: &Cancellation, results: &mut Results) {
+    let settings = results.settings;
+    for tests in &results.plan.type_tests {
+        for file in tests.files.iter().filter(|_| settings.run.describes_tests) {
+            let path = settings.show(file);
+            let name = type_check::test_name(&path);
+            let test = TestIdentity::new(&path, &name, &Declaration::of_file(&name), 1);
+            (results.emit)(Event::TestStarted { test, seed: settings.seed });
+        }
+        let Some(files) = type_check::run(settings, tests, cancellation) else {
+            results.has_unchecked_types = true;
+            continue;
+        };
+        for file in files {
+            results.counts.add(&file);
+            results.unmatched_words.retain(|word| !file.path.contains(word));
+            (results.emit)(Event::File(file));
+        }
     }
+}
 
-    let (counts, mut notes) = (results.counts, routed.notes);
-    if let Some(Stop::Broke(problem) | Stop::Refused(problem)) = &routed.stop {
-        notes.push(explain(problem));
+/// A lane gives a line of the script that it ran. For roblox-ts, this makes that a line of the TypeScript.
+fn lead_back(plan: &Plan, spec: usize, declaration: &mut Declaration) {
+    if let (Some(file), Some(line)) = (&plan.specs[spec].file, declaration.line)
+        && line != WHOLE_FILE
+    {
+        declaration.line = plan.sources.authored_line(file, line);
     }
-    notes.extend(lane.and_then(Lane::caveat).map(Note::from));
-    if let Some(hint) = plan.sources.hint().filter(|_| counts.failed + counts.not_run > 0) {
-        notes.push(Note::Hint { text: hint.into() });
-    }
-    if results.snapshots != SnapshotCounts::default() {
-        notes.push(Note::Snapshots(results.snapshots));
-    }
-    let has_unmatched_words = unfinished_files == 0 && !plan.specs.is_empty() && !results.unmatched_words.is_empty();
-    if has_unmatched_words {
-        let note = |word| format!("no test matches the filter \"{word}\", in {} spec files", plan.specs.len());
-        notes.extend(results.unmatched_words.iter().map(note).map(Note::from));
-    }
-    let outcome = match counts {
-        _ if results.has_crashed => Outcome::Crashed,
-        _ if matches!(routed.stop, Some(Stop::Broke(_))) => Outcome::LaneBroke,
-        _ if unfinished_files > 0 => {
-            notes.push(format!("cancelled: {unfinished_files} of {files} spec files did not finish").into());
-            Outcome::Cancelled
-        }
-        _ if has_unchecked_types => {
-            notes.push("cancelled: the type tests did not finish".into());
-            Outcome::Cancelled
-        }
-        Counts { failed: 1.., .. } => Outcome::Failed,
-        _ if routed.has_disagreement => Outcome::Failed,
-        _ if routed.stop.is_some() => Outcome::Refused,
-        _ if has_unmatched_words => Outcome::Incomplete {
-            allowed: settings.pass_with_no_tests && (counts.not_run == 0 || settings.allow_not_run),
-        },
-        Counts { not_run: 1.., .. } => Outcome::Incomplete { allowed: settings.allow_not_run },
-        _ if counts.total() == 0 => {
-            notes.push(match (is_filtered, plan.specs.len()) {
-                (true, specs @ 1..) => format!("no test matches the filter, in {specs} spec files").into(),
-                _ if settings.typecheck.only => "no type test was found: name them *.spec-d.ts or *.spec-d.luau".into(),
-                _ => "no spec was found: name them *.spec.luau, *.test.luau, or *Spec.luau under tests/".into(),
-            });
-            Outcome::Incomplete { allowed: settings.pass_with_no_tests }
-        }
-        _ => Outcome::Passed,
-    };
-    (results.emit)(Event::Finished(Summary {
-        counts,
-        outcome,
-        seed: settings.seed,
-        duration: started.elapsed(),
-        has_unmatched_filter: has_unmatched_words,
-        notes,
-    }));
-    plan.template.bytecode.save();
-    outcome
 }
 
 pub fn explain(problem: &Problem) -> Note {
@@ -141,16 +134,28 @@ struct Results<'a> {
     waiting: BTreeMap<usize, Vec<(usize, FileResult)>>,
     next_job: usize,
     has_crashed: bool,
+    unfinished_files: usize,
+    has_unchecked_types: bool,
     /// The filter's words that have selected nothing so far.
     unmatched_words: Vec<String>,
 }
 
 impl Results<'_> {
+    fn announce(&mut self, spec: usize, full_name: &str, mut declaration: Declaration) {
+        lead_back(self.plan, spec, &mut declaration);
+        let (path, ordinal) = (&self.plan.specs[spec].shown_path, declaration.ordinal.unwrap_or(1));
+        let test = TestIdentity::new(path, full_name, &declaration, ordinal);
+        (self.emit)(Event::TestStarted { test, seed: self.settings.seed });
+    }
+
     fn add(&mut self, mut finished: Finished) {
         self.has_crashed |= finished.has_crashed;
         (self.emit)(Event::Counted(finished.outcome.counters));
         for (spec, file) in &mut finished.outcome.files {
             snapshots::save(self.settings, &self.plan.specs[*spec], file, &mut self.snapshots);
+            if self.settings.run.describes_tests {
+                file.tests.iter_mut().for_each(|test| lead_back(self.plan, *spec, &mut test.declaration));
+            }
             self.counts.add(file);
             self.unmatched_words.retain(|word| !file.tests.iter().any(|test| test.full_name.contains(word)));
             (self.emit)(Event::Progressed(self.counts));
@@ -159,15 +164,13 @@ impl Results<'_> {
         self.send_ready();
     }
 
-    /// Passes over the jobs that never finished, and says how many files they hold.
-    fn send_the_rest(&mut self, jobs: &[Job]) -> usize {
-        let mut unfinished_files = 0;
-        while let Some(job) = jobs.get(self.next_job) {
-            unfinished_files += job.members.len();
+    /// Passes over the jobs that never finished.
+    fn send_the_rest(&mut self) {
+        while let Some(job) = self.plan.jobs.get(self.next_job) {
+            self.unfinished_files += job.members.len();
             self.next_job += 1;
             self.send_ready();
         }
-        unfinished_files
     }
 
     fn send_ready(&mut self) {
@@ -175,6 +178,69 @@ impl Results<'_> {
             files.sort_by_key(|(spec, _)| *spec);
             files.into_iter().for_each(|(_, file)| (self.emit)(Event::File(file)));
             self.next_job += 1;
+        }
+    }
+
+    fn has_unmatched_words(&self) -> bool {
+        self.unfinished_files == 0 && !self.plan.specs.is_empty() && !self.unmatched_words.is_empty()
+    }
+
+    fn notes(&self, routed: &Routed, lane: Option<&dyn Lane>) -> Vec<Note> {
+        let mut notes = routed.notes.clone();
+        if let Some(Stop::Broke(problem) | Stop::Refused(problem)) = &routed.stop {
+            notes.push(explain(problem));
+        }
+        if let Some(caveat) = lane.and_then(Lane::caveat) {
+            notes.push(caveat.into());
+        }
+        if let Some(hint) = self.plan.sources.hint().filter(|_| self.counts.failed + self.counts.not_run > 0) {
+            notes.push(Note::Hint { text: hint.into() });
+        }
+        if self.snapshots != SnapshotCounts::default() {
+            notes.push(Note::Snapshots(self.snapshots));
+        }
+        if self.has_unmatched_words() {
+            let specs = self.plan.specs.len();
+            for word in &self.unmatched_words {
+                notes.push(format!("no test matches the filter \"{word}\", in {specs} spec files").into());
+            }
+        }
+        notes
+    }
+
+    /// The first that applies. Where the counts do not explain it, a note is added.
+    fn outcome(&self, routed: &Routed, is_filtered: bool, notes: &mut Vec<Note>) -> Outcome {
+        let Self { settings, plan, counts, unfinished_files, .. } = *self;
+        if self.has_crashed {
+            Outcome::Crashed
+        } else if matches!(routed.stop, Some(Stop::Broke(_))) {
+            Outcome::LaneBroke
+        } else if unfinished_files > 0 {
+            let files = plan.spec_count();
+            notes.push(format!("cancelled: {unfinished_files} of {files} spec files did not finish").into());
+            Outcome::Cancelled
+        } else if self.has_unchecked_types {
+            notes.push("cancelled: the type tests did not finish".into());
+            Outcome::Cancelled
+        } else if counts.failed > 0 || routed.has_disagreement {
+            Outcome::Failed
+        } else if routed.stop.is_some() {
+            Outcome::Refused
+        } else if self.has_unmatched_words() {
+            Outcome::Incomplete {
+                allowed: settings.pass_with_no_tests && (counts.not_run == 0 || settings.allow_not_run),
+            }
+        } else if counts.not_run > 0 {
+            Outcome::Incomplete { allowed: settings.allow_not_run }
+        } else if counts.total() == 0 {
+            notes.push(match (is_filtered, plan.specs.len()) {
+                (true, specs @ 1..) => format!("no test matches the filter, in {specs} spec files").into(),
+                _ if settings.typecheck.only => "no type test was found: name them *.spec-d.ts or *.spec-d.luau".into(),
+                _ => "no spec was found: name them *.spec.luau, *.test.luau, or *Spec.luau under tests/".into(),
+            });
+            Outcome::Incomplete { allowed: settings.pass_with_no_tests }
+        } else {
+            Outcome::Passed
         }
     }
 }

@@ -16,21 +16,21 @@ pub fn repeat(
         return run(settings, &mut |event| emit(&event));
     }
     let (mut worst, mut report, mut tried, mut elapsed) = (Outcome::Passed, Vec::new(), 0, Default::default());
-    while tried < rounds.get() && worst.gravity() < Outcome::Refused.gravity() {
+    while tried < rounds.get() && worst.severity() < Outcome::Refused.severity() {
         let (seed, mut held) = (settings.seed.wrapping_add(tried.into()), Vec::new());
         let outcome = run(&Settings { seed, ..settings.clone() }, &mut |event| match event {
-            Event::Started { files, notes } if tried == 0 => {
-                emit(&Event::Started { files: files.saturating_mul(rounds.get() as usize), notes });
+            Event::Started { root, files, notes } if tried == 0 => {
+                emit(&Event::Started { root, files: files.saturating_mul(rounds.get() as usize), notes });
             }
             Event::Started { .. } => {}
-            Event::Progressed(_) | Event::Counted(_) | Event::Covered(_) => emit(&event),
+            Event::TestStarted { .. } | Event::Progressed(_) | Event::Counted(_) | Event::Covered(_) => emit(&event),
             Event::File(_) => held.push(event),
             Event::Finished(ref summary) => {
                 elapsed = summary.duration;
                 held.push(event);
             }
         });
-        if tried == 0 || outcome.gravity() > worst.gravity() {
+        if tried == 0 || outcome.severity() > worst.severity() {
             (worst, report) = (outcome, held);
         }
         tried += 1;

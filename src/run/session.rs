@@ -139,7 +139,7 @@ impl Session {
         let outcome = if self.cancellation.is_requested() { Outcome::Cancelled } else { Outcome::Refused };
         let summary = Summary::without_tests(outcome, vec![explain(problem)]);
         let mut reporters = Reporters::new(settings);
-        reporters.emit(&Event::Started { files: 0, notes: Vec::new() });
+        reporters.emit(&Event::Started { root: settings.root.display().to_string(), files: 0, notes: Vec::new() });
         reporters.emit(&Event::Finished(Summary { seed: settings.seed, duration: started.elapsed(), ..summary }));
         reporters.close().map(|()| outcome)
     }

@@ -161,7 +161,9 @@ pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId)
     let requirers = access.requirers(scope, caller);
     if !requirers.is_empty() && requirers.iter().all(|requirer| access.test_code(scope, Some(requirer)).is_some()) {
         for requirer in requirers {
-            access.scripts.entry(requirer).and_modify(|standing| _ = standing.helpers.insert(module.clone()));
+            if let Some(standing) = access.scripts.get_mut(&requirer) {
+                standing.helpers.insert(module.clone());
+            }
         }
         return Ok(());
     }
@@ -178,7 +180,9 @@ pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId)
         next += 1;
     }
     for helper in reached {
-        access.scripts.entry(helper).and_modify(|standing| standing.has_joined_game = true);
+        if let Some(standing) = access.scripts.get_mut(&helper) {
+            standing.has_joined_game = true;
+        }
     }
     Ok(())
 }

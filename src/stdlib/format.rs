@@ -19,7 +19,9 @@ const PUNCTUATION: Style = Style::new().dimmed();
 pub fn arguments(lua: &Lua, has_color: bool) -> Vec<u8> {
     let mut printer = Printer { lua, has_color, text: Vec::new(), open_tables: Vec::new() };
     for index in 1..=lua.arg_count() {
-        printer.text.extend((index > 1).then_some(b' '));
+        if index > 1 {
+            printer.text.push(b' ');
+        }
         printer.value(index);
     }
     printer.text

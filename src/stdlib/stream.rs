@@ -38,7 +38,9 @@ impl<T> Half<T> {
     }
 
     pub fn end(&self) {
-        _ = self.0.try_lock().map(|mut half| half.take());
+        if let Ok(mut half) = self.0.try_lock() {
+            *half = None;
+        }
     }
 }
 

@@ -28,6 +28,7 @@ mod limits;
 mod lost_tests;
 mod lute;
 mod manual;
+mod ndjson;
 mod network;
 mod outputs;
 mod place;

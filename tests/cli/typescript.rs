@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use crate::ndjson::Stream;
 use crate::support::{Project, Run};
 
 const ROJO: &str = r#"{ "name": "game", "tree": { "$className": "DataModel", "ReplicatedStorage": {
@@ -422,6 +423,16 @@ fn a_spec_can_import_a_helper_that_uses_a_library_and_the_game_cannot() {
             let project = importing("outer", &format!("local fs = {attempt} fs.writeFile('marker.txt', 'x')"), is_jest);
             project.test(&[]).fails_with("@lune/fs does not exist in Roblox");
             assert!(!project.path("marker.txt").exists(), "{attempt}");
+        }
+    }
+}
+
+#[test]
+fn a_tests_line_is_that_of_its_source_if_a_map_tells() {
+    for (project, line) in [(built().mapped(true), json!(6)), (built(), json!(null))] {
+        let stream = Stream::of(&project, &["test"]);
+        for kind in ["test-started", "test-finished"] {
+            assert_eq!(stream.fields(kind, &["file", "line"]), json!([["src/math.spec.ts", line]]));
         }
     }
 }

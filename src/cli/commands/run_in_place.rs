@@ -13,16 +13,15 @@ use crate::cli::flags::engine::CloudFlags;
 use crate::cli::flags::game::seconds;
 use crate::cli::interrupt::cancel_on_interrupt;
 use crate::config::{self, Backend, BackgroundErrors, Problem, Seconds, Settings, normalize};
-use crate::event::{FileResult, Verdict};
+use crate::event::{FileResult, RaisedIn, Verdict};
 use crate::lanes::roblox::Stop;
 use crate::lanes::sim::Simulator;
 use crate::lanes::sim::standalone::Request;
 use crate::lanes::stage::Stage;
-use crate::lanes::uncaught::{self, RaisedIn};
 use crate::plan::{self, Plan};
 use crate::{deep_stack, engine, report, run};
 
-/// Stands for no limit on real time. Ctrl-C can stop only code that has one.
+/// In effect, no limit on real time. Ctrl-C can stop only code that has one.
 const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// A runner's whole suite waits on this one allowance of virtual time.
 const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -124,14 +123,13 @@ fn in_engine(settings: &Settings, plan: &Plan, args: &[OsString]) -> Result<i32,
 
 fn conclude(file: &FileResult, asked: i32) -> i32 {
     _ = anstream::stderr().write_all(report::script_ending(file).as_bytes());
-    let mut hints = file.tests.iter().flat_map(|test| &test.failures).flat_map(|failure| &failure.hints);
-    let of_background = uncaught::hint("", RaisedIn::Background);
-    if hints.any(|hint| Some(hint) == of_background.as_ref()) {
+    let mut failures = file.tests.iter().flat_map(|test| &test.failures);
+    if failures.any(|failure| failure.raised_in == Some(RaisedIn::Background)) {
         _ = writeln!(std::io::stderr(), "hint: if such errors are raised on purpose, pass --background-errors warn");
     }
     let verdicts = || file.tests.iter().map(|test| &test.verdict);
-    // This is how TestEZ tells of a failed test, so no flag may make light of it.
-    let has_reported_failure = file.warnings.iter().any(|it| it.message.starts_with(engine::TEST_SERVICE_PREFIX));
+    // This is how TestEZ tells of a failed test, so it fails the script whatever the flags say.
+    let has_reported_failure = file.warnings.iter().any(|it| it.raised_in == Some(RaisedIn::TestService));
     if verdicts().any(|verdict| matches!(verdict, Verdict::NotRun(_))) {
         Exit::NotRun as i32
     } else if has_reported_failure || file.tests.is_empty() || verdicts().any(|verdict| *verdict != Verdict::Passed) {

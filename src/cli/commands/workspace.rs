@@ -12,6 +12,7 @@ use crate::cli::refuse;
 use crate::config::workspace::{Package, Workspace};
 use crate::config::{CoverageSettings, Problem, Settings, normalize};
 use crate::event::{Event, Note, Outcome, Summary};
+use crate::report::ndjson::{self, Line};
 use crate::report::{Merged, Reporters, separate_files};
 use crate::run::{Request, Session};
 
@@ -39,6 +40,7 @@ pub fn start(test: &TestFlags, current: &Path) -> Result<(Workspace, Settings), 
     let workspace =
         Workspace::find(&folder).and_then(|workspace| test.workspace.choose(&workspace).map(drop).and(Ok(workspace)));
     let workspace = workspace.inspect_err(|_| {
+        ndjson::open_if_wanted(&of_flags.report);
         _ = Outputs::of(&of_flags).clear(&of_flags);
         _ = folder.ancestors().any(outputs::clear_remembered);
     })?;
@@ -47,6 +49,7 @@ pub fn start(test: &TestFlags, current: &Path) -> Result<(Workspace, Settings), 
     settings.run.is_package = true;
     test.report.apply(&mut settings.report, current);
 
+    ndjson::open_if_wanted(&settings.report);
     let (mut outputs, shared) = (Outputs::of(&settings), shared_coverage(&workspace));
     for Package { name, folder } in test.workspace.choose(&workspace)? {
         // The package reports its own mistake when its turn comes.
@@ -54,6 +57,7 @@ pub fn start(test: &TestFlags, current: &Path) -> Result<(Workspace, Settings), 
             outputs::clear_remembered(&workspace.root);
             continue;
         };
+        ndjson::open_if_wanted(&package.report);
         outputs.add(&package);
         for (format, file) in separate_files(&settings, name, &package)? {
             outputs.add_document(format, file);
@@ -119,7 +123,7 @@ pub fn run(test: &TestFlags, current: &Path, cancellation: &Cancellation) -> Res
 
     let sum = Summary { notes, duration: started.elapsed(), ..Summary::sum(summaries.iter().chain(&faults)) };
     let outcome = sum.outcome;
-    Reporters::new(&run.settings).emit(&Event::Finished(sum));
+    Reporters::new(&run.settings).emit_sum(sum);
     run.merged.deliver(&faults)?;
     Ok(if is_misused && outcome != Outcome::Crashed { Exit::BadUsage } else { outcome.into() })
 }
@@ -147,10 +151,12 @@ fn settings_of_package(
 impl WorkspaceRun<'_> {
     fn test_package(&mut self, Package { name, folder }: &Package) -> Result<Summary, Problem> {
         let started = Instant::now();
+        ndjson::write(&Line::PackageStarted { name });
         // Specs that read files find them as they do when the package is tested alone.
         std::env::set_current_dir(folder).map_err(|error| Problem::unreadable(folder, error))?;
         let mut settings = settings_of_package(self.test, self.workspace, &self.shared_coverage, folder, self.current)?;
         self.test.apply_coverage_rules(&mut settings)?;
+        ndjson::check_alone(&settings.report)?;
         // Standard output must stay JSON, if a package has made it so.
         self.settings.report.formatters.clone_from(&settings.report.formatters);
         self.merged.open(&settings.report);

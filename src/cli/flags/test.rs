@@ -15,6 +15,7 @@ use super::selection::SelectionFlags;
 use super::workspace::WorkspaceFlags;
 use crate::cli::outputs::{self, Outputs};
 use crate::config::{Problem, Seconds, Settings, find_root};
+use crate::report::ndjson;
 use crate::run::Request;
 
 #[derive(Args)]
@@ -76,7 +77,10 @@ pub struct TestFlags {
 }
 
 impl TestFlags {
-    pub fn request(&self, settings: Settings, current: &Path) -> Request {
+    pub fn request(&self, mut settings: Settings, current: &Path) -> Request {
+        // In watch mode, the settings may have changed since the start.
+        ndjson::open_if_wanted(&settings.report);
+        settings.run.describes_tests = ndjson::is_open();
         Request {
             selector: self.selection.selector(),
             current: current.to_owned(),
@@ -86,14 +90,16 @@ impl TestFlags {
         }
     }
 
-    /// Reads the settings, and removes the reports of an earlier run.
+    /// Reads the settings, opens the ndjson stream if it is wanted, and removes the reports of an earlier run.
     pub fn start(&self, current: &Path) -> Result<Settings, Problem> {
         let root = find_root(current);
         let of_flags = self.flags_alone(&root, current);
         let mut settings = self.settings_in(&root, current).inspect_err(|_| {
+            ndjson::open_if_wanted(&of_flags.report);
             _ = Outputs::of(&of_flags).clear(&of_flags);
             outputs::clear_remembered(&root);
         })?;
+        ndjson::open_if_wanted(&settings.report);
         let outputs = Outputs::of(&settings);
         outputs.clear(&settings)?;
         outputs.remember(&settings, &Outputs::of(&of_flags));

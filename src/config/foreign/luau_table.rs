@@ -69,7 +69,9 @@ impl Reader<'_> {
         if items.is_empty() && !keyed.is_empty() {
             return Some(keyed.into());
         }
-        items.extend((!keyed.is_empty()).then(|| keyed.into()));
+        if !keyed.is_empty() {
+            items.push(keyed.into());
+        }
         Some(items.into())
     }
 }

@@ -1,4 +1,8 @@
 //! Other test runners' settings, translated into the table that a `perilune.toml` would hold.
+//!
+//! A project that switches to perilune then needs no new file, and the rest of the program knows only one `Settings`. No
+//! config is ever run: `javascript`, `luau_table` and `data` read the values that are written in it. `jest_roblox`,
+//! `launcher` and `toml_tools` know what each runner's keys mean.
 
 mod data;
 mod javascript;

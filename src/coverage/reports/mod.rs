@@ -1,4 +1,7 @@
-//! Coverage in each format.
+//! Coverage as files: lcov, Cobertura, HTML pages and Istanbul's two kinds of JSON.
+//!
+//! Each is made from the same `Coverage`, and saved through `report::files`, so it replaces only an earlier report. The
+//! table for the terminal is in `report::coverage`, with the other reporters.
 
 mod cobertura;
 mod html;

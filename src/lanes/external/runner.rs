@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use super::process::execute;
 use crate::config::{Runner, normalize};
-use crate::event::{Failure, FileResult, MetGap, Printed, Route, TestResult, Verdict};
-use crate::lanes::outcome::JobResult;
+use crate::event::{Declaration, Failure, FileResult, MetGap, Printed, Route, TestResult, Verdict};
+use crate::lanes::outcome::{JobResult, OnTestStart};
 use crate::lanes::stage::Stage;
 use crate::os::{find_program, search_path};
 use crate::plan::{Job, Member, Selection, Spec};
@@ -21,17 +21,22 @@ const MAX_OUTPUT: usize = 1 << 20;
 /// What `perilune run --place` exits with when its script needed the engine.
 const NEEDS_ENGINE: i32 = 4;
 
-pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
+pub fn run(stage: &Stage, runner: &Runner, job: &Job, on_test_start: Option<&OnTestStart>) -> JobResult {
     let (settings, spec_of) = (stage.settings, |member: &Member| &stage.plan.specs[member.spec]);
     let is_chosen = |member: &&Member| {
         member.selection == Selection::Everything
-            && settings.run.test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&spec_of(member).name))
+            && settings.run.test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&[&spec_of(member).name]))
     };
     let chosen: Vec<_> = job.members.iter().filter(is_chosen).collect();
     let (started, specs) = (Instant::now(), Vec::from_iter(chosen.iter().map(|member| spec_of(member))));
     let (verdict, failure, mut output) = if specs.is_empty() || settings.run.only_lists {
         (Verdict::Skipped, None, Vec::new())
     } else {
+        if let Some(announce) = on_test_start {
+            for (member, spec) in chosen.iter().zip(&specs) {
+                announce(member.spec, &spec.name, &Declaration::of_file(&spec.name));
+            }
+        }
         run_process(stage, runner, &specs)
     };
     let duration = started.elapsed() / specs.len().max(1) as u32;
@@ -44,7 +49,7 @@ pub fn run(stage: &Stage, runner: &Runner, job: &Job) -> JobResult {
             output: std::mem::take(&mut output),
             duration,
             route: Route { is_sim_only: true, ..Route::default() },
-            full_name: spec.name.clone(),
+            ..TestResult::passed(spec.name.clone())
         };
         (member.spec, FileResult { path: spec.shown_path.clone(), tests: vec![test], ..FileResult::default() })
     };

@@ -11,6 +11,10 @@ use crate::config::{Settings, normalize};
 use crate::event::{Failure, FileResult, Location, TestResult, Verdict};
 use crate::plan::TypeTests;
 
+pub fn test_name(path: &str) -> String {
+    format!("[types] {path}")
+}
+
 /// Nothing if the run was cancelled first.
 pub fn run(settings: &Settings, tests: &TypeTests, cancellation: &Cancellation) -> Option<Vec<FileResult>> {
     let mut checker = Command::new(&tests.program);
@@ -60,7 +64,7 @@ pub fn run(settings: &Settings, tests: &TypeTests, cancellation: &Cancellation) 
         }
         let path = settings.show(&file);
         let verdict = if failures.is_empty() { Verdict::Passed } else { Verdict::Failed };
-        let test = TestResult { verdict, failures, ..TestResult::passed(format!("[types] {path}")) };
+        let test = TestResult { verdict, failures, ..TestResult::passed(test_name(&path)) };
         FileResult { path, tests: vec![test], ..FileResult::default() }
     };
     Some(failures.into_iter().map(result).collect())

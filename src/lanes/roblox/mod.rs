@@ -1,5 +1,13 @@
-//! What the lanes into a real engine share. A batch of jobs becomes a place that holds the project
-//! and `harness/`, a lane carries that to Roblox, and the harness's reports become results.
+//! Running jobs in a real engine.
+//!
+//! 1. `bundle` turns the place back into instances, and adds `harness/`, `runtime/` and `lib/` to it.
+//! 2. `request` describes a batch of jobs as JSON.
+//! 3. A [`Lane`] carries both to Roblox, and brings the harness's reports back: `cloud` through Open Cloud, and `studio`
+//!    through Roblox Studio.
+//! 4. `report` turns those into results.
+//!
+//! A lane only carries things, so a spec is judged by the same code in both. A report that is missing, stale or malformed
+//! gives no result, and never a pass.
 
 mod bundle;
 pub mod cloud;

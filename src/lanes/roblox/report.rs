@@ -10,12 +10,12 @@ use serde::Deserialize;
 use super::bundle::{HARNESS, copies};
 use super::{Batch, Mode, PROTOCOL, Stop};
 use crate::event::{
-    Comparison, Counters, DeclaredTest, Failure, FileResult, Location, Printed, Route, Snapshots, TakenSnapshot,
-    TestResult, Verdict,
+    Comparison, Counters, Declaration, DeclaredTest, Failure, FileResult, Location, Printed, RaisedIn, Route,
+    Snapshots, TakenSnapshot, TestResult, Verdict,
 };
 use crate::lanes::locate::Locator;
 use crate::lanes::outcome::Status;
-use crate::lanes::uncaught::{self, Assertions, LeftWaiting, RaisedIn};
+use crate::lanes::uncaught::{self, Assertions, LeftWaiting};
 use crate::plan::{Form, Job, Member};
 
 /// What came of one job.
@@ -41,6 +41,7 @@ pub struct Uncaught {
     /// The position in the plan of the spec that was running, and the name of its step.
     pub spec: usize,
     pub full_name: String,
+    pub declaration: Declaration,
     pub failure: Failure,
     /// Roblox does not say whose a thread is, so in a playtest any may be the game's that is not known to be a test's.
     pub may_be_the_games: bool,
@@ -113,6 +114,11 @@ struct Record {
 struct Step {
     spec: usize,
     full_name: Bytes,
+    #[serde(default)]
+    blocks: Vec<Bytes>,
+    title: Option<Bytes>,
+    #[serde(default)]
+    declaration: Position,
     is_shared: bool,
     status: Status,
     seconds: f64,
@@ -122,6 +128,21 @@ struct Step {
     game_errors: Vec<Raised>,
     left_waiting: Vec<Bytes>,
     output: Vec<Line>,
+}
+
+/// The `Declaration` of `runtime/host.luau`.
+#[derive(Default, Deserialize)]
+struct Position {
+    line: Option<u32>,
+    ordinal: Option<u32>,
+}
+
+impl Step {
+    fn declaration(&self) -> Declaration {
+        let Some(title) = &self.title else { return Declaration::of_file(&self.full_name.text()) };
+        let Position { line, ordinal } = self.declaration;
+        Declaration { blocks: self.blocks.iter().map(Bytes::text).collect(), title: title.text(), line, ordinal }
+    }
 }
 
 #[derive(Deserialize)]
@@ -237,10 +258,11 @@ impl Batch<'_> {
             let file = files.get_mut(kept.spec.checked_sub(1)?)?;
             file.snapshots = Some(kept.into());
         }
-        let first_name = record.steps.first()?.full_name.text();
+        let first = record.steps.first()?;
         returned.uncaught.extend(record.boot_errors.iter().map(|raised| Uncaught {
             spec: job.members[0].spec,
-            full_name: first_name.clone(),
+            full_name: first.full_name.text(),
+            declaration: first.declaration(),
             failure: self.uncaught(raised, RaisedIn::Game),
             may_be_the_games: self.mode == Mode::Play && !raised.is_tests,
         }));
@@ -256,9 +278,11 @@ impl Batch<'_> {
         for step in record.steps {
             let (member, full_name) = (step.spec.checked_sub(1)?, step.full_name.text());
             let (file, dialect) = (files.get_mut(member)?, record.dialects.get(member)?);
+            let declaration = step.declaration();
             let during_step = |raised: &Raised, place| Uncaught {
                 spec: job.members[member].spec,
                 full_name: full_name.clone(),
+                declaration: declaration.clone(),
                 failure: self.uncaught(raised, place),
                 may_be_the_games: self.mode == Mode::Play && !raised.is_tests,
             };
@@ -291,7 +315,13 @@ impl Batch<'_> {
                     failures.push(failure);
                 } else {
                     let (spec, full_name) = (job.members[member].spec, full_name.clone());
-                    returned.uncaught.push(Uncaught { spec, full_name, failure, may_be_the_games });
+                    returned.uncaught.push(Uncaught {
+                        spec,
+                        full_name,
+                        declaration: declaration.clone(),
+                        failure,
+                        may_be_the_games,
+                    });
                 }
             }
             returned.uncaught.extend(errors.iter().map(|raised| during_step(raised, RaisedIn::Background)));
@@ -310,7 +340,7 @@ impl Batch<'_> {
             returned.has_file_failure |= step.is_shared && !is_regrouped;
             let duration = Duration::try_from_secs_f64(step.seconds).unwrap_or_default();
             let (output, route) = (output.collect(), Route::default());
-            file.tests.push(TestResult { full_name, verdict, failures, output, duration, route });
+            file.tests.push(TestResult { full_name, declaration, verdict, failures, output, duration, route });
         }
         (returned.files, returned.regrouped) = job.part_regrouped(files, &outcome.regrouped, &outcome.regrouped_jest);
         Some(returned)
@@ -348,9 +378,10 @@ impl Batch<'_> {
     }
 
     fn uncaught(&self, raised: &Raised, place: RaisedIn) -> Failure {
-        let failure = self.failure(raised);
-        let location = failure.location.or_else(|| raised.traceback.text().lines().find_map(in_foreign_script));
-        Failure { hints: Vec::from_iter(uncaught::hint(&failure.message, place)), location, ..failure }
+        let mut failure = self.failure(raised);
+        failure.location = failure.location.or_else(|| raised.traceback.text().lines().find_map(in_foreign_script));
+        uncaught::note_where_raised(&mut failure, place);
+        failure
     }
 }
 

@@ -96,6 +96,7 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
         return failure_of_exit(&scope, &exit)
             .map_or_else(|| lua.ret(true), |message| lua.ret((false, message, exit.traceback)));
     }
+    let is_stuck = matches!(stop, Stop::Stuck) && stopped_at.is_none();
     let (message, traceback) = match (stopped_at, ended.take()) {
         (Some(stopped_at), ended) => {
             let awaited = stdlib::awaited_io(&scope).map(|what| format!(", waiting for {what}")).unwrap_or_default();
@@ -115,7 +116,11 @@ fn run(lua: &Lua, first: i32, waiting: WaitLimit) -> Result<Ret> {
     if scope.world.watchdog().overrun() == Overrun::Memory {
         lua.collect_garbage();
     }
-    lua.ret((false, message, traceback))
+    lua.push(false);
+    lua.push(message);
+    lua.push(traceback);
+    lua.push(is_stuck);
+    Ok(Ret::Values(4))
 }
 
 /// Whether a call to `process.exit` ends the running step. One by a thread of an earlier test fails that test instead.

@@ -6,9 +6,10 @@ use super::attribution::Attributed;
 use super::failures::FailureReader;
 use super::host::{Step, last_to_run, step_of};
 use super::{assertion_owner, output_caps};
-use crate::engine::{Context, GAP_MESSAGE, RealmId};
-use crate::event::{Failure, Gap};
-use crate::lanes::uncaught::{self, Assertions, RaisedIn};
+use crate::engine::{Context, RealmId};
+use crate::event::{Failure, Gap, RaisedIn};
+use crate::lanes::error_text;
+use crate::lanes::uncaught::{self, Assertions};
 
 /// One run of one of the game's Scripts. What the modules of a realm start as they load counts as one more.
 type ScriptRun = (RealmId, u32);
@@ -63,14 +64,15 @@ impl<'a> Errors<'a> {
             let mut failure = output_caps::locate_cut(message, |message| reader.locate(message, traceback));
             failure.comparison = self.assertions.comparison_in(message);
             if !failure.is_syntax_error {
-                failure.hints.extend(uncaught::hint(message, raised_in));
+                uncaught::note_where_raised(&mut failure, raised_in);
             }
             failure
         };
         let is_handlers = context.is_remote || self.answered.contains(message);
 
         if !is_handlers && self.assertions.includes(reader.stage.settings, message, traceback) {
-            // A thread of the game's or a hook's may be running a function of any test, and a test's that of a later one.
+            // The assertion belongs to the test in which it is written. A thread that the game or a hook started may be
+            // running any test's function. A thread that a test started may be running that of a later test.
             let starter = started_by.filter(|&step| !steps[step].is_shared);
             let writer = assertion_owner::of_assertion(&reader.locator, steps, traceback).filter(|&writer| {
                 starter.is_none_or(|starter| starter < writer && steps[starter].written_at != steps[writer].written_at)
@@ -91,7 +93,7 @@ impl<'a> Errors<'a> {
     fn add_from_game(&self, seen: &mut Attributed, context: Context, mut failure: Failure, traceback: &str) {
         let (settings, innermost) = (self.reader.stage.settings, self.reader.locator.innermost(traceback));
         // The gap itself is in the journal, and has rules of its own.
-        let is_from_gap = failure.message.contains(GAP_MESSAGE)
+        let is_from_gap = error_text::is_from_gap(&failure.message)
             || !failure.is_syntax_error && self.gaps.contains(&(context.realm, context.script));
         if uncaught::is_tolerated(settings, &failure, innermost.as_ref()) || is_from_gap && context.origin == 0 {
             output_caps::push_error(&mut seen.warnings, || failure);

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::host::RawFailure;
 use super::output_caps;
-use crate::engine::{self, Entry, Happening, LOAD_FAILED, Script};
+use crate::engine::{self, Entry, Happening, Script};
 use crate::event::{Failure, Gap, MetGap};
+use crate::lanes::error_text;
 use crate::lanes::locate::Locator;
 use crate::lanes::rejections::Rejection;
 use crate::lanes::stage::Stage;
@@ -59,7 +60,7 @@ impl<'a> FailureReader<'a> {
 
     /// A failed `require` is shown as its cause, under the frames of each module that it passed through.
     pub fn locate(&self, message: &str, traceback: &str) -> Failure {
-        let Some((_, cause)) = message.split_once(&format!("{LOAD_FAILED}: ")) else {
+        let Some(cause) = error_text::cause_of_load_failure(message) else {
             let first_raised = self.passed_on.get(message).copied().filter(|first| *first != traceback);
             return self.locator.failure(message, &format!("{}{traceback}", first_raised.unwrap_or_default()));
         };

@@ -1,12 +1,13 @@
 //! The `Host` of `runtime/host.luau` for the simulator, and its record of the steps that ran.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{call, modules};
 use crate::config::{Pattern, Security, Settings};
 use crate::engine::{Context, Origin, RealmId, Scope};
-use crate::event::{Comparison, DeclaredTest, Snapshots, TakenSnapshot, decode};
+use crate::event::{Comparison, Declaration, DeclaredTest, Snapshots, TakenSnapshot, decode};
 use crate::lanes::outcome::Status;
 use crate::lanes::uncaught::Assertions;
 use crate::vm::{Kind, Lua, Native, Ref, Result, Ret, fail};
@@ -48,6 +49,7 @@ pub struct Step {
     /// The spec's position in the job, from 0.
     pub member: usize,
     pub full_name: String,
+    pub declaration: Declaration,
     pub is_shared: bool,
     /// How long the world's journal was when it began.
     pub journal_start: usize,
@@ -66,10 +68,11 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn begin(scope: &Scope, member: usize, full_name: String, is_shared: bool) -> Self {
+    pub fn begin(scope: &Scope, member: usize, full_name: String, declaration: Declaration, is_shared: bool) -> Self {
         Self {
             member,
             full_name,
+            declaration,
             is_shared,
             journal_start: scope.world.journal.borrow().len(),
             started: Instant::now(),
@@ -123,6 +126,17 @@ pub struct Recording {
     pub has_exited: bool,
     pub assertions: Assertions,
     is_plugin: bool,
+    /// Told of each test as it starts.
+    pub on_test_start: Option<Box<dyn Fn(&Step)>>,
+    last_blocks: Option<Blocks>,
+}
+
+/// A list of blocks' titles, read once for all the tests that share it.
+struct Blocks {
+    identity: usize,
+    /// While the table is held, no other can take its identity.
+    _table: Ref,
+    titles: Arc<[String]>,
 }
 
 impl Recording {
@@ -148,6 +162,20 @@ impl Recording {
         true
     }
 
+    /// Reads the `blocks` and `title` of a `Site` in `runtime/collector.luau`, from two arguments in a row.
+    fn read_titles(&mut self, lua: &Lua, blocks: i32, full_name: &str) -> Result<Declaration> {
+        let Some(title) = lua.opt::<&[u8]>(blocks + 1)? else { return Ok(Declaration::of_file(full_name)) };
+        let identity = lua.identity(blocks);
+        let known = match &mut self.last_blocks {
+            Some(known) if known.identity == identity => known,
+            other => {
+                let titles = lua.items::<Vec<u8>>(blocks).unwrap_or_default().iter().map(decode).collect();
+                other.insert(Blocks { identity, _table: lua.hold(blocks), titles })
+            }
+        };
+        Ok(Declaration { blocks: known.titles.clone(), title: decode(title), line: None, ordinal: None })
+    }
+
     /// For a thread of the step that is running.
     pub fn context(&self) -> Context {
         let is_preparing = self.steps.last().is_some_and(|step| step.is_shared);
@@ -163,6 +191,15 @@ impl Recording {
 
 const FUNCTIONS: &[(&str, Native)] = &[
     ("begin", begin),
+    ("announceTest", |lua| {
+        let recording = Scope::of(lua)?.world.states.get::<Recording>();
+        if let Recording { on_test_start: Some(announce), steps, .. } = &*recording.borrow()
+            && let Some(step) = steps.last()
+        {
+            announce(step);
+        }
+        lua.ret(())
+    }),
     ("finish", finish),
     ("noteAssertion", |lua| {
         let RawFailure { message, comparison, .. } = failure_arg(lua)?;
@@ -185,8 +222,12 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("hasStopped", |lua| lua.ret(Scope::of(lua)?.has_stopped(Context::of(&lua.arg(1)?)))),
     ("matchesName", |lua| {
         let (recording, name) = (Scope::of(lua)?.world.states.get::<Recording>(), text_arg(lua, 1)?);
-        let matches = recording.borrow().test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&name));
-        recording.borrow_mut().passed_over.extend((!matches).then_some(name));
+        let mut recording = recording.borrow_mut();
+        let declaration = recording.read_titles(lua, 2, &name)?;
+        let matches = recording.test_names.as_ref().is_none_or(|pattern| pattern.matches_test(&declaration.titles()));
+        if !matches {
+            recording.passed_over.insert(name);
+        }
         lua.ret(matches)
     }),
     ("noteTodo", |lua| {
@@ -225,11 +266,19 @@ fn failure_arg(lua: &Lua) -> Result<RawFailure> {
     lua.expect(1, Kind::Table).map(|()| RawFailure::read(lua, 1))
 }
 
+/// Its arguments are those of `Begin` in `runtime/host.luau`.
 fn begin(lua: &Lua) -> Result<Ret> {
     let scope = Scope::of(lua)?;
     let recording = scope.world.states.get::<Recording>();
     let member = position_arg(lua, recording.borrow().dialects.len())?;
-    let step = Step { written_at: lua.definition(4), ..Step::begin(&scope, member, text_arg(lua, 2)?, lua.arg(3)?) };
+    let full_name = text_arg(lua, 2)?;
+    let mut declaration = recording.borrow_mut().read_titles(lua, 4, &full_name)?;
+    if lua.kind(7) == Kind::Table {
+        declaration.line = lua.field(7, "line").or(declaration.line);
+        declaration.ordinal = lua.field(7, "ordinal");
+    }
+    let step =
+        Step { written_at: lua.definition(6), ..Step::begin(&scope, member, full_name, declaration, lua.arg(3)?) };
     scope.world.watchdog().label(&step.full_name);
     recording.borrow_mut().steps.push(step);
     lua.ret(())

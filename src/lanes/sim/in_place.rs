@@ -22,14 +22,16 @@ impl Simulator {
         let exit = move |scope: &Scope, asked| {
             let mut recording = scope.world.states.get::<Recording>().take();
             let unfinished = recording.steps.last_mut().filter(|step| step.status == Status::Failed);
-            unfinished.into_iter().for_each(|step| step.status = Status::Passed);
+            if let Some(step) = unfinished {
+                step.status = Status::Passed;
+            }
             conclude(&verdicts::decide(scope, stage, job, recording)[0], asked)
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), Duration::MAX, None);
         self.engine.with_world(stage.options(&stage.plan.specs[0].name), |scope| {
             scope.world.observer.replace(Some(Rc::new(echo)));
             stdlib::start_script(scope, args, exit);
-            let (outcome, _) = run_in_world(scope, &self.host, stage, job, false)?;
+            let (outcome, _) = run_in_world(scope, &self.host, stage, job, false, None)?;
             Ok(conclude(&outcome.files.into_iter().next().unwrap_or_default().1, 0))
         })
     }

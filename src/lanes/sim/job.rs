@@ -18,6 +18,7 @@ pub fn push(scope: &Scope, stage: &Stage, job: &Job, is_focused_elsewhere: bool)
     scope.set_field(table, "isFocusedElsewhere", is_focused_elsewhere);
     scope.set_field(table, "forbidsFocus", settings.run.ci);
     scope.set_field(table, "hasNamePattern", settings.run.test_names.is_some());
+    scope.set_field(table, "describesTests", settings.run.describes_tests);
     scope.set_field(table, "onlyLists", settings.run.only_lists);
 
     let files = scope.push_table(settings.setup_files.len(), 0);

@@ -26,7 +26,7 @@ pub fn run(scope: &Scope, settings: &Settings, form: Form) {
     let has_run_a_test = recording.borrow().steps.iter().any(|step| !step.is_shared && step.status != Status::Skipped);
     let runs_on = has_run_a_test && !recording.borrow().has_exited;
     // A step with no result of its own, so that what is printed from here on is not put down to the last test.
-    let last_step = Step { status: Status::Skipped, ..Step::begin(scope, 0, String::new(), true) };
+    let last_step = Step { status: Status::Skipped, ..Step::begin(scope, 0, String::new(), Default::default(), true) };
     recording.borrow_mut().steps.push(last_step);
 
     scope.world.watchdog().limit(settings.test_timeout.0, || {

@@ -1,4 +1,17 @@
 //! The simulator as a lane: each job runs in a fresh world of this worker's engine.
+//!
+//! 1. `e2e` boots the game if the spec needs one, and `job` hands the job to the Luau in `runtime/`.
+//! 2. That Luau calls back through `host`, which records each **step**: a test, a hook, or the loading of a file. `call`
+//!    runs a step's code within its limits, and `controls` lets it use `network` and `world`.
+//! 3. Meanwhile the engine writes what happens to the world's **journal**: output, errors and gaps. `leftovers` lets the
+//!    threads that are still running finish.
+//! 4. `attribution` shares the journal out among the steps, `failures` gives each error its file and line, and `verdicts`
+//!    decides how each test ended.
+//!
+//! Verdicts come from the journal, and not from what the Luau returns, so no `pcall` can hide a gap or an error.
+//!
+//! The other commands that need a world are here too: `play`, `repl`, `standalone` for a plain script, and `in_place` for
+//! one that runs in a game. `fake_roblox` is only for perilune's own tests.
 
 mod assertion_owner;
 mod attribution;
@@ -28,7 +41,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::loading::embedded::Embedded;
-use super::outcome::{JobResult, WorldSummary};
+use super::outcome::{JobResult, OnTestStart, WorldSummary};
 use super::stage::Stage;
 use crate::cancellation::Cancellation;
 use crate::config::Megabytes;
@@ -39,7 +52,7 @@ use crate::place::is_data;
 use crate::plan::{Form, Job, Member, Spec};
 use crate::stdlib::TestCode;
 use crate::vm::{self, Ref};
-use host::Recording;
+use host::{Recording, Step};
 pub use survey::{Surveyed, survey};
 
 const MEMORY_LIMIT: usize = Megabytes::DEFAULT.bytes();
@@ -69,6 +82,7 @@ impl Simulator {
         job: &Job,
         is_focused_elsewhere: bool,
         on_stuck: &OnStuck,
+        on_test_start: Option<&OnTestStart>,
     ) -> Result<JobResult, String> {
         let first = &stage.plan.specs[job.members[0].spec];
         let options = stage.options(&first.name);
@@ -79,11 +93,11 @@ impl Simulator {
             tell(format!("{culprit} {}, in one call that cannot be interrupted", limits.describe(overrun)));
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), time, Some(Box::new(give_up)));
-        let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere);
+        let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere, on_test_start);
         let (mut outcome, regrouped) = self.engine.with_world(options, run)?;
         for job in Job::group(regrouped) {
             let JobResult { files, has_focus, worlds, counters } =
-                self.run(stage, &job, is_focused_elsewhere, on_stuck)?;
+                self.run(stage, &job, is_focused_elsewhere, on_stuck, on_test_start)?;
             outcome.files.extend(files);
             outcome.worlds.extend(worlds);
             outcome.counters.extend(counters);
@@ -114,9 +128,15 @@ fn run_in_world(
     stage: &Stage,
     job: &Job,
     is_focused_elsewhere: bool,
+    on_test_start: Option<&OnTestStart>,
 ) -> vm::Result<(JobResult, Vec<Member>)> {
     let recording = scope.world.states.get::<Recording>();
     recording.replace(Recording::new(stage.settings, job.members.len()));
+    if let Some(announce) = on_test_start.cloned() {
+        let specs = Vec::from_iter(job.members.iter().map(|member| member.spec));
+        let announce = move |step: &Step| announce(specs[step.member], &step.full_name, &step.declaration);
+        recording.borrow_mut().on_test_start = Some(Box::new(announce));
+    }
 
     install_test_code(scope, stage, &job.members);
 
@@ -132,7 +152,9 @@ fn run_in_world(
         .map(|name| scope.items::<usize>(scope.push_field(returned, name)).unwrap_or_default());
     leftovers::run(scope, stage.settings, job.members[0].form);
 
-    recording.borrow_mut().steps.iter_mut().zip(boot_failure).for_each(|(first, failure)| first.failures.push(failure));
+    if let Some((first, failure)) = recording.borrow_mut().steps.first_mut().zip(boot_failure) {
+        first.failures.push(failure);
+    }
     let passed_over = std::mem::take(&mut recording.borrow_mut().passed_over);
     let files = verdicts::decide(scope, stage, job, recording.take());
     let (files, regrouped_members) = job.part_regrouped(files, &regrouped, &regrouped_jest);

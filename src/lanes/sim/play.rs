@@ -13,8 +13,9 @@ use super::call::Limits;
 use super::e2e::SETTLING_TIME;
 use super::failures::FailureReader;
 use super::{Simulator, hangs};
-use crate::engine::{Arrival, Entry, GAP_MESSAGE, Happening, RealmId, Scope};
+use crate::engine::{Arrival, Entry, Happening, RealmId, Scope};
 use crate::event::{Failure, Finding, FindingKind, Gap, Playthrough, Printed};
+use crate::lanes::error_text;
 use crate::lanes::stage::Stage;
 use crate::lanes::uncaught::{self, Assertions, PLAYER};
 use crate::vm;
@@ -52,7 +53,7 @@ impl Simulator {
                     Raw { kind: FindingKind::Error, gap: None, message, traceback, is_for_the_map: false },
                 ));
             }
-            Ok(review(scope, stage, found))
+            Ok(gather_findings(scope, stage, found))
         })
     }
 }
@@ -70,7 +71,9 @@ fn run(
             return Ok(());
         }
         let (result, stopped_at) = scope.world.watchdog().limit(stage.settings.test_timeout.0, body);
-        _ = stopped_at.map(|traceback| timed_out.set(traceback));
+        if let Some(traceback) = stopped_at {
+            _ = timed_out.set(traceback);
+        }
         result
     };
     limited(&mut || scope.boot().inspect(|()| scope.pass_time(SETTLING_TIME)))?;
@@ -98,7 +101,7 @@ fn run(
     Ok(timed_out.into_inner())
 }
 
-fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> Playthrough {
+fn gather_findings(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> Playthrough {
     let (journal, script_named) = (scope.world.journal.borrow(), |chunk: &str| scope.script_named(chunk));
     let reader = FailureReader::new(stage, &script_named, &journal);
     let (mut output, mut raws) = (Vec::new(), Vec::new());
@@ -120,7 +123,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
             _ => continue,
         };
         // The error that a gap raises is listed once, as the gap.
-        if !message.contains(GAP_MESSAGE) {
+        if !error_text::is_from_gap(&message) {
             let gap = if let Happening::Gap { gap, .. } = what { Some(gap.clone()) } else { None };
             raws.push((Some(context.realm), Raw { kind, gap, message, traceback, is_for_the_map: false }));
         }
@@ -130,7 +133,7 @@ fn review(scope: &Scope, stage: &Stage, others: Vec<(Option<RealmId>, Raw)>) -> 
     let (mut findings, mut positions) = (IndexMap::new(), FxHashMap::default());
     for (realm, raw) in raws.into_iter().chain(others) {
         let position = *positions.entry(raw).or_insert_with_key(|raw| {
-            // A limit that was passed is no script's to be excused for.
+            // `tolerate` can excuse a script's error, but never a limit that was passed.
             let failure = trace(&reader, raw, realm.is_some())?;
             let place = failure.location.as_ref().map(|at| (PLAYER.replace(&at.file, "").into_owned(), at.line));
             let entry = findings.entry((

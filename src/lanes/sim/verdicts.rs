@@ -1,20 +1,31 @@
 //! From the steps that ran and the world's journal to each test's verdict.
 //!
 //! This happens once the whole job is over, because a thread that a test started can still fail
-//! it, or need the engine, while a later test runs.
+//! it, or need the engine, while a later test runs. The first row that fits a step decides:
+//!
+//! | The step | Verdict |
+//! |---|---|
+//! | Met a gap, while one of the game's scripts raised an error | Failed, for the game's error |
+//! | Met a gap in a unit spec, and used no control | Failed, since a unit spec never escalates |
+//! | Met a gap | Not run, even if it was then skipped or failed |
+//! | Was skipped, or blocked by a failed hook | Skipped |
+//! | Raised an error, or has an uncaught one that counts | Failed |
+//! | Anything else | Passed |
+//!
+//! A shared step, such as a hook or the loading of a file, gets a result only if there is something to tell of it.
 
 use std::sync::Arc;
 
-use super::attribution::{self, MAX_DROPS_SHOWN};
+use super::attribution::{self, Attributed, MAX_DROPS_SHOWN, SilentEvent};
 use super::failures::FailureReader;
 use super::hints;
 use super::host::{Recording, Step};
 use crate::engine::Scope;
-use crate::event::{FileResult, MetGap, Route, TestResult, Verdict};
+use crate::event::{Failure, FileResult, MetGap, Route, TestResult, Verdict};
 use crate::lanes::outcome::Status;
 use crate::lanes::stage::Stage;
 use crate::lanes::uncaught::{self, LeftWaiting};
-use crate::plan::{Job, Selection, SpecKind};
+use crate::plan::{Job, Selection, Spec, SpecKind};
 use crate::stdlib::SpecEffects;
 
 /// A result for each of the job's members.
@@ -22,126 +33,215 @@ pub fn decide(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> 
     let script_named = |chunk: &str| scope.script_named(chunk);
     let journal = scope.world.journal.borrow();
     let reader = FailureReader::new(stage, &script_named, &journal);
-
+    let Recording { steps, dialects, assertions, todo, snapshots, .. } = recording;
     let specs: Vec<_> = job.members.iter().map(|member| &stage.plan.specs[member.spec]).collect();
-    let mut files: Vec<_> =
-        specs.iter().map(|spec| FileResult { path: spec.shown_path.clone(), ..FileResult::default() }).collect();
-    let loaded = Arc::from(scope.loaded_files());
-    let looked_at = Arc::from_iter(scope.world.states.get::<SpecEffects>().take().looked_at);
-    files.iter_mut().for_each(|file| (file.loaded, file.looked_at) = (Arc::clone(&loaded), Arc::clone(&looked_at)));
-    files[0].tests.reserve(recording.steps.len());
-    for (member, full_name) in recording.todo {
+
+    let mut files = empty_results(scope, &specs);
+    files[0].tests.reserve(steps.len());
+    for (member, full_name) in todo {
         files[member].todo.insert(full_name);
     }
-    for (member, snapshots) in recording.snapshots {
+    for (member, snapshots) in snapshots {
         files[member].snapshots = Some(snapshots);
     }
-    let attributed = attribution::read(&reader, &recording.steps, &recording.assertions);
-    let mut left_waiting: Vec<_> = files.iter().map(|_| LeftWaiting::default()).collect();
-    let blocks_tests = steps_that_block(&recording.steps);
 
-    let mut lasting_gap =
-        (specs[0].kind.is_e2e() && !scope.world.has_game()).then(|| MetGap::lacking("a Play session"));
-    let (mut shared_never_fires, mut shared_dropped) = (Vec::new(), Vec::new());
-    // Tests behind a hook or a file that steered depend on what it did.
-    let mut is_behind_controls = false;
-    let last_test = recording.steps.iter().rposition(|step| !step.is_shared);
-    // A filter by name has to load every spec, to learn the names of its tests.
-    let is_by_name = |member: &crate::plan::Member| matches!(member.selection, Selection::Named(_));
-    let has_name_filter = stage.settings.run.test_names.is_some() || job.members.iter().any(is_by_name);
-    let is_passed_over = has_name_filter && last_test.is_none();
-    for (position, (step, mut seen)) in recording.steps.into_iter().zip(attributed).enumerate() {
-        let (file, dialect) = (&mut files[step.member], recording.dialects[step.member].as_deref());
-        lasting_gap = lasting_gap.or(seen.lasting_gap);
-        if step.status == Status::Retried {
-            continue;
-        } else if step.is_shared {
-            is_behind_controls |= seen.has_used_controls;
-            shared_never_fires.extend(seen.never_fires.iter().cloned());
-            shared_dropped.append(&mut seen.dropped);
-        }
-
-        if is_passed_over && step.status != Status::Failed {
-            continue;
-        }
-
-        let is_strict = uncaught::is_strict(stage.settings, dialect);
-        let mut in_other_threads = seen.assertions;
-        if is_strict { &mut in_other_threads } else { &mut file.warnings }.append(&mut seen.errors);
-        in_other_threads.append(&mut seen.handler_errors);
-        file.warnings.append(&mut seen.warnings);
-        let is_game_broken = !seen.game_errors.is_empty();
-        let has_background_error = is_game_broken || !in_other_threads.is_empty() || step.has_failed_late;
-        let has_failed = step.status == Status::Failed || !step.failures.is_empty() || has_background_error;
-        for traceback in step.left_waiting.iter().filter(|_| !has_failed) {
-            left_waiting[step.member].add(&reader.locator, &step.full_name, traceback);
-        }
-        let own_failures = step.failures.iter().map(|failure| reader.failure(failure));
-        let mut failures: Vec<_> = own_failures.chain(in_other_threads).collect();
-        if let Some(failure) = failures.first_mut().filter(|_| is_passed_over) {
-            failure.hints.push("this file may hold a test that the filter selects, so its failure counts".into());
-        }
-
-        // A shared step that passed, or whose gap the tests behind it will report, has no result of its own.
-        let has_untold_gap = seen.gap.is_some()
-            && step.status == Status::Passed
-            && last_test.is_some_and(|last_test| last_test < position || lasting_gap.is_none());
-        let gap = seen.gap.or_else(|| lasting_gap.clone());
-        let is_told_later = !is_game_broken && blocks_tests[position] && lasting_gap.is_some();
-        if step.is_shared && !has_untold_gap && (!has_failed || is_told_later) {
-            file.output.append(&mut seen.output.lines);
-            continue;
-        }
-        let is_unit = specs[step.member].kind == SpecKind::Unit && dialect.is_none_or(|dialect| dialect == "table");
-        let awaits_engine = !seen.never_fires.is_empty() || !shared_never_fires.is_empty();
-        let route = Route {
-            engine_run: None,
-            is_sim_only: is_unit || is_behind_controls || seen.has_used_controls,
-            awaits_engine,
-            has_background_error,
-        };
-        let verdict = match (gap, step.status) {
-            // The step's own failures may follow from the gap. The game's errors do not.
-            (Some(_), _) if is_game_broken => {
-                failures.clear();
-                Verdict::Failed
-            }
-            // After a gap, a skip may be only the spec's answer to the error that it caught.
-            (None, Status::Skipped | Status::Blocked) => Verdict::Skipped,
-            (Some(gap), _) if is_unit && !seen.has_used_controls => {
-                failures = vec![reader.gap_in_unit_spec(gap)];
-                Verdict::Failed
-            }
-            (Some(gap), _) => {
-                failures.clear();
-                Verdict::NotRun(gap)
-            }
-            (None, _) if has_failed => {
-                let silent = seen.never_fires.iter().chain(&shared_never_fires);
-                let silent = silent.filter(|event| !seen.requested.contains(&event.member));
-                if let Some(failure) = failures.first_mut() {
-                    failure.hints.extend(hints::for_silent_events(silent, step.waited));
-                    failure.hints.extend(seen.dropped.iter().chain(&shared_dropped).take(MAX_DROPS_SHOWN).cloned());
-                }
-                Verdict::Failed
-            }
-            (None, _) => Verdict::Passed,
-        };
-        // They come first, as the likelier cause.
-        failures.splice(..0, seen.game_errors);
-        file.tests.push(TestResult {
-            full_name: step.full_name,
-            verdict,
-            failures,
-            output: seen.output.lines,
-            duration: step.duration,
-            route,
-        });
+    let last_test = steps.iter().rposition(|step| !step.is_shared);
+    let has_name_filter = stage.settings.run.test_names.is_some()
+        || job.members.iter().any(|member| matches!(member.selection, Selection::Named(_)));
+    let lacks_game = specs[0].kind.is_e2e() && !scope.world.has_game();
+    let mut verdicts = Verdicts {
+        reader: &reader,
+        left_waiting: files.iter().map(|_| LeftWaiting::default()).collect(),
+        files,
+        specs,
+        dialects,
+        last_test,
+        blocks_tests: steps_that_block(&steps),
+        is_passed_over: has_name_filter && last_test.is_none(),
+        inherited: Inherited { gap: lacks_game.then(|| MetGap::lacking("a Play session")), ..Inherited::default() },
+    };
+    let attributed = attribution::read(&reader, &steps, &assertions);
+    for (position, (step, mut seen)) in steps.into_iter().zip(attributed).enumerate() {
+        verdicts.add(position, step, &mut seen);
     }
+
+    let Verdicts { mut files, left_waiting, .. } = verdicts;
     for (file, left_waiting) in files.iter_mut().zip(left_waiting) {
         file.warnings.extend(left_waiting.warning(&reader.locator));
     }
     files
+}
+
+fn empty_results(scope: &Scope, specs: &[&Spec]) -> Vec<FileResult> {
+    let loaded = Arc::from(scope.loaded_files());
+    let looked_at = Arc::from_iter(scope.world.states.get::<SpecEffects>().take().looked_at);
+    let result = |spec: &&Spec| FileResult {
+        path: spec.shown_path.clone(),
+        loaded: Arc::clone(&loaded),
+        looked_at: Arc::clone(&looked_at),
+        ..FileResult::default()
+    };
+    specs.iter().map(result).collect()
+}
+
+/// Takes a job's steps in order. Its first four lists have an item for each of the job's members.
+struct Verdicts<'a> {
+    reader: &'a FailureReader<'a>,
+    files: Vec<FileResult>,
+    specs: Vec<&'a Spec>,
+    dialects: Vec<Option<String>>,
+    left_waiting: Vec<LeftWaiting>,
+    /// The position of the last step that is a test.
+    last_test: Option<usize>,
+    blocks_tests: Vec<bool>,
+    /// Whether the job was loaded only so that a filter could see its tests' names, and none of them matched.
+    is_passed_over: bool,
+    inherited: Inherited,
+}
+
+/// What earlier steps mean for every test after them.
+#[derive(Default)]
+struct Inherited {
+    /// The first gap that lasts for the rest of the world.
+    gap: Option<MetGap>,
+    /// Whether a shared step used a control. The tests after it depend on what it did, so they cannot escalate.
+    has_used_controls: bool,
+    never_fires: Vec<SilentEvent>,
+    dropped: Vec<String>,
+}
+
+impl Inherited {
+    fn add(&mut self, step: &Step, seen: &mut Attributed) {
+        if self.gap.is_none() {
+            self.gap = seen.lasting_gap.take();
+        }
+        if step.is_shared {
+            self.has_used_controls |= seen.has_used_controls;
+            self.never_fires.extend(seen.never_fires.iter().cloned());
+            self.dropped.append(&mut seen.dropped);
+        }
+    }
+}
+
+/// What went wrong in a step, before gaps are considered.
+struct Faults {
+    /// Its own, and then those of its other threads. The game's errors are kept apart.
+    failures: Vec<Failure>,
+    has_failed: bool,
+    has_background_error: bool,
+}
+
+impl Verdicts<'_> {
+    fn add(&mut self, position: usize, step: Step, seen: &mut Attributed) {
+        self.inherited.add(&step, seen);
+        if step.status == Status::Retried || self.is_passed_over && step.status != Status::Failed {
+            return;
+        }
+        let mut faults = self.gather_faults(&step, seen);
+        if step.is_shared && !self.needs_own_result(position, &step, seen, &faults) {
+            self.files[step.member].output.append(&mut seen.output.lines);
+            return;
+        }
+        let verdict = self.verdict(&step, seen, &mut faults);
+        // The game's errors come first, as the likelier cause.
+        if !seen.game_errors.is_empty() {
+            faults.failures.splice(..0, seen.game_errors.drain(..));
+        }
+        let route = Route {
+            engine_run: None,
+            is_sim_only: self.is_unit(&step) || self.inherited.has_used_controls || seen.has_used_controls,
+            awaits_engine: !seen.never_fires.is_empty() || !self.inherited.never_fires.is_empty(),
+            has_background_error: faults.has_background_error,
+        };
+        let Step { member, full_name, declaration, duration, .. } = step;
+        let (failures, output) = (faults.failures, std::mem::take(&mut seen.output.lines));
+        self.files[member].tests.push(TestResult {
+            full_name,
+            declaration,
+            verdict,
+            failures,
+            output,
+            duration,
+            route,
+        });
+    }
+
+    fn is_unit(&self, step: &Step) -> bool {
+        self.specs[step.member].kind == SpecKind::Unit
+            && self.dialects[step.member].as_deref().is_none_or(|dialect| dialect == "table")
+    }
+
+    /// Sorts a step's errors into those that fail it, and those that are only warnings of its file.
+    fn gather_faults(&mut self, step: &Step, seen: &mut Attributed) -> Faults {
+        let (reader, warnings) = (self.reader, &mut self.files[step.member].warnings);
+        let mut in_other_threads = std::mem::take(&mut seen.assertions);
+        if uncaught::is_strict(reader.stage.settings, self.dialects[step.member].as_deref()) {
+            in_other_threads.append(&mut seen.errors);
+        } else {
+            warnings.append(&mut seen.errors);
+        }
+        in_other_threads.append(&mut seen.handler_errors);
+        warnings.append(&mut seen.warnings);
+
+        let has_background_error = !seen.game_errors.is_empty() || !in_other_threads.is_empty() || step.has_failed_late;
+        let has_failed = step.status == Status::Failed || !step.failures.is_empty() || has_background_error;
+        if !has_failed {
+            for traceback in &step.left_waiting {
+                self.left_waiting[step.member].add(&reader.locator, &step.full_name, traceback);
+            }
+        }
+        let own_failures = step.failures.iter().map(|failure| reader.failure(failure));
+        let mut failures: Vec<_> = own_failures.chain(in_other_threads).collect();
+        if self.is_passed_over
+            && let Some(failure) = failures.first_mut()
+        {
+            failure.hints.push("this file may hold a test that the filter selects, so its failure counts".into());
+        }
+        Faults { failures, has_failed, has_background_error }
+    }
+
+    /// Whether a shared step has something to tell that no test after it will.
+    fn needs_own_result(&self, position: usize, step: &Step, seen: &Attributed, faults: &Faults) -> bool {
+        let has_lasting_gap = self.inherited.gap.is_some();
+        let is_gap_untold = self.last_test.is_some_and(|last_test| last_test < position || !has_lasting_gap);
+        let has_untold_gap = seen.gap.is_some() && step.status == Status::Passed && is_gap_untold;
+        // A gap made it fail, and the tests that it blocked will each report that gap.
+        let is_failure_told_later = has_lasting_gap && self.blocks_tests[position] && seen.game_errors.is_empty();
+        has_untold_gap || faults.has_failed && !is_failure_told_later
+    }
+
+    /// Follows the table at the top of this file.
+    fn verdict(&self, step: &Step, seen: &mut Attributed, faults: &mut Faults) -> Verdict {
+        if let Some(gap) = seen.gap.take().or_else(|| self.inherited.gap.clone()) {
+            // The step's own failures may only follow from the gap, and so may a skip.
+            faults.failures.clear();
+            if !seen.game_errors.is_empty() {
+                Verdict::Failed
+            } else if self.is_unit(step) && !seen.has_used_controls {
+                faults.failures.push(self.reader.gap_in_unit_spec(gap));
+                Verdict::Failed
+            } else {
+                Verdict::NotRun(gap)
+            }
+        } else if matches!(step.status, Status::Skipped | Status::Blocked) {
+            Verdict::Skipped
+        } else if faults.has_failed {
+            if let Some(failure) = faults.failures.first_mut() {
+                self.add_hints(failure, step, seen);
+            }
+            Verdict::Failed
+        } else {
+            Verdict::Passed
+        }
+    }
+
+    /// Tells of events that never fired and of messages that remotes lost, since either may be why a step failed.
+    fn add_hints(&self, failure: &mut Failure, step: &Step, seen: &Attributed) {
+        let silent = seen.never_fires.iter().chain(&self.inherited.never_fires);
+        let silent = silent.filter(|event| !seen.requested.contains(&event.member));
+        failure.hints.extend(hints::for_silent_events(silent, step.waited));
+        failure.hints.extend(seen.dropped.iter().chain(&self.inherited.dropped).take(MAX_DROPS_SHOWN).cloned());
+    }
 }
 
 /// For each step, whether it is a shared one and the next test was blocked.

@@ -1,4 +1,7 @@
 //! Which files `--typecheck` checks, and with which of the project's own tools.
+//!
+//! perilune has no type checker. This only finds the files and builds a command line, for `tsc` or for `luau_lsp`.
+//! `lanes::external::type_check` runs it.
 
 mod luau_lsp;
 

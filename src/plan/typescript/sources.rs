@@ -68,6 +68,14 @@ impl Sources {
         Some(Origin { file: &source.file, line: authored, is_exact: mapped == line, text: Some(&map.text) })
     }
 
+    /// The line of [`Self::authored`] that a line of `file` came from, if that is known.
+    pub fn authored_line(&self, file: &Path, line: u32) -> Option<u32> {
+        match self.by_output.get(file) {
+            Some(source) if source.is_compiled => source.map(file).and_then(|_| Some(self.origin(file, line)?.line)),
+            _ => Some(line),
+        }
+    }
+
     /// The whole source of `output`, if it was compiled and has a map.
     pub fn mapped_text(&self, output: &Path) -> Option<&str> {
         let source = self.by_output.get(output).filter(|source| source.is_compiled)?;

@@ -119,7 +119,9 @@ fn globs(patterns: &[PathBuf]) -> GlobSet {
         let escaped = globset::escape(&pattern.to_string_lossy().replace('\\', "/"));
         let pattern = escaped.replace("[*]", "*").replace("[?]", "?");
         for pattern in [format!("{pattern}/**"), pattern] {
-            GlobBuilder::new(&pattern).literal_separator(true).build().into_iter().for_each(|glob| _ = set.add(glob));
+            if let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(true).build() {
+                set.add(glob);
+            }
         }
     }
     set.build().unwrap_or_default()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprints;
 use crate::config::Settings;
-use crate::event::{EngineRun, FileResult, Route, TestResult, Verdict};
+use crate::event::{Declaration, EngineRun, FileResult, Route, TestResult, Verdict};
 use crate::plan::{Job, Member, Plan, Selection};
 
 const FILE: &str = "engine-results.json";
@@ -37,6 +37,7 @@ struct Remembered {
     /// Its file's position in the job.
     member: usize,
     full_name: String,
+    declaration: Declaration,
     is_skipped: bool,
     /// The Unix time, unless it failed.
     passed_at: Option<i64>,
@@ -58,14 +59,15 @@ impl Record {
         Some(TestResult {
             verdict: if test.is_skipped { Verdict::Skipped } else { Verdict::Passed },
             route: Route { engine_run: Some(engine_run), ..Route::default() },
+            declaration: test.declaration.clone(),
             ..TestResult::passed(test.full_name.clone())
         })
     }
 
-    /// Nothing, unless every test of that name still stands.
+    /// Nothing, unless the remembered pass of every test of that name is still valid.
     pub fn result_named(&self, full_name: &str) -> Option<TestResult> {
-        let namesakes = self.tests.iter().filter(|test| test.full_name == full_name);
-        namesakes.map(|test| self.result(test)).collect::<Option<Vec<_>>>()?.pop()
+        let same_named = self.tests.iter().filter(|test| test.full_name == full_name);
+        same_named.map(|test| self.result(test)).collect::<Option<Vec<_>>>()?.pop()
     }
 
     fn selected<'a>(&'a self, position: usize, member: &'a Member) -> impl Iterator<Item = &'a Remembered> {
@@ -81,7 +83,7 @@ impl Record {
         selected.any(|test| !passed_over.contains(&test.full_name) && self.result(test).is_none())
     }
 
-    /// Results for all that the job selects, if they all stand.
+    /// Results for all that the job selects, if every one of them is a valid pass.
     pub fn files(&self, plan: &Plan, job: &Job) -> Option<Vec<(usize, FileResult)>> {
         let file = |(position, member): (usize, &Member)| {
             let selected = self.selected(position, member);
@@ -101,6 +103,7 @@ impl Record {
             file.tests.iter().filter(|test| test.route.engine_run.is_some()).map(move |test| Remembered {
                 member,
                 full_name: test.full_name.clone(),
+                declaration: test.declaration.clone(),
                 is_skipped: test.verdict == Verdict::Skipped,
                 passed_at: (test.verdict != Verdict::Failed).then(now),
             })

@@ -96,9 +96,13 @@ impl<'a> Fingerprints<'a> {
         add(&mut hasher, lane);
         for spec in job.members.iter().map(|member| &self.plan.specs[member.spec]) {
             add_debug(&mut hasher, spec.node.map(|node| (place.names(node), place.node(node).source())));
-            spec.node.into_iter().for_each(|node| add_properties(&mut hasher, place, node));
+            if let Some(node) = spec.node {
+                add_properties(&mut hasher, place, node);
+            }
             add_debug(&mut hasher, spec.jest_config.is_some());
-            spec.file.iter().for_each(|file| self.add_script(&mut hasher, file));
+            if let Some(file) = &spec.file {
+                self.add_script(&mut hasher, file);
+            }
             // The run itself may have just written these.
             add(&mut hasher, spec.snapshot_file().and_then(|file| std::fs::read(file).ok()).unwrap_or_default());
         }

@@ -6,31 +6,31 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rules::{Files, tests};
 use crate::event::{Disagreement, FileResult, MetGap, Snapshots, TestResult, Verdict, VerdictKind};
 
-/// The engine's verdicts are final. Of the simulator's, those that `stands` accepts are kept too.
-pub fn combine(simulated: Files, mut real: Files, stands: impl Fn(&TestResult) -> bool) -> Files {
+/// The engine's verdicts are final. Of the simulator's, those that `is_kept` accepts are kept too.
+pub fn combine(simulated: Files, mut real: Files, is_kept: impl Fn(&TestResult) -> bool) -> Files {
     for (spec, earlier) in simulated {
         if let Some((_, file)) = real.iter_mut().find(|(other, _)| *other == spec) {
-            combine_file(earlier, file, &stands);
+            combine_file(earlier, file, &is_kept);
         }
     }
     real
 }
 
-fn combine_file(earlier: FileResult, file: &mut FileResult, stands: impl Fn(&TestResult) -> bool) {
+fn combine_file(earlier: FileResult, file: &mut FileResult, is_kept: impl Fn(&TestResult) -> bool) {
     let order: FxHashMap<_, _> = earlier.tests.iter().zip(0..).map(|(test, at)| (test.full_name.clone(), at)).collect();
     let decided: FxHashSet<_> = file.tests.iter().map(|test| test.full_name.clone()).collect();
     let kept =
-        Vec::from_iter(earlier.tests.into_iter().filter(|test| stands(test) && !decided.contains(&test.full_name)));
+        Vec::from_iter(earlier.tests.into_iter().filter(|test| is_kept(test) && !decided.contains(&test.full_name)));
     if kept.is_empty() {
         return;
     }
 
     // A test's snapshots come from the lane that gave its verdict.
     if let Some(simulated) = earlier.snapshots {
-        let is_kept: FxHashSet<_> = kept.iter().map(|test| &test.full_name).collect();
+        let kept_names: FxHashSet<_> = kept.iter().map(|test| &test.full_name).collect();
         let snapshots = file.snapshots.get_or_insert(Snapshots { stored: simulated.stored, ..Snapshots::default() });
-        snapshots.taken.retain(|taken| !is_kept.contains(&taken.full_name));
-        snapshots.taken.extend(simulated.taken.into_iter().filter(|taken| is_kept.contains(&taken.full_name)));
+        snapshots.taken.retain(|taken| !kept_names.contains(&taken.full_name));
+        snapshots.taken.extend(simulated.taken.into_iter().filter(|taken| kept_names.contains(&taken.full_name)));
         snapshots.tests.extend(simulated.tests);
     }
     file.tests.extend(kept);
@@ -53,7 +53,7 @@ pub fn unanswered(simulated: &Files, real: &Files, shared_steps: &[String]) -> F
     in_doubt.filter(|_| !is_renamed).map(|test| test.full_name.clone()).collect()
 }
 
-/// For files that had to have an engine's verdict and got none. A failure stays one.
+/// For files that had to have an engine's verdict and got none. Their passes become "not run", and their failures stay.
 pub fn withhold_passes(files: &mut Files, needed: &str) {
     for (_, file) in files {
         file.snapshots = None;

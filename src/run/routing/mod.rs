@@ -1,9 +1,22 @@
-//! Routing: which jobs the simulator settles, which an earlier run has, and which go to a real engine.
+//! Routing: which jobs the simulator settles, which an earlier run has, and which escalate to a real engine.
 //!
-//! A job that is bound for the engine is held until every other has finished, and then goes in one
-//! batch with all that need the same mode.
+//! Before a job is simulated, [`Router::bypasses`] asks whether it need be. Afterwards, [`Router::admit`] takes each of its
+//! worlds, and the first row that fits decides:
+//!
+//! | The world's specs | What happens |
+//! |---|---|
+//! | Are pinned to the simulator, are only being listed, or have only simulator-only tests | The simulator's results count |
+//! | Have no reason to escalate (`rules` lists the reasons) | The simulator's results count |
+//! | Passed in an engine, and their `fingerprint` is unchanged | The passes in the `cache` count |
+//! | Have no engine at hand | The simulator's results count. If they are pinned to an engine, a pass becomes "not run" |
+//! | Need a player or physics, and the engine is Open Cloud | The simulator's results count, with a note |
+//! | Any other | They escalate |
+//!
+//! A job that escalates is held until every other has finished. [`Router::finish`] then sends them in one batch for each
+//! mode (`escalation`), and puts what comes back together with the simulator's results (`engine_results`).
 
 mod cache;
+mod engine_results;
 mod escalation;
 mod fingerprint;
 mod lock;
@@ -16,7 +29,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::workers::Finished;
 use crate::config::Settings;
-use crate::event::Note;
+use crate::event::{Note, TestResult};
 use crate::lanes::outcome::{JobResult, WorldSummary};
 use crate::lanes::roblox::{Lane, Stop};
 use crate::lanes::stage::Stage;
@@ -31,7 +44,7 @@ struct Escalation {
     /// The position in the plan of the job that they came from.
     owner: usize,
     world: WorldSummary,
-    /// Absent if they go straight there.
+    /// The simulator's results. Absent if they skipped the simulator.
     simulated: Option<Files>,
     reason: String,
     /// Whether they would go in a run that named no backend.
@@ -54,11 +67,11 @@ pub struct Router<'a> {
     cache: Cache,
     prints: Fingerprints<'a>,
     /// A focus skips tests in other files, which no fingerprint covers.
-    pub has_focus: bool,
-    /// Jobs that wait for a escalation, with those of their files that are settled.
+    has_focus: bool,
+    /// Jobs that wait for the engine, with those of their files that are settled.
     held: BTreeMap<usize, Finished>,
     escalations: Vec<Escalation>,
-    /// What the simulator only warned of, in the jobs of the batch that is arriving.
+    /// What the simulator only warned of, in the batch whose results are being read.
     warned: uncaught::Warned,
     /// Whether an error failed a file in the engine, and may have been set off by another.
     has_unowned_error: bool,
@@ -68,7 +81,7 @@ pub struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(stage: &'a Stage<'a>, lane: Option<&'a dyn Lane>) -> Self {
+    pub fn new(stage: &'a Stage<'a>, lane: Option<&'a dyn Lane>, has_focus: bool) -> Self {
         let (settings, plan) = (stage.settings, stage.plan);
         let (held, escalations, warned, routed) = Default::default();
         let (cache, prints) = (Cache::load(settings), Fingerprints::new(settings, plan));
@@ -79,7 +92,7 @@ impl<'a> Router<'a> {
             lane,
             cache,
             prints,
-            has_focus: false,
+            has_focus,
             held,
             escalations,
             warned,
@@ -89,6 +102,7 @@ impl<'a> Router<'a> {
         }
     }
 
+    /// What an engine said of the job, if that is still valid and this run may use it.
     fn record(&self, job: &Job) -> Option<&Record> {
         // A record holds no counts, so it would hide a job's coverage.
         let is_usable =
@@ -114,15 +128,15 @@ impl<'a> Router<'a> {
         let finished =
             |files| Finished { job: owner, outcome: JobResult { files, ..JobResult::default() }, has_crashed: false };
         let record = self.record(job);
-        let standing = record.filter(|record| record.direct_reason.is_some() && self.takes_passes());
-        if let Some(files) = standing.and_then(|record| record.files(self.plan, job)) {
+        let trusted = record.filter(|record| record.direct_reason.is_some() && self.takes_passes());
+        if let Some(files) = trusted.and_then(|record| record.files(self.plan, job)) {
             on_finished(finished(files));
             return true;
         }
         let reason = match record {
             Some(record) => record.direct_reason.clone(),
             None => rules::pinned_reason(self.settings, self.plan, job)
-                .filter(|_| self.lane.is_some_and(|lane| rules::can_go_unseen(self.plan, lane, job)))
+                .filter(|_| self.lane.is_some_and(|lane| rules::can_skip_simulator(self.plan, lane, job)))
                 .map(str::to_owned),
         };
         let Some(reason) = reason.filter(|_| self.lane.is_some()) else { return false };
@@ -148,7 +162,7 @@ impl<'a> Router<'a> {
         None
     }
 
-    /// Gives the world's files, unless they depart.
+    /// Follows the table at the top of this file. Gives the world's results, or none if it escalates.
     fn route(&mut self, owner: usize, world: WorldSummary, mut files: Files) -> Files {
         let (settings, plan) = (self.settings, self.plan);
         if settings.run.only_lists
@@ -162,30 +176,13 @@ impl<'a> Router<'a> {
         let is_needed = needed.is_some();
         let Some(reason) = needed.or(rules::asked_reason(settings).map(str::to_owned)) else { return files };
 
-        let record = self.record(&world.job).filter(|_| self.takes_passes());
-        if let Some(record) = record.filter(|record| !record.has_doubt(&world.job, &world.passed_over)) {
-            if let Some(cached) = record.files(plan, &world.job).filter(|_| world.passed_over.is_empty()) {
-                // Tests are left out of the engine by name, so a namesake has stayed too.
-                let staying = rules::tests(&files).filter(|test| test.route.is_sim_only);
-                let staying: BTreeSet<_> = staying.map(|test| test.full_name.clone()).collect();
-                return merge::combine(files, cached, |test| staying.contains(&test.full_name));
-            }
-            // With an engine at hand a file runs whole, since a test may depend on those before it.
-            let is_run_as_before = record.has_run_unfiltered || !rules::is_unfiltered(&world);
-            let is_covered = is_run_as_before
-                && rules::tests(&files)
-                    .all(|test| test.route.is_sim_only || record.result_named(&test.full_name).is_some());
-            if is_covered || self.lane.is_none() {
-                let leaving =
-                    files.iter_mut().flat_map(|(_, file)| &mut file.tests).filter(|test| !test.route.is_sim_only);
-                leaving.for_each(|test| _ = record.result_named(&test.full_name).map(|cached| *test = cached));
-            }
-            if is_covered {
-                return files;
-            }
+        if self.use_cached_passes(&world, &mut files) {
+            return files;
         }
         let Some(lane) = self.lane else {
-            pinned.into_iter().for_each(|reason| merge::withhold_passes(&mut files, reason));
+            if let Some(reason) = pinned {
+                merge::withhold_passes(&mut files, reason);
+            }
             return files;
         };
         if let Some(why) = rules::played_reason(plan, &world, &files).filter(|_| !lane.can_play()) {
@@ -194,6 +191,34 @@ impl<'a> Router<'a> {
         }
         self.escalations.push(Escalation { owner, world, simulated: Some(files), reason, is_needed });
         Vec::new()
+    }
+
+    /// Puts an engine's earlier passes in place of the simulator's results, and says whether they cover every test.
+    fn use_cached_passes(&self, world: &WorldSummary, files: &mut Files) -> bool {
+        let Some(record) = self.record(&world.job) else { return false };
+        if !self.takes_passes() || record.has_doubt(&world.job, &world.passed_over) {
+            return false;
+        }
+        if let Some(cached) = record.files(self.plan, &world.job).filter(|_| world.passed_over.is_empty()) {
+            // Tests are kept from the engine by name. So one that shares a simulator-only test's name stayed too.
+            let staying = rules::tests(files).filter(|test| test.route.is_sim_only);
+            let staying: BTreeSet<_> = staying.map(|test| test.full_name.clone()).collect();
+            *files = merge::combine(std::mem::take(files), cached, |test| staying.contains(&test.full_name));
+            return true;
+        }
+        // A test may depend on those before it, so passes from filtered runs do not add up to one of the whole file.
+        let is_run_as_before = record.has_run_unfiltered || !rules::is_unfiltered(world);
+        let has_pass = |test: &TestResult| test.route.is_sim_only || record.result_named(&test.full_name).is_some();
+        let is_covered = is_run_as_before && rules::tests(files).all(has_pass);
+        // With an engine at hand, a file that is only partly covered runs there whole.
+        if is_covered || self.lane.is_none() {
+            for test in files.iter_mut().flat_map(|(_, file)| &mut file.tests).filter(|test| !test.route.is_sim_only) {
+                if let Some(cached) = record.result_named(&test.full_name) {
+                    *test = TestResult { declaration: std::mem::take(&mut test.declaration), ..cached };
+                }
+            }
+        }
+        is_covered
     }
 
     fn note_staying(&mut self, lane: &dyn Lane, job: &Job, why: &str) {

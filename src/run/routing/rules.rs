@@ -1,4 +1,18 @@
-//! Which specs leave the simulator, and why.
+//! Which specs escalate to a real engine, and why.
+//!
+//! The first row that fits gives the reason that the report shows. Simulator-only tests count for none of them.
+//!
+//! | Reason | When | Function |
+//! |---|---|---|
+//! | It needs some member | A test met a gap | [`needed_reason`] |
+//! | It failed in the simulator | A test of an e2e spec failed | [`needed_reason`] |
+//! | It listens for an event that is not simulated | Any other test failed after doing so | [`needed_reason`] |
+//! | It is pinned to the engine | `pin.engine` names the spec | [`pinned_reason`] |
+//! | `fallback` is false | The spec is e2e | [`pinned_reason`] |
+//! | This is an audit, or `--backend` names the engine | Always | [`asked_reason`] |
+//!
+//! A test is simulator-only if it uses a control (`network` or `world`) or a `@lune` library, comes after a hook that
+//! does, or is in a table spec in the unit folder.
 
 use crate::config::{Backend, Settings};
 use crate::event::{FileResult, Gap, Needs, TestResult, Verdict};
@@ -17,6 +31,7 @@ pub fn tests(files: &Files) -> impl Iterator<Item = &TestResult> {
     files.iter().flat_map(|(_, file)| &file.tests)
 }
 
+/// The first spec of a job, which decides its kind.
 pub fn leader<'a>(plan: &'a Plan, job: &Job) -> &'a Spec {
     &plan.specs[job.members[0].spec]
 }
@@ -44,9 +59,9 @@ fn source<'a>(plan: &'a Plan, spec: &Spec) -> &'a str {
     spec.node.and_then(|node| plan.template.place.node(node).source()).unwrap_or_default()
 }
 
-/// Only the simulator can tell a unit spec's dialect, whether a spec can do without playing, which tests steer, and
-/// whether a filter's words select any.
-pub fn can_go_unseen(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
+/// Whether a job can go to the engine without being simulated first. Only the simulator can tell which dialect a unit
+/// spec is in, whether a spec needs a player, which tests use controls, and whether a filter's words select any.
+pub fn can_skip_simulator(plan: &Plan, lane: &dyn Lane, job: &Job) -> bool {
     let may_use_controls = |spec| has_member(source(plan, spec), &CONTROLS);
     lane.can_play()
         && leader(plan, job).kind.is_e2e()
@@ -73,7 +88,7 @@ pub fn needed_reason(kind: SpecKind, files: &Files) -> Option<String> {
     })
 }
 
-/// An e2e spec may do so after the point where the simulator stopped.
+/// Whether the source looks for a player. A spec may do that after the line where a gap stopped it in the simulator.
 fn reaches_for_player(source: &str) -> bool {
     let code = Code::new(source);
     code.members().any(|(index, name)| {
@@ -84,7 +99,7 @@ fn reaches_for_player(source: &str) -> bool {
     })
 }
 
-/// Why a lane that cannot play is no place for a job.
+/// Why a job needs a playtest, and so cannot go to Open Cloud.
 pub fn played_reason(plan: &Plan, world: &WorldSummary, files: &Files) -> Option<&'static str> {
     let spec = leader(plan, &world.job);
     let source = source(plan, spec);

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::Files;
 use crate::config::Settings;
-use crate::engine::LOAD_FAILED;
-use crate::event::{Failure, TestResult, Verdict};
+use crate::event::{Declaration, Failure, TestResult, Verdict};
+use crate::lanes::error_text;
 use crate::lanes::roblox::Uncaught;
 use crate::lanes::uncaught::{hint_to_tolerate, is_tolerated};
 
@@ -43,7 +43,9 @@ impl Warned {
     fn has(&self, failure: &Failure) -> bool {
         match start(failure) {
             // The simulator shows a failed `require` as its cause, which Roblox leaves out.
-            start @ Some(_) if failure.message.contains(LOAD_FAILED) => self.0.values().any(|it| it.contains(&start)),
+            start @ Some(_) if error_text::is_load_failure(&failure.message) => {
+                self.0.values().any(|it| it.contains(&start))
+            }
             start @ Some(_) => self.0.get(&failure.message).is_some_and(|starts| starts.contains(&start)),
             // Roblox gives no traceback with what `TestService` reports.
             None => self.0.contains_key(&failure.message),
@@ -51,6 +53,12 @@ impl Warned {
     }
 }
 
+fn declaration_in(files: &Files, spec: usize, full_name: &str) -> Declaration {
+    let mut tests = files.iter().filter(|(other, _)| *other == spec).flat_map(|(_, file)| &file.tests);
+    tests.find(|test| test.full_name == full_name).map(|test| test.declaration.clone()).unwrap_or_default()
+}
+
+/// Adds each of the engine's `uncaught` errors to its results in `real`: as a warning, or as a failure of some test.
 pub fn place(
     settings: &Settings,
     simulated: &Files,
@@ -67,7 +75,7 @@ pub fn place(
         }
     }
     let (mut seen, mut placed) = (FxHashSet::default(), Placed::default());
-    for Uncaught { spec, full_name, mut failure, may_be_the_games } in uncaught {
+    for Uncaught { spec, full_name, declaration, mut failure, may_be_the_games } in uncaught {
         let owners = failed_by.get(&failure.message).map_or(&[][..], Vec::as_slice);
         let is_warning =
             owners.is_empty() && (!may_be_the_games || warned.has(&failure) || is_tolerated(settings, &failure, None));
@@ -75,7 +83,7 @@ pub fn place(
         // It may have come after the end of the test that set it off.
         let running = (spec, &full_name);
         let earlier = owners.iter().copied().find(|&it| !owners.contains(&running) && !seen.contains(&key(it)));
-        let (spec, full_name) = earlier.unwrap_or(running);
+        let (is_running, (spec, full_name)) = (earlier.is_none(), earlier.unwrap_or(running));
         let file = real.iter_mut().find(|(other, _)| *other == spec);
         let Some((_, file)) = file.filter(|_| seen.insert(key((spec, full_name)))) else { continue };
         if is_warning {
@@ -93,7 +101,8 @@ pub fn place(
             }
             None => {
                 placed.has_file_failure = true;
-                file.tests.push(TestResult::failed(full_name.clone(), failure));
+                let declaration = if is_running { declaration } else { declaration_in(simulated, spec, full_name) };
+                file.tests.push(TestResult { declaration, ..TestResult::failed(full_name.clone(), failure) });
             }
         }
     }

@@ -13,7 +13,9 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Settings;
-use crate::event::{Failure, FileResult, SnapshotCounts, Snapshots, TestResult, Verdict, decode};
+use crate::event::{
+    Declaration, Failure, FileResult, SnapshotCounts, Snapshots, TITLE_SEPARATOR, TestResult, Verdict, decode,
+};
 use crate::place::read_script;
 use crate::plan::Spec;
 use format::Entries;
@@ -25,10 +27,10 @@ pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut
     let Some((snapshots, path)) = file.snapshots.take().and_then(|it| Some((it, spec.snapshot_file()?))) else {
         return;
     };
-    let namesake = spec.snapshot_namesake();
+    let sharer = spec.snapshot_namesake();
     let mut changed = SnapshotCounts::default();
-    let entries = merge(&snapshots, file, settings.run.updates_snapshots, namesake.is_some(), &mut changed);
-    let saved = match namesake {
+    let entries = merge(&snapshots, file, settings.run.updates_snapshots, sharer.is_some(), &mut changed);
+    let saved = match sharer {
         _ if entries == snapshots.stored => Ok(()),
         Some(other) => Err(io::Error::other(format!(
             "{} and {} would both keep their snapshots here; rename one of them",
@@ -41,7 +43,9 @@ pub fn save(settings: &Settings, spec: &Spec, file: &mut FileResult, tally: &mut
         Ok(()) => tally.add(&changed),
         Err(error) => {
             let failure = Failure { message: format!("{}: {error}", settings.show(&path)), ..Failure::default() };
-            file.tests.push(TestResult::failed(format!("{} › saving snapshots", spec.name), failure));
+            let declaration = Declaration::titled("saving snapshots");
+            let full_name = [&*spec.name, &declaration.title].join(TITLE_SEPARATOR);
+            file.tests.push(TestResult { declaration, ..TestResult::failed(full_name, failure) });
         }
     }
 }

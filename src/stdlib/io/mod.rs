@@ -31,7 +31,9 @@ struct Detached(Option<Runtime>);
 
 impl Drop for Detached {
     fn drop(&mut self) {
-        self.0.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 

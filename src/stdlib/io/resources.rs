@@ -70,7 +70,9 @@ impl<T: ToLua> ToLua for Tracked<T> {
     fn push_onto(self, lua: &Lua) {
         let Self(opened, resource, value) = self;
         lua.push(value);
-        _ = Scope::of(lua).map(|scope| opened.keep(&scope, resource));
+        if let Ok(scope) = Scope::of(lua) {
+            opened.keep(&scope, resource);
+        }
     }
 }
 

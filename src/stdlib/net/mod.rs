@@ -1,4 +1,7 @@
-//! `@lune/net`: HTTP, WebSockets and TCP.
+//! `@lune/net`: HTTP, WebSockets and TCP, as a client and as a server.
+//!
+//! These are real sockets. Each call parks its thread on the world's runtime (see `stdlib::io`), so the script's other
+//! threads go on, and what a spec leaves open is closed with its world.
 
 mod client;
 mod message;

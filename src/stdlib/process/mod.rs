@@ -1,4 +1,8 @@
 //! `@lune/process`: this process, and its children.
+//!
+//! `exec` runs a program to its end, and `child` is one that the script talks to. `launch` reads the options that both
+//! take. Under `perilune test`, a spec shares its process with the run. So `exit` ends only that spec's step, and its
+//! children's output is kept with its results.
 
 mod child;
 mod exec;

@@ -1,7 +1,10 @@
 //! What leaves the simulator.
 
+use serde_json::json;
+
 use super::stand_in::{Call, Cloud};
 use super::{GAP, IN_ENGINE, NAMED, needy};
+use crate::ndjson::Stream;
 use crate::support::Project;
 
 const NOT_RUN: &str = "INCOMPLETE  0 passed, 0 failed, 1 not run";
@@ -201,4 +204,28 @@ fn a_result_that_lacks_one_test_is_no_pass_but_a_new_name_or_a_passing_hook_is()
             project.test(&[]).ends(code, summary);
         }
     }
+}
+
+#[test]
+fn a_test_keeps_its_id_and_line_in_the_engine_and_in_the_cache() {
+    let cloud = Cloud::start();
+    let body = format!("return function()\ndescribe('a', function()\nit('b', function() {GAP} end) end) end");
+    let project = cloud.set_up(Project::game().file("src/a.spec.luau", body));
+    for is_cached in [false, true] {
+        let stream = Stream::of(&project, &["test"]);
+        let expected = json!([["src/a.spec.luau::a › b#1", ["a", "b"], 3, "passed"]]);
+        assert_eq!(stream.fields("test-finished", &["id", "titles", "line", "verdict"]), expected);
+        assert_eq!(stream.first("test-finished")["engine"]["cached"], is_cached);
+    }
+}
+
+#[test]
+fn an_audits_disagreement_is_data() {
+    let cloud = Cloud::start();
+    let stream = Stream::of(&cloud.set_up(Project::with_test(&format!("assert(not ({IN_ENGINE}))"))), &["audit"]);
+    let note = &stream.first("run-finished")["notes"][0];
+    assert_eq!(
+        json!([note["kind"], note["inSimulator"], note["inEngine"]]),
+        json!(["disagreement", ["passed"], ["failed"]])
+    );
 }

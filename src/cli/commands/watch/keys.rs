@@ -35,7 +35,9 @@ pub fn listen(send: impl Fn(Command) + Send + 'static) -> bool {
                 Ok(Key::Char('q' | '\u{4}') | Key::CtrlC) | Err(_) => return send(Command::Quit),
                 Ok(_) => None,
             };
-            command.into_iter().for_each(&send);
+            if let Some(command) = command {
+                send(command);
+            }
         }
     });
     true

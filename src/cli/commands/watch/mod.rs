@@ -1,4 +1,10 @@
 //! `perilune test --watch`: a round of tests after each save, and after each key.
+//!
+//! The system says which paths were touched, and `inputs` reads them to see whether anything that matters has changed.
+//! `fixtures` does that for the files that specs read themselves. Each round then plans the whole run afresh, as a
+//! `run::Session`, and `impact` leaves out the specs whose last result is still valid. `keys` reads the keyboard.
+//!
+//! Only results are carried from round to round, and no part of the place, so a round means the same as a run of its own.
 
 mod fixtures;
 mod impact;
@@ -22,6 +28,7 @@ use crate::config::{Backend, Pattern, Problem, Settings, find_root, relative};
 use crate::event::Event;
 use crate::place::ProjectFile;
 use crate::plan::{Job, Plan, Selection};
+use crate::report::ndjson::{self, Line};
 use crate::report::plain_line;
 use crate::run::{EngineChoice, Failures, Request, Selector, Session, choose_lane, keep_failures, needs_every_spec};
 use fixtures::Fixtures;
@@ -109,6 +116,7 @@ pub fn run(test: &TestFlags, current: &Path) -> Result<Exit, Problem> {
             command = None;
             continue;
         }
+        ndjson::write(&Line::Waiting);
         say(&if has_keys { format!("watching: {}", keys::LEGEND) } else { "watching".into() });
         command = watch.wait(&messages);
     }
@@ -137,7 +145,9 @@ fn pattern(text: &str) -> Result<Option<Pattern>, Problem> {
 
 impl Watch<'_> {
     fn say_changed(&self, path: &Path) {
-        say(&format!("changed: {}", relative(&self.root, path)));
+        let file = relative(&self.root, path);
+        ndjson::write(&Line::Changed { file: &file });
+        say(&format!("changed: {file}"));
     }
 
     /// A fixture that changed while the specs ran. Either the user saved it or a spec wrote it, and a spec

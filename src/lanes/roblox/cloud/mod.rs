@@ -1,4 +1,7 @@
 //! Open Cloud Luau Execution as a lane. A task is a server with no player, physics or Scripts.
+//!
+//! `payload` gets the bundle to Roblox, and `task` starts a task and waits for its report. Every request goes through
+//! `http`. `key` checks, for `perilune doctor`, that the key has the scopes that these need.
 
 mod http;
 mod key;
