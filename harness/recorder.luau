@@ -20,7 +20,7 @@ type Raised = { message: string, trace: string }
 export type Options = {
 	--- No job but the first starts after this.
 	seconds: number,
-	--- Those of the game's start, which all jobs share.
+	--- The errors of the game's start, which all jobs share.
 	bootErrors: { Raised }?,
 	--- Waits for the other side of the network to catch up, and gives its errors since the last call.
 	takeErrorsElsewhere: (() -> { Raised })?,

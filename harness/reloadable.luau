@@ -15,7 +15,7 @@ export type Copies = {
 	isKnown: (module: Module) -> boolean,
 	resolve: (from: Module, path: string) -> Module?,
 	load: (module: Module) -> () -> ...any,
-	--- Those that Roblox's own `require` can load as they are.
+	--- The modules that Roblox's own `require` can load as they are.
 	gameModules: { Module },
 }
 

@@ -19,7 +19,7 @@ local function forget()
 	kept, isKept = {}, {}
 end
 
---- Those since the last call. Remotes that were sent before it are first given a frame to be handled.
+--- The errors since the last call. Remotes that were sent before it are first given a frame to be handled.
 local function take(): { Raised }
 	task.wait()
 	local taken = kept

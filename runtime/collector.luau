@@ -14,7 +14,7 @@ export type Site = {
 	--- The titles of the blocks around it, and its own. A spec's own site has neither.
 	blocks: { string }?,
 	title: string?,
-	--- Those two in one list, once something has been declared inside it.
+	--- `blocks` and `title` in one list, made when something is first declared inside this site.
 	titles: { string }?,
 }
 

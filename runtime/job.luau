@@ -46,7 +46,7 @@ export type Ending = {
 	hasFocus: boolean,
 	--- Specs that turned out not to belong in this world. Each must run again in a fresh one.
 	regrouped: { number },
-	--- Those of them that asked for Jest.
+	--- Specs that must run again because they asked for Jest.
 	regroupedJest: { number },
 }
 

@@ -9,7 +9,7 @@ type Key = string | number
 export type Simulator = {
 	--- The server that the running thread is, or is a client of.
 	server: () -> Realm,
-	--- That server's oldest client. One joins if it has none.
+	--- That server's oldest client. If it has none, a client joins.
 	firstClient: () -> Realm,
 	join: (server: Realm, name: string?, userId: number?) -> Realm,
 	player: (client: Realm) -> any,

@@ -48,7 +48,7 @@ local function outcome(hasReturned: boolean, raised: any): string
 	return if hasReturned then "it returned" else `it threw {brief(raised)}`
 end
 
---- Calling what is no function raises an error too, which would pass for the one that is expected.
+--- Calling a value that is not a function also raises an error, which must not count as the error that is expected.
 local function tryCalling(callback: any, ...: any): (boolean, any)
 	if not Kinds.isCallable(callback) then
 		error(`this assertion needs a function to call, but got {brief(callback)}`, 4)

@@ -1,10 +1,12 @@
 //! Settings: `perilune.toml`, which the command line then overrides.
 //!
-//! `sources` finds the files, and `foreign` translates those of other runners. Each table of the file has a module of its
-//! own. A field's doc comment is its description in the `schema`. What only a command can ask for is in `run_options`.
+//! `sources` finds the files, and `foreign` translates those of other runners. Each table of the file has a module of
+//! its own. A field's doc comment is its description in the `schema`. What only a command can ask for is in
+//! `run_options`.
 //!
 //! This is the lowest layer that touches the disk, so it also holds what the others need for that: finding the `root`,
-//! `walking` and `writing` safely, the `state` folder, and `Problem`, the error for a mistake in a user's files or flags.
+//! `walking` and `writing` safely, the `state` folder, and `Problem`, the error for a mistake in a user's files or
+//! flags.
 
 pub mod cloud;
 mod coverage;

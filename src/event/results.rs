@@ -44,7 +44,8 @@ impl FileResult {
         test.verdict == Verdict::Skipped && self.todo.contains(&test.full_name)
     }
 
-    /// Each result with its id. One that no test declared, such as a failed hook's, takes the first number that is free.
+    /// Each result with its id. One that no test declared, such as a failed hook's, takes the first number that is
+    /// free.
     pub fn finished_tests(&self) -> Vec<FinishedTest<'_>> {
         let declared = self.tests.iter().filter_map(|test| Some((&test.full_name, test.declaration.ordinal?)));
         let mut taken = BTreeSet::from_iter(declared);

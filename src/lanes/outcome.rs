@@ -18,7 +18,7 @@ pub struct JobResult {
     pub counters: Vec<Counters>,
 }
 
-/// What one world did that bears on running its specs elsewhere.
+/// What routing needs to know of a world, to decide whether its specs escalate.
 #[derive(Default)]
 pub struct WorldSummary {
     /// Without the specs that turned out to need a world of their own.

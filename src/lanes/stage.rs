@@ -56,8 +56,8 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// A seed must give the same numbers with every version of Rust and on every machine, so this names its hash, and lays out
-/// the bytes itself.
+/// A seed must give the same numbers with every version of Rust and on every machine, so this names its hash, and lays
+/// out the bytes itself.
 fn world_seed(seed: u64, name: &str) -> u64 {
     SipHasher13::new().hash(&[&seed.to_le_bytes(), name.as_bytes(), &[0xFF]].concat())
 }

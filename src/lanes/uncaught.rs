@@ -123,7 +123,8 @@ impl Assertions {
         self.find(error).is_some() || traceback.lines().any(is_in_matcher)
     }
 
-    /// The message and the traceback of the error or failed assertion, if a warning tells of one that no promise handled.
+    /// The message and the traceback of the error or failed assertion, if a warning tells of one that no promise
+    /// handled.
     pub fn unhandled_in(&self, warning: &[u8]) -> Option<(String, String)> {
         let rejection = Rejection::read(warning)?;
         // Jest's matchers raise tables, which the library passes on like any other reason.

@@ -28,7 +28,8 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
-    /// Reads the manifests in each of `folders`. One that cannot be parsed lists nothing, and is no error in itself.
+    /// Reads the manifests in each of `folders`. A manifest that cannot be parsed lists nothing, and is not an error
+    /// yet.
     pub fn read(settings: &Settings, folders: &[&Path]) -> Self {
         let mut dependencies =
             Self { root: settings.root.clone(), keeps_own_runners: !settings.builtin_frameworks, ..Self::default() };

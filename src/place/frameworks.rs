@@ -111,7 +111,8 @@ pub fn copies(place: &Place) -> Vec<(NodeId, &'static Framework)> {
     modules.filter_map(|id| Some((id, framework_at(id)?))).collect()
 }
 
-/// The source of a file that is not in the place, or the source that leads to perilune's copy if it is a framework's `init`.
+/// The source of a file that is not in the place, or the source that leads to perilune's copy if it is a framework's
+/// `init`.
 pub fn read_module(file: &Path) -> String {
     let source = read_script(file);
     let child = |name: &str| {

@@ -34,7 +34,7 @@ pub struct Node {
     pub children: Vec<NodeId>,
     /// Under their current names: aliases and migrations have been applied.
     pub properties: UstrMap<Variant>,
-    /// The file that holds this script's source. One from a model or a place has none.
+    /// The file that holds this script's source. A script inside a model or a place file has none.
     pub file: Option<PathBuf>,
     /// Whether perilune put it here, rather than the project.
     pub is_added: bool,
@@ -239,7 +239,8 @@ impl Place {
         self.record_path(id, path);
     }
 
-    /// A project file may use a property's older name, which Rojo resolves only when it writes a place, or an unsaved one.
+    /// A project file may use a property's older name, which Rojo resolves only when it writes a place, or an unsaved
+    /// one.
     fn set_property(&mut self, id: NodeId, name: Ustr, value: Variant) {
         if let Some(frame) = saved_in_holder(self, id, &name, &value) {
             self.node_mut(id).properties.insert(ustr("CFrame"), frame.into());

@@ -159,7 +159,8 @@ impl<'a> Search<'a> {
             self.seeds.instances.extend_from_slice(&script.names);
             return self.has_older_neighbour(file);
         }
-        // A TestEZ spec shares a job with those that it wraps. One that has just changed its dialect no longer does.
+        // A TestEZ spec shares a job with the specs that it wraps. If this change gave it another dialect, it has left
+        // that job, and so the specs that it shared with are affected too.
         if spec.form != Form::Module {
             self.affect_wrappers_of(file);
             let place = &self.plan.template.place;

@@ -37,7 +37,7 @@ pub fn changed_since(root: &Path, plan: &Plan, reference: &str) -> Result<Vec<Ch
     let commit = commit.map_err(|_| {
         Problem::new(format!("git does not know the ref \"{reference}\""), "check its name; CI may have to fetch it")
     })?;
-    // A shallow clone may lack the common ancestor. The ref itself then stands for it.
+    // A shallow clone may lack the common ancestor. The ref itself is then used.
     let base = git(&top, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
     let base = base.trim();
     let list = |args: &[&str]| -> Result<Vec<String>, Problem> {
@@ -75,7 +75,7 @@ pub fn changed_since(root: &Path, plan: &Plan, reference: &str) -> Result<Vec<Ch
     let unwatched = tracked.iter().filter(is_unwatched).map(|line| change(&line[2..], ChangeKind::Edited));
     changes.extend(unwatched.filter(|change| change.path.exists()));
 
-    // Nor can it say whether a script has changed that it ignores, or that a link brings in from elsewhere.
+    // Git cannot say whether a script has changed if it ignores that script, or if a link brings it in from elsewhere.
     let (known, real_top) = (tracked.iter().map(|line| &line[2..]).chain(untracked.iter().map(|it| &**it)), real(&top));
     let known: FxHashSet<_> = known.map(|name| normalize(&real_top, name)).collect();
     let unseen = own_scripts(plan).filter(|file| !real(file).ancestors().any(|path| known.contains(path)));
@@ -98,7 +98,7 @@ fn own_scripts(plan: &Plan) -> impl Iterator<Item = &PathBuf> {
     let is_own = |file: &&PathBuf| {
         !plan.dependencies.contains(file) && !plan.dependencies.is_link(file) && plan.sources.authored(file) == *file
     };
-    // One that stands in for a framework is not on disk.
+    // The file that leads to a built-in framework is not on disk.
     mounted.chain(&plan.scripts).filter(is_own).filter(|file| file.exists())
 }
 

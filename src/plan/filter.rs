@@ -17,7 +17,7 @@ pub struct Filter {
 #[derive(Clone, PartialEq)]
 pub enum Selection {
     Nothing,
-    /// Those whose full name contains one of these.
+    /// The tests whose full name contains one of these words.
     Named(Vec<String>),
     Everything,
 }

@@ -3,10 +3,10 @@
 //! `make` is the way in:
 //!
 //! 1. `survey` walks the disk for specs, and `choose_project` picks the Rojo project that mounts them.
-//! 2. The place is loaded. `jest`, `lutest` and `typescript` add what their tools would, and `near_misses` looks for files
-//!    that seem to be specs and would not run.
-//! 3. `form` reads from each spec's source how to load it, `filter` says which of its tests are wanted, and `jobs` groups
-//!    the specs into worlds.
+//! 2. The place is loaded. `jest`, `lutest` and `typescript` add what their tools would, and `near_misses` looks for
+//!    files that seem to be specs and would not run.
+//! 3. `form` reads from each spec's source how to load it, `filter` says which of its tests are wanted, and `jobs`
+//!    groups the specs into worlds.
 //!
 //! `affected` says which specs some `changes` could reach. No spec runs here, so all of this rests on names and tokens.
 

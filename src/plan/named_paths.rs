@@ -45,7 +45,7 @@ pub fn check(settings: &Settings, survey: &Survey, specs: &[Spec], notes: &mut V
     }
     notes.extend(faults);
 
-    // These only choose where tests run, so none is lost.
+    // These settings only choose where tests run, so a mistake in one loses no test.
     for (key, globs) in [("pin.engine", &settings.pin.engine), ("pin.sim", &settings.pin.sim)] {
         let unmatched = globs.unmatched(root, specs.iter().map(|spec| Path::new(&spec.shown_path)));
         notes.extend(unmatched.iter().map(|pattern| format!("\"{pattern}\" in `{key}` matches no spec")));

@@ -65,7 +65,7 @@ pub struct Search<'a> {
     pub sources: &'a Sources,
     /// Every file that is named as a spec.
     pub spec_files: &'a [&'a PathBuf],
-    /// Those that will run.
+    /// The specs that will run.
     pub specs: &'a [Spec],
     pub scripts: &'a [OwnScript<'a>],
     /// The positions of the scripts that have Lutest's tests.
@@ -106,7 +106,7 @@ impl Search<'_> {
                 _ if !has_spec_part && !self.with_inline_tests.contains(&position) => None,
                 _ if !is_module => Some(Reason::NotAModule),
                 Some(_) if self.settings.place.is_none() && self.settings.base_place.is_none() => Some(Reason::InModel),
-                // One that is rightly named was left out by a `jest.config`, which has a note of its own.
+                // A script that has a spec's name was left out by a `jest.config`, which has a note of its own.
                 _ => (!has_spec_suffix(&script.name)).then_some(Reason::Name),
             };
         };

@@ -37,8 +37,7 @@ impl<'a> OwnScript<'a> {
     }
 }
 
-/// Those of the `surveyed` files and of the place's scripts that are not among the `spec_files`, and that
-/// no setting leaves out.
+/// The `surveyed` files and the place's scripts, except for the `spec_files` and any that a setting leaves out.
 pub fn read<'a>(
     settings: &Settings,
     dependencies: &Dependencies,

@@ -1,6 +1,7 @@
 //! Which of a workspace's other packages a package may use, erring towards all.
 //!
-//! It uses those that it mounts or has a link into, those whose name or folder its files mention, and all that they use.
+//! It uses those that it mounts or has a link into, those whose name or folder its files mention, and all that they
+//! use.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,8 @@ use crate::place::{Dependencies, has_extension, is_data, is_script, is_typescrip
 /// Settings in a folder above a package, through which it can reach another without naming it.
 const SHARED: [&str; 2] = [".luaurc", ".config.luau"];
 
-/// Takes away the changes to packages that the one in `root` does not use. Its place is made of the real paths in `mounts`.
+/// Takes away the changes to packages that the one in `root` does not use. Its place is made of the real paths in
+/// `mounts`.
 pub fn drop_unrelated<'a>(root: &Path, mounts: impl Iterator<Item = &'a PathBuf>, changed: &mut Vec<PathBuf>) {
     if changed.iter().all(|path| path.starts_with(root)) {
         return;

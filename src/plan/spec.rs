@@ -42,7 +42,7 @@ pub struct Spec {
     pub node: Option<NodeId>,
     pub kind: SpecKind,
     pub form: Form,
-    /// The `jest.config` that speaks for it.
+    /// The `jest.config` that applies to it.
     pub jest_config: Option<ModuleId>,
     /// What `--project` calls the group that it is in.
     pub project: Option<String>,

@@ -27,7 +27,7 @@ impl Grade {
     }
 }
 
-/// Those of `reporters` that are for the terminal.
+/// The text for each of `reporters` that prints to the terminal.
 pub fn render(coverage: &CoverageSummary, reporters: &[CoverageReporter]) -> String {
     let texts = reporters.iter().filter_map(|reporter| match reporter {
         CoverageReporter::Text => Some(table(coverage)),

@@ -17,7 +17,7 @@ pub struct Merged<'a> {
     root: &'a Path,
     /// Each with the summaries of the packages in it.
     documents: BTreeMap<Destination, (Document, Vec<Summary>)>,
-    /// Those of the package that is running.
+    /// The documents of the package that is running.
     current: Vec<Destination>,
 }
 

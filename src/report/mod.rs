@@ -7,8 +7,8 @@
 //! - A `document` is written whole at the end: `junit`, `jest_json` or `game_output`. In a workspace they are `merged`.
 //! - `ndjson` writes the events themselves.
 //!
-//! All wording and layout is here, and none in the events. A test's own text must not act on a terminal or a CI system, so
-//! it passes through `style`. `files` decides which files a report may replace.
+//! All wording and layout is here, and none in the events. A test's own text must not act on a terminal or a CI system,
+//! so it passes through `style`. `files` decides which files a report may replace.
 
 mod agent;
 mod causes;

@@ -9,7 +9,7 @@ use crate::plan::{self, Filter, Plan};
 
 pub enum Health {
     Good(String),
-    /// Not set up, which is no fault unless the settings ask for it.
+    /// Not set up. That is a problem only if the settings ask for it.
     Absent(Problem),
     Bad(Problem),
 }
@@ -31,7 +31,7 @@ pub fn examine(settings: &Settings, cancellation: &Cancellation) -> Vec<(&'stati
         }
         health => (subject, health.unwrap_or_else(Health::Bad)),
     }));
-    // Why none can be chosen has been said above.
+    // If no engine can be chosen, the checks above have already said why.
     let chosen = lane::choose(settings).ok().flatten();
     let engine = chosen.map_or("none, so specs that need one are not run", |lane| lane.name());
     checks.push(("engine", Health::Good(engine.into())));

@@ -62,12 +62,12 @@ fn run_specs(stage: &Stage, lane: Option<&dyn Lane>, results: &mut Results) -> R
         Message::TestStarted { spec, full_name, declaration } => results.announce(spec, &full_name, declaration),
         Message::Finished(finished) => early.push(finished),
     });
-    let has_focus = early.iter().any(|finished| finished.outcome.has_focus);
+    let has_focus = early.iter().any(|finished| finished.result.has_focus);
 
     let mut router = Router::new(stage, lane, has_focus);
     rest.retain(|&(position, job)| !router.bypasses(position, job, |finished| results.add(finished)));
     for finished in early {
-        if has_focus && !finished.outcome.has_focus {
+        if has_focus && !finished.result.has_focus {
             // It ran before the focus was known, so it runs again with its tests skipped.
             rest.push((finished.job, &plan.jobs[finished.job]));
         } else if let Some(finished) = router.admit(finished) {
@@ -150,8 +150,8 @@ impl Results<'_> {
 
     fn add(&mut self, mut finished: Finished) {
         self.has_crashed |= finished.has_crashed;
-        (self.emit)(Event::Counted(finished.outcome.counters));
-        for (spec, file) in &mut finished.outcome.files {
+        (self.emit)(Event::Counted(finished.result.counters));
+        for (spec, file) in &mut finished.result.files {
             snapshots::save(self.settings, &self.plan.specs[*spec], file, &mut self.snapshots);
             if self.settings.run.describes_tests {
                 file.tests.iter_mut().for_each(|test| lead_back(self.plan, *spec, &mut test.declaration));
@@ -160,7 +160,7 @@ impl Results<'_> {
             self.unmatched_words.retain(|word| !file.tests.iter().any(|test| test.full_name.contains(word)));
             (self.emit)(Event::Progressed(self.counts));
         }
-        self.waiting.insert(finished.job, finished.outcome.files);
+        self.waiting.insert(finished.job, finished.result.files);
         self.send_ready();
     }
 

@@ -32,7 +32,7 @@ pub struct Planned {
     pub plan: Plan,
     /// Whether the user asked for only some of the tests.
     pub is_filtered: bool,
-    /// Whether it is a part of what they asked for, such as a shard, and so may rightly hold no test.
+    /// Whether it is only a part of what the user asked for, such as a shard. Such a part may hold no test.
     pub is_part: bool,
 }
 

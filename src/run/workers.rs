@@ -65,7 +65,7 @@ impl Drop for Shift {
 pub struct Finished {
     /// Its position in the plan.
     pub job: usize,
-    pub outcome: JobResult,
+    pub result: JobResult,
     pub has_crashed: bool,
 }
 
@@ -167,17 +167,17 @@ fn work(queue: &Arc<Queue>, simulator: &mut Option<Simulator>, mut shift: Shift)
                 replace_worker(&rescuers_queue, turn, shift, &message);
             }
         });
-        let outcome = run_one(simulator, &stage, job, queue.is_focused_elsewhere, &on_stuck, on_test_start.as_ref());
+        let result = run_one(simulator, &stage, job, queue.is_focused_elsewhere, &on_stuck, on_test_start.as_ref());
         // A job that was cut short has no verdicts to trust.
         let Some(returned) = take_back().filter(|_| !stage.cancellation.is_requested()) else { return };
         shift = returned;
-        let has_crashed = outcome.is_err();
-        let outcome = outcome.unwrap_or_else(|cause| {
+        let has_crashed = result.is_err();
+        let result = result.unwrap_or_else(|cause| {
             let version = env!("CARGO_PKG_VERSION");
             let hint = format!("this is a bug in perilune {version}; please report it, with this spec");
             failed(stage.plan, job, &format!("perilune crashed: {cause}"), &hint)
         });
-        shift.report(Finished { job: *position, outcome, has_crashed });
+        shift.report(Finished { job: *position, result, has_crashed });
     }
 }
 
@@ -185,7 +185,7 @@ fn replace_worker(queue: &Arc<Queue>, turn: usize, shift: Shift, message: &str) 
     let (stage, (position, job)) = (queue.stage.stage(), &queue.jobs[turn]);
     if !stage.cancellation.is_requested() {
         let hint = "look for a call with a huge string, table or tree; this file's other results are lost";
-        shift.report(Finished { job: *position, outcome: failed(stage.plan, job, message, hint), has_crashed: false });
+        shift.report(Finished { job: *position, result: failed(stage.plan, job, message, hint), has_crashed: false });
         start_worker(queue.clone(), shift);
     }
 }
@@ -204,9 +204,9 @@ fn run_one(
             return Ok(crate::lanes::external::runner::run(stage, &stage.settings.runners[runner], job, on_test_start));
         }
         let simulator = slot.take().map_or_else(|| Simulator::new(&stage.cancellation), Ok)?;
-        let outcome = simulator.run(stage, job, is_focused_elsewhere, on_stuck, on_test_start)?;
+        let result = simulator.run(stage, job, is_focused_elsewhere, on_stuck, on_test_start)?;
         *slot = Some(simulator);
-        Ok(outcome)
+        Ok(result)
     }));
     attempt.unwrap_or_else(|panic| {
         let message =

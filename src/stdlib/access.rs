@@ -25,7 +25,7 @@ const HELPER_JOINED_GAME: &str = "this helper became game code when game code re
 
 #[derive(Default)]
 struct Access {
-    scripts: FxHashMap<ModuleId, Standing>,
+    scripts: FxHashMap<ModuleId, Rights>,
     /// The scripts that loaded as test code, by the name that their functions have on the stack.
     test_chunks: FxHashMap<String, FxHashSet<ModuleId>>,
     /// The first library that this world was given.
@@ -34,7 +34,7 @@ struct Access {
     exposure: Option<String>,
 }
 
-struct Standing {
+struct Rights {
     /// What its file makes it.
     role: Role,
     /// Whether game code has since required it, or it has loaded as game code.
@@ -45,7 +45,7 @@ struct Standing {
     library: Option<String>,
 }
 
-impl Standing {
+impl Rights {
     fn is_game_code(&self) -> bool {
         matches!(self.role, Role::Game | Role::Loader) || self.has_joined_game
     }
@@ -53,25 +53,25 @@ impl Standing {
 
 impl Access {
     /// Nothing, for a script that is not on this side of the network and has not been seen.
-    fn standing(&mut self, scope: &Scope, module: &ModuleId) -> Option<&mut Standing> {
+    fn rights_of(&mut self, scope: &Scope, module: &ModuleId) -> Option<&mut Rights> {
         if !self.scripts.contains_key(module) {
             let role = role_of(scope, module)?;
-            let standing = Standing { role, has_joined_game: false, helpers: FxHashSet::default(), library: None };
-            self.scripts.insert(module.clone(), standing);
+            let rights = Rights { role, has_joined_game: false, helpers: FxHashSet::default(), library: None };
+            self.scripts.insert(module.clone(), rights);
         }
         self.scripts.get_mut(module)
     }
 
     /// Code with no script, such as that of `loadstring`, is the game's.
-    fn test_code(&mut self, scope: &Scope, module: Option<&ModuleId>) -> Option<&mut Standing> {
-        self.standing(scope, module?).filter(|standing| !standing.is_game_code())
+    fn test_code(&mut self, scope: &Scope, module: Option<&ModuleId>) -> Option<&mut Rights> {
+        self.rights_of(scope, module?).filter(|rights| !rights.is_game_code())
     }
 
     /// The scripts that a `require` by `caller` may be for: that script, or if it is a loader, the one that called it.
-    /// The stack tells only that one's name, which several may have. None at all means game code.
+    /// The stack gives only that caller's name, which several scripts may share. An empty list means game code.
     fn requirers(&mut self, scope: &Scope, caller: Option<&ModuleId>) -> Vec<ModuleId> {
         let Some(caller) = caller else { return Vec::new() };
-        if self.standing(scope, caller).is_none_or(|standing| standing.role != Role::Loader) {
+        if self.rights_of(scope, caller).is_none_or(|rights| rights.role != Role::Loader) {
             return vec![caller.clone()];
         }
         // Jest's `require` is a function of perilune's.
@@ -114,10 +114,10 @@ pub fn author(scope: &Scope, module: &ModuleId, is_rewritten: bool) -> Author {
     }
     let access = scope.world.states.get::<Access>();
     let mut access = access.borrow_mut();
-    let Some(standing) = access.standing(scope, module) else { return Author::Game };
+    let Some(rights) = access.rights_of(scope, module) else { return Author::Game };
     // Anyone can take the `require` of game code, so from now on it must never admit a library.
-    standing.has_joined_game |= is_rewritten || standing.role == Role::Game;
-    if standing.has_joined_game {
+    rights.has_joined_game |= is_rewritten || rights.role == Role::Game;
+    if rights.has_joined_game {
         return Author::Game;
     }
     // That goes for a loader too, so that game code cannot change its globals and see what it imports for a spec.
@@ -130,8 +130,8 @@ pub fn admit_library(scope: &Scope, caller: Option<&ModuleId>, library: &str) ->
     if scope.world.has_game() {
         let access = scope.world.states.get::<Access>();
         let mut access = access.borrow_mut();
-        let standing = caller.and_then(|caller| access.standing(scope, caller));
-        if standing.is_some_and(|standing| standing.role == Role::Helper && standing.has_joined_game) {
+        let rights = caller.and_then(|caller| access.rights_of(scope, caller));
+        if rights.is_some_and(|rights| rights.role == Role::Helper && rights.has_joined_game) {
             return Err(format!("{}; {HELPER_JOINED_GAME}", refusal(library)));
         }
         let exposure = access.exposure.clone();
@@ -155,14 +155,14 @@ pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId)
     }
     let access = scope.world.states.get::<Access>();
     let mut access = access.borrow_mut();
-    if access.standing(scope, module).is_none_or(|standing| standing.role != Role::Helper) {
+    if access.rights_of(scope, module).is_none_or(|rights| rights.role != Role::Helper) {
         return Ok(());
     }
     let requirers = access.requirers(scope, caller);
     if !requirers.is_empty() && requirers.iter().all(|requirer| access.test_code(scope, Some(requirer)).is_some()) {
         for requirer in requirers {
-            if let Some(standing) = access.scripts.get_mut(&requirer) {
-                standing.helpers.insert(module.clone());
+            if let Some(rights) = access.scripts.get_mut(&requirer) {
+                rights.helpers.insert(module.clone());
             }
         }
         return Ok(());
@@ -171,17 +171,17 @@ pub fn admit_module(scope: &Scope, caller: Option<&ModuleId>, module: &ModuleId)
     let mut reached = IndexSet::from([module.clone()]);
     let mut next = 0;
     while let Some(helper) = reached.get_index(next) {
-        let standing = &access.scripts[helper];
-        if let Some(library) = &standing.library {
+        let rights = &access.scripts[helper];
+        if let Some(library) = &rights.library {
             let name = scope.chunk_name(module);
             return Err(format!("{}, and game code has required {name}, which uses it", refusal(library)));
         }
-        reached.extend(standing.helpers.iter().cloned());
+        reached.extend(rights.helpers.iter().cloned());
         next += 1;
     }
     for helper in reached {
-        if let Some(standing) = access.scripts.get_mut(&helper) {
-            standing.has_joined_game = true;
+        if let Some(rights) = access.scripts.get_mut(&helper) {
+            rights.has_joined_game = true;
         }
     }
     Ok(())
@@ -198,18 +198,19 @@ pub fn admit_setup_file(scope: &Scope, module: &ModuleId) -> Refusable {
         ModuleId::Instance(script) => {
             let is_own = scope.stored_script(*script).is_some_and(|node| test_code.is_own(scope.place(), node));
             let access = scope.world.states.get::<Access>();
-            if let Some(standing) = access.borrow_mut().standing(scope, module)
-                && standing.role == Role::Game
+            if let Some(rights) = access.borrow_mut().rights_of(scope, module)
+                && rights.role == Role::Game
                 && is_own
             {
-                standing.role = Role::Helper;
+                rights.role = Role::Helper;
             }
         }
     }
     Ok(())
 }
 
-/// A world has either libraries, or game code that can get at all the globals of its tests: whichever it asks for first.
+/// A world has either libraries, or game code that can get at all the globals of its tests: whichever it asks for
+/// first.
 pub fn expose_tests(scope: &Scope, action: String) -> Refusable {
     let access = scope.world.states.get::<Access>();
     let mut access = access.borrow_mut();

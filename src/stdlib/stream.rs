@@ -32,7 +32,7 @@ impl<T> Half<T> {
         self.0.lock().await
     }
 
-    /// One that a thread is using is open.
+    /// A stream that some thread is using counts as open.
     pub fn is_open(&self) -> bool {
         self.0.try_lock().map_or(true, |half| half.is_some())
     }

@@ -22,11 +22,11 @@ struct WorkspaceRun<'a> {
     current: &'a Path,
     workspace: &'a Workspace,
     shared_coverage: CoverageSettings,
-    /// Those under which the sum is reported.
+    /// The settings for reporting the sum of all packages.
     settings: Settings,
     cancellation: &'a Cancellation,
     merged: Merged<'a>,
-    /// A filter need only find its tests in one package. These words have in none so far.
+    /// A filter need only find its tests in one package. These words have matched in no package so far.
     unmatched_words: BTreeSet<String>,
     unmatched_projects: BTreeSet<&'a str>,
     has_found_a_test: bool,

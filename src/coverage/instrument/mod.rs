@@ -47,7 +47,7 @@ pub fn instrument(source: &str, table: &str) -> Result<Instrumented> {
 
 #[derive(Default)]
 struct Found {
-    /// Those at one offset keep this order.
+    /// Insertions at the same offset keep this order.
     insertions: Vec<(usize, String)>,
     outline: Outline,
     counters: usize,

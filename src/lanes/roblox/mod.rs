@@ -2,12 +2,12 @@
 //!
 //! 1. `bundle` turns the place back into instances, and adds `harness/`, `runtime/` and `lib/` to it.
 //! 2. `request` describes a batch of jobs as JSON.
-//! 3. A [`Lane`] carries both to Roblox, and brings the harness's reports back: `cloud` through Open Cloud, and `studio`
-//!    through Roblox Studio.
+//! 3. A [`Lane`] carries both to Roblox, and brings the harness's reports back: `cloud` through Open Cloud, and
+//!    `studio` through Roblox Studio.
 //! 4. `report` turns those into results.
 //!
-//! A lane only carries things, so a spec is judged by the same code in both. A report that is missing, stale or malformed
-//! gives no result, and never a pass.
+//! A lane only carries things, so a spec is judged by the same code in both. A report that is missing, stale or
+//! malformed gives no result, and never a pass.
 
 mod bundle;
 pub mod cloud;
@@ -43,7 +43,8 @@ pub trait Lane {
     fn caveat(&self) -> Option<&'static str> {
         None
     }
-    /// Adds the harness's reports, which between them must cover every job. Those from before a stop still count.
+    /// Adds the harness's reports, which between them must cover every job. If it stops early, the reports so far
+    /// count.
     fn run(&self, batch: &Batch, reports: &mut Vec<String>, cancellation: &Cancellation) -> Result<(), Stop>;
 }
 

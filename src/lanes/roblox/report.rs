@@ -29,7 +29,7 @@ pub struct Returned {
     pub has_used_controls: bool,
     /// Whether something failed outside the tests.
     pub has_file_failure: bool,
-    /// The names of the steps that passed and are no tests, such as hooks.
+    /// The names of the shared steps that passed, such as hooks.
     pub shared_steps: Vec<String>,
     pub counters: Vec<Counters>,
     pub uncaught: Vec<Uncaught>,
@@ -43,7 +43,7 @@ pub struct Uncaught {
     pub full_name: String,
     pub declaration: Declaration,
     pub failure: Failure,
-    /// Roblox does not say whose a thread is, so in a playtest any may be the game's that is not known to be a test's.
+    /// Roblox does not say who started a thread. So in a playtest, it may be the game's unless a test is known to have.
     pub may_be_the_games: bool,
 }
 

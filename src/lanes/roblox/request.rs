@@ -10,7 +10,7 @@ use crate::lanes::loading::job_modules::{module_at, snapshots_to_write, stored_s
 use crate::lanes::uncaught::STRICT_DIALECTS;
 use crate::plan::{Member, Plan, Selection};
 
-/// Those of every spec, so that the place is the same whichever of them run.
+/// The modules that any spec of the plan needs, so that the bundle is the same whichever specs run.
 pub fn modules_named(settings: &Settings, plan: &Plan) -> Vec<ModuleId> {
     let setup = settings.setup_files.iter().map(|file| module_at(plan, None, Some(file)));
     let specs = plan.specs.iter().flat_map(|spec| {

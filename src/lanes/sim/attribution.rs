@@ -18,9 +18,9 @@ pub const MAX_DROPS_SHOWN: usize = 10;
 #[derive(Clone)]
 pub struct SilentEvent {
     pub member: Gap,
-    /// Whether only a player's own hands would set it off.
+    /// Whether only a real player's input would fire it.
     pub needs_a_player: bool,
-    /// Whether one of the game's scripts listens of its own accord.
+    /// Whether the listener is one of the game's scripts, and no test asked it to listen.
     pub is_the_games: bool,
 }
 
@@ -45,12 +45,13 @@ pub struct Attributed {
     pub gap: Option<MetGap>,
     /// A gap here that also covers every later test.
     pub lasting_gap: Option<MetGap>,
-    /// By the instance whose played touch would make up for it. For `None`, any would.
+    /// Touches that physics would have made, by the instance that a test must touch to make up for each. With `None`,
+    /// touching any instance will do.
     missed_touches: IndexMap<Option<Instance>, MetGap>,
-    /// Whose touches it played.
+    /// The instances for which it played a touch.
     touched: FxHashSet<Instance>,
     pub never_fires: Vec<SilentEvent>,
-    /// Those of them that it had fired itself.
+    /// The events of `never_fires` that it fired itself, through a control.
     pub requested: FxHashSet<Gap>,
 }
 
@@ -132,7 +133,7 @@ pub fn read(reader: &FailureReader, steps: &[Step], assertions: &Assertions) -> 
     attributed
 }
 
-/// A gap or an error in one attempt at a test stands, however the next one ends. A failed assertion does not.
+/// A retry forgives a failed assertion. A gap or an uncaught error in an earlier attempt still counts against the test.
 fn carry_to_retries(steps: &[Step], attributed: &mut [Attributed]) {
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.status == Status::Retried) {
         let next = (position + 1..steps.len()).find(|&next| steps[next].full_name == step.full_name);
@@ -147,8 +148,11 @@ fn carry_to_retries(steps: &[Step], attributed: &mut [Attributed]) {
     }
 }
 
-/// A touch that a test plays stands for the one that physics would have made, also in the steps that it shares.
+/// A missed touch is a gap, unless the test played that touch itself. For a shared step, any test's touch counts.
 fn count_missed_touches(steps: &[Step], attributed: &mut [Attributed]) {
+    if attributed.iter().all(|seen| seen.missed_touches.is_empty()) {
+        return;
+    }
     let touched_by_any = attributed.iter().flat_map(|seen| &seen.touched).copied().collect();
     for (step, seen) in steps.iter().zip(attributed) {
         let touched = if step.is_shared { &touched_by_any } else { &seen.touched };

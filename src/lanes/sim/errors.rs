@@ -11,7 +11,7 @@ use crate::event::{Failure, Gap, RaisedIn};
 use crate::lanes::error_text;
 use crate::lanes::uncaught::{self, Assertions};
 
-/// One run of one of the game's Scripts. What the modules of a realm start as they load counts as one more.
+/// One run of one of the game's Scripts. The threads that a realm's modules start as they load count as another.
 type ScriptRun = (RealmId, u32);
 
 /// Takes a world's errors in the order that they happened.

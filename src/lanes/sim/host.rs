@@ -127,9 +127,11 @@ pub struct Recording {
     pub assertions: Assertions,
     is_plugin: bool,
     /// Told of each test as it starts.
-    pub on_test_start: Option<Box<dyn Fn(&Step)>>,
+    pub on_test_start: Option<OnStepStart>,
     last_blocks: Option<Blocks>,
 }
+
+type OnStepStart = Box<dyn Fn(&Step)>;
 
 /// A list of blocks' titles, read once for all the tests that share it.
 struct Blocks {

@@ -31,8 +31,8 @@ impl Simulator {
         self.engine.with_world(stage.options(&stage.plan.specs[0].name), |scope| {
             scope.world.observer.replace(Some(Rc::new(echo)));
             stdlib::start_script(scope, args, exit);
-            let (outcome, _) = run_in_world(scope, &self.host, stage, job, false, None)?;
-            Ok(conclude(&outcome.files.into_iter().next().unwrap_or_default().1, 0))
+            let (result, _) = run_in_world(scope, &self.host, stage, job, false, None)?;
+            Ok(conclude(&result.files.into_iter().next().unwrap_or_default().1, 0))
         })
     }
 }

@@ -1,17 +1,17 @@
 //! The simulator as a lane: each job runs in a fresh world of this worker's engine.
 //!
 //! 1. `e2e` boots the game if the spec needs one, and `job` hands the job to the Luau in `runtime/`.
-//! 2. That Luau calls back through `host`, which records each **step**: a test, a hook, or the loading of a file. `call`
-//!    runs a step's code within its limits, and `controls` lets it use `network` and `world`.
-//! 3. Meanwhile the engine writes what happens to the world's **journal**: output, errors and gaps. `leftovers` lets the
-//!    threads that are still running finish.
-//! 4. `attribution` shares the journal out among the steps, `failures` gives each error its file and line, and `verdicts`
-//!    decides how each test ended.
+//! 2. That Luau calls back through `host`, which records each **step**: a test, a hook, or the loading of a file.
+//!    `call` runs a step's code within its limits, and `controls` lets it use `network` and `world`.
+//! 3. Meanwhile the engine writes what happens to the world's **journal**: output, errors and gaps. `leftovers` lets
+//!    the threads that are still running finish.
+//! 4. `attribution` shares the journal out among the steps, `failures` gives each error its file and line, and
+//!    `verdicts` decides how each test ended.
 //!
 //! Verdicts come from the journal, and not from what the Luau returns, so no `pcall` can hide a gap or an error.
 //!
-//! The other commands that need a world are here too: `play`, `repl`, `standalone` for a plain script, and `in_place` for
-//! one that runs in a game. `fake_roblox` is only for perilune's own tests.
+//! The other commands that need a world are here too: `play`, `repl`, `standalone` for a plain script, and `in_place`
+//! for one that runs in a game. `fake_roblox` is only for perilune's own tests.
 
 mod assertion_owner;
 mod attribution;
@@ -94,16 +94,16 @@ impl Simulator {
         };
         self.engine.allow(stage.settings.memory_limit.bytes(), time, Some(Box::new(give_up)));
         let run = |scope: &Scope| run_in_world(scope, &self.host, stage, job, is_focused_elsewhere, on_test_start);
-        let (mut outcome, regrouped) = self.engine.with_world(options, run)?;
+        let (mut result, regrouped) = self.engine.with_world(options, run)?;
         for job in Job::group(regrouped) {
             let JobResult { files, has_focus, worlds, counters } =
                 self.run(stage, &job, is_focused_elsewhere, on_stuck, on_test_start)?;
-            outcome.files.extend(files);
-            outcome.worlds.extend(worlds);
-            outcome.counters.extend(counters);
-            outcome.has_focus |= has_focus;
+            result.files.extend(files);
+            result.worlds.extend(worlds);
+            result.counters.extend(counters);
+            result.has_focus |= has_focus;
         }
-        Ok(outcome)
+        Ok(result)
     }
 }
 
@@ -176,7 +176,6 @@ fn run_in_world(
         silent_events: silent_events.collect(),
     };
     let counters = scope.take_counts().into_iter().map(|(file, hits)| Counters { file, hits }).collect();
-    let outcome =
-        JobResult { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
-    Ok((outcome, regrouped_members))
+    let result = JobResult { worlds: Vec::from_iter((!files.is_empty()).then_some(world)), files, has_focus, counters };
+    Ok((result, regrouped_members))
 }

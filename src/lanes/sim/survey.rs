@@ -58,7 +58,7 @@ fn examine(scope: &Scope, place: &Place, id: ModuleId) -> Option<Surveyed> {
     Some(Surveyed { id, chunk, script: script.clone(), syntax_error, links, libraries })
 }
 
-/// Each string that could be a module's path. One that is none resolves to nothing.
+/// Each string that could be a module's path. A string that only looks like a path will resolve to nothing.
 fn paths_in(source: &str) -> IndexSet<Cow<'_, str>> {
     let strings = Lexer::new(source).filter_map(|token| token.string());
     strings

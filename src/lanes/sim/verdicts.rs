@@ -60,9 +60,9 @@ pub fn decide(scope: &Scope, stage: &Stage, job: &Job, recording: Recording) -> 
         is_passed_over: has_name_filter && last_test.is_none(),
         inherited: Inherited { gap: lacks_game.then(|| MetGap::lacking("a Play session")), ..Inherited::default() },
     };
-    let attributed = attribution::read(&reader, &steps, &assertions);
-    for (position, (step, mut seen)) in steps.into_iter().zip(attributed).enumerate() {
-        verdicts.add(position, step, &mut seen);
+    let mut attributed = attribution::read(&reader, &steps, &assertions);
+    for (position, (step, seen)) in steps.into_iter().zip(&mut attributed).enumerate() {
+        verdicts.add(position, step, seen);
     }
 
     let Verdicts { mut files, left_waiting, .. } = verdicts;
@@ -190,8 +190,11 @@ impl Verdicts<'_> {
                 self.left_waiting[step.member].add(&reader.locator, &step.full_name, traceback);
             }
         }
-        let own_failures = step.failures.iter().map(|failure| reader.failure(failure));
-        let mut failures: Vec<_> = own_failures.chain(in_other_threads).collect();
+        let mut failures = Vec::new();
+        for failure in &step.failures {
+            failures.push(reader.failure(failure));
+        }
+        failures.append(&mut in_other_threads);
         if self.is_passed_over
             && let Some(failure) = failures.first_mut()
         {

@@ -46,7 +46,7 @@ struct Written {
 }
 
 pub struct Config {
-    /// One for each option that has no effect.
+    /// A remark for each option that has no effect.
     pub remarks: Vec<String>,
     pub coverage: JestCoverage,
     pub name: Option<String>,
@@ -153,7 +153,7 @@ fn unread(scope: &Scope, table: i32) -> Result<Vec<String>, String> {
 }
 
 fn options(scope: &Scope, table: i32) -> Result<Written, String> {
-    /// One value stands for a list of it.
+    /// A single value is read as a list of one.
     fn list<T: for<'a> vm::FromLua<'a>>(
         scope: &Scope,
         table: i32,

@@ -1,6 +1,6 @@
 //! What each `jest.config` adds to the specs, and takes away.
 //!
-//! A config speaks for the scripts beneath its folder, in the tree if it is mounted and otherwise on
+//! A config applies to the scripts beneath its folder, in the tree if it is mounted and otherwise on
 //! disk, unless a nearer one does. It may add any of them. It takes away only what it ignores, and
 //! Jest specs that it does not match, since other dialects may live there too.
 

@@ -26,7 +26,7 @@ const MAX_LISTED: usize = 10;
 enum State {
     /// Its text is known to be what was built.
     Same,
-    /// It is no newer than its output.
+    /// The source is not newer than its output.
     Older,
     Changed,
     Newer,

@@ -123,7 +123,7 @@ impl Record {
 }
 
 impl Cache {
-    /// One that cannot be read is empty.
+    /// A cache that cannot be read is empty.
     pub fn load(settings: &Settings) -> Self {
         settings.read_state(FILE).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! What becomes of an engine's results for one job: they are checked, put together with the simulator's, and remembered.
+//! What becomes of an engine's results for one job: they are checked, put together with the simulator's, and
+//! remembered.
 
 use rustc_hash::FxHashSet;
 

@@ -26,13 +26,13 @@ impl Router<'_> {
 
     fn settle(&mut self, owner: usize, files: Files) {
         if let Some(held) = self.held.get_mut(&owner) {
-            held.outcome.files.extend(files);
+            held.result.files.extend(files);
         }
     }
 
     pub(super) fn add_coverage(&mut self, owner: usize, counters: Vec<Counters>) {
         if let Some(held) = self.held.get_mut(&owner) {
-            held.outcome.counters.extend(counters);
+            held.result.counters.extend(counters);
         }
     }
 
@@ -46,7 +46,7 @@ impl Router<'_> {
         let mut idle: Vec<Files> = doubted.iter().map(|_| Vec::new()).collect();
         let stage = self.stage.without_play();
         for finished in workers::run_quietly(&stage, &jobs, self.has_focus) {
-            idle[finished.job] = finished.outcome.files;
+            idle[finished.job] = finished.result.files;
         }
         for (escalation, idle) in doubted.into_iter().zip(idle) {
             if escalation.simulated.as_ref().is_some_and(|played| rules::end_alike(played, &idle)) {
@@ -107,9 +107,9 @@ impl Router<'_> {
         let is_due = |position: usize| results[position].as_ref().is_ok_and(|it| has_error || it.has_used_controls);
         let skipped = batch.iter().enumerate().filter(|(position, it)| it.simulated.is_none() && is_due(*position));
         let jobs = Vec::from_iter(skipped.map(|(position, escalation)| (position, &escalation.world.job)));
-        for Finished { job, outcome, .. } in workers::run_quietly(self.stage, &jobs, self.has_focus) {
-            self.add_coverage(batch[job].owner, outcome.counters);
-            batch[job].simulated = Some(outcome.files);
+        for Finished { job, result, .. } in workers::run_quietly(self.stage, &jobs, self.has_focus) {
+            self.add_coverage(batch[job].owner, result.counters);
+            batch[job].simulated = Some(result.files);
         }
     }
 }

@@ -74,7 +74,8 @@ impl<'a> Fingerprints<'a> {
         Self { settings, plan, common: OnceCell::new(), started: SystemTime::now() }
     }
 
-    /// A file that was saved during the run may not be what the engine was sent, so no other run will match it.
+    /// A file that was saved during the run may not be what the engine was sent, so its fingerprint must match no later
+    /// run's.
     fn add_file(&self, hasher: &mut Hasher, file: &Path) {
         add(hasher, std::fs::read(file).unwrap_or_default());
         let modified = file.metadata().and_then(|metadata| metadata.modified());

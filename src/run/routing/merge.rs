@@ -37,8 +37,8 @@ fn combine_file(earlier: FileResult, file: &mut FileResult, is_kept: impl Fn(&Te
     file.tests.sort_by_key(|test| order.get(&test.full_name).copied().unwrap_or(usize::MAX));
 }
 
-/// The tests that did not pass in the simulator, and that the engine never declared. A name may be made up
-/// as the spec runs, so there are none if the engine has a new name for every test that it lacks.
+/// The tests that did not pass in the simulator, and that the engine never declared. A spec may make up its
+/// tests' names as it runs. So if the engine has as many new names as missing ones, no test counts as unanswered.
 pub fn unanswered(simulated: &Files, real: &Files, shared_steps: &[String]) -> FxHashSet<String> {
     let names = |files| FxHashSet::from_iter(tests(files).map(|test| &test.full_name));
     let (here, mut there) = (names(simulated), names(real));

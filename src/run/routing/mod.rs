@@ -1,7 +1,7 @@
 //! Routing: which jobs the simulator settles, which an earlier run has, and which escalate to a real engine.
 //!
-//! Before a job is simulated, [`Router::bypasses`] asks whether it need be. Afterwards, [`Router::admit`] takes each of its
-//! worlds, and the first row that fits decides:
+//! Before a job is simulated, [`Router::bypasses`] asks whether it need be. Afterwards, [`Router::admit`] takes each of
+//! its worlds, and the first row that fits decides:
 //!
 //! | The world's specs | What happens |
 //! |---|---|
@@ -12,8 +12,8 @@
 //! | Need a player or physics, and the engine is Open Cloud | The simulator's results count, with a note |
 //! | Any other | They escalate |
 //!
-//! A job that escalates is held until every other has finished. [`Router::finish`] then sends them in one batch for each
-//! mode (`escalation`), and puts what comes back together with the simulator's results (`engine_results`).
+//! A job that escalates is held until every other has finished. [`Router::finish`] then sends them in one batch for
+//! each mode (`escalation`), and puts what comes back together with the simulator's results (`engine_results`).
 
 mod cache;
 mod engine_results;
@@ -47,7 +47,7 @@ struct Escalation {
     /// The simulator's results. Absent if they skipped the simulator.
     simulated: Option<Files>,
     reason: String,
-    /// Whether they would go in a run that named no backend.
+    /// Whether they would escalate even in a run that named no backend.
     is_needed: bool,
 }
 
@@ -126,7 +126,7 @@ impl<'a> Router<'a> {
             return false;
         }
         let finished =
-            |files| Finished { job: owner, outcome: JobResult { files, ..JobResult::default() }, has_crashed: false };
+            |files| Finished { job: owner, result: JobResult { files, ..JobResult::default() }, has_crashed: false };
         let record = self.record(job);
         let trusted = record.filter(|record| record.direct_reason.is_some() && self.takes_passes());
         if let Some(files) = trusted.and_then(|record| record.files(self.plan, job)) {
@@ -149,11 +149,11 @@ impl<'a> Router<'a> {
     /// Gives a simulated job back, unless some of it must wait for the engine.
     pub fn admit(&mut self, mut finished: Finished) -> Option<Finished> {
         let escalated = self.escalations.len();
-        for world in std::mem::take(&mut finished.outcome.worlds) {
+        for world in std::mem::take(&mut finished.result.worlds) {
             let specs: BTreeSet<_> = world.job.members.iter().map(|member| member.spec).collect();
-            let files = finished.outcome.files.extract_if(.., |(spec, _)| specs.contains(spec)).collect();
+            let files = finished.result.files.extract_if(.., |(spec, _)| specs.contains(spec)).collect();
             let settled = self.route(finished.job, world, files);
-            finished.outcome.files.extend(settled);
+            finished.result.files.extend(settled);
         }
         if self.escalations.len() == escalated {
             return Some(finished);

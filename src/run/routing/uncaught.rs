@@ -1,8 +1,8 @@
 //! Errors that nothing caught in an engine.
 //!
-//! One in a remote's handler or in one of the game's scripts fails a test, where any other may be only a warning,
-//! and Roblox does not say which is which. An error that the simulator also met counts as it did there. Any other
-//! fails the test, unless it is known to come from a test's own thread, or is tolerated.
+//! An error in a remote's handler or in one of the game's scripts fails a test, while an error in another thread may be
+//! only a warning. Roblox does not say which kind an error is. So an error that the simulator also met counts as it did
+//! there. Any other error fails the test, unless it is known to come from a test's own thread, or is tolerated.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,7 +16,7 @@ use crate::lanes::uncaught::{hint_to_tolerate, is_tolerated};
 #[derive(Default)]
 pub struct Placed {
     pub has_failure: bool,
-    /// Whether one failed a file outside its tests.
+    /// Whether an error failed a file outside its tests.
     pub has_file_failure: bool,
 }
 

@@ -94,8 +94,8 @@ fn merge(
     let is_whole =
         results.iter().all(|test| declared.contains(&*test.full_name) && !matches!(test.verdict, Verdict::NotRun(_)));
 
-    // A thread that raised an error may have been about to take a snapshot. Those of its test that came
-    // later then have the wrong numbers, and would replace the wrong ones.
+    // A thread that raised an error may have been about to take a snapshot. That test's later snapshots
+    // then have the wrong numbers, and saving them would replace the wrong stored snapshots.
     let has_error = !file.warnings.is_empty() || results.iter().any(|test| test.route.has_background_error);
     let asked_for: FxHashSet<&[u8]> = snapshots.taken.iter().map(|taken| &*taken.key).collect();
     let missed = snapshots.stored.keys().filter(|key| has_error && !asked_for.contains(key.as_slice()));

@@ -42,7 +42,7 @@ pub struct Io {
     tasks: LocalSet,
     /// By [`Ends`].
     waits: [RefCell<BTreeMap<u64, Wait>>; 2],
-    /// The others, then those that are listening.
+    /// Two maps: resources that are not listening for connections, and then resources that are.
     resources: [RefCell<BTreeMap<u64, Kept>>; 2],
     count: Cell<u64>,
     /// How many resources there may be before those that have closed are dropped.

@@ -46,7 +46,7 @@ impl Opened {
     pub fn keep(self, scope: &Scope, resource: Arc<dyn Resource>) {
         let Some(io) = Io::existing(scope) else { return };
         let mut resources = io.resources[usize::from(resource.is_listening())].borrow_mut();
-        // One that stays open for long would otherwise shelter all that came after it.
+        // Closed resources are swept from the whole map now and then, since one that stays open may come before them.
         if io.next_sweep.get() <= resources.len() {
             resources.retain(|_, kept| kept.is_open());
             io.next_sweep.set(2 * resources.len() + 16);

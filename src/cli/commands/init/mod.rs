@@ -1,7 +1,7 @@
 //! `perilune init`: settings, example specs and types, and on request a workflow and a launcher.
 //!
-//! The files come from `templates/`, and the settings from what `config::foreign` makes of another runner's. `writer` saves
-//! each one, and `luaurc` adds the aliases that an editor needs to find the types.
+//! The files come from `templates/`, and the settings from what `config::foreign` makes of another runner's. `writer`
+//! saves each one, and `luaurc` adds the aliases that an editor needs to find the types.
 
 mod luaurc;
 mod writer;

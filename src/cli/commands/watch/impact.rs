@@ -1,6 +1,6 @@
 //! Which specs a save calls for.
 //!
-//! A spec is passed over only while its last result stands: it did not fail, and nothing that it could have
+//! A spec is passed over only while its last result is valid: it did not fail, and nothing that it could have
 //! seen has changed. For an edit to a script, that goes by what the spec's world really loaded. For any
 //! other change, it goes by the sources, as `--affected-since` does.
 
@@ -14,7 +14,7 @@ use crate::event::{FileResult, Verdict};
 use crate::place::is_typescript;
 use crate::plan::{self, Affected, Change, ChangeKind, Job, Plan, Selection};
 
-/// For each spec whose last result still stands, the files of the scripts that its world loaded.
+/// For each spec whose last result is still valid, the files of the scripts that its world loaded.
 #[derive(Default)]
 pub struct ValidResults(BTreeMap<String, Arc<[PathBuf]>>);
 
@@ -31,7 +31,7 @@ impl ValidResults {
         }
     }
 
-    /// Whether some selected spec of the job has no result that stands.
+    /// Whether some selected spec of the job has no valid result.
     pub fn calls_for(&self, plan: &Plan, job: &Job) -> bool {
         let mut selected = job.members.iter().filter(|member| member.selection != Selection::Nothing);
         selected.any(|member| !self.0.contains_key(&plan.specs[member.spec].shown_path))
@@ -65,7 +65,7 @@ impl ValidResults {
                 (Some(Input::File { .. }), _) => ChangeKind::Removed,
                 _ => ChangeKind::Folder,
             };
-            // No result stands that a focus had skipped.
+            // A spec that a focus skipped never has a valid result, so removing that focus outdates nothing more.
             Change { path: path.clone(), kind, had_focus: false }
         };
         // TypeScript matters only through its output, which is a change of its own.

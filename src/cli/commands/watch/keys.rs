@@ -22,7 +22,7 @@ pub fn listen(send: impl Fn(Command) + Send + 'static) -> bool {
     let terminal = [Term::stdout(), Term::stderr()].into_iter().find(Term::is_term);
     let Some(terminal) = terminal.filter(|_| std::io::stdin().is_terminal()) else { return false };
     std::thread::spawn(move || {
-        // The terminal is raw only during a read, so there must be none when the process ends.
+        // The terminal is in raw mode during a read, so no read may be under way when the process ends.
         loop {
             let command = match terminal.read_key_raw() {
                 Ok(Key::Char('a')) => Some(Command::All),

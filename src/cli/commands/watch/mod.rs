@@ -4,7 +4,8 @@
 //! `fixtures` does that for the files that specs read themselves. Each round then plans the whole run afresh, as a
 //! `run::Session`, and `impact` leaves out the specs whose last result is still valid. `keys` reads the keyboard.
 //!
-//! Only results are carried from round to round, and no part of the place, so a round means the same as a run of its own.
+//! Only results are carried from round to round, and no part of the place, so a round means the same as a run of its
+//! own.
 
 mod fixtures;
 mod impact;
@@ -309,7 +310,8 @@ impl Watch<'_> {
         self.widen(mounts.iter().cloned().chain(claimed));
     }
 
-    /// `unwatched` are scripts that were loaded from where nothing is watched, since a string require may lead anywhere.
+    /// `unwatched` are scripts that were loaded from where nothing is watched, since a string require may lead
+    /// anywhere.
     fn close_round(&mut self, plan: &Plan, unwatched: BTreeSet<PathBuf>) {
         self.widen(unwatched.clone());
         self.tested

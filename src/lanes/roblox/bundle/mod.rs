@@ -1,8 +1,8 @@
 //! The project as a place for Roblox, with the harness in it.
 //!
 //! Roblox runs a module only once, so each also gets a `reloadable` copy, with coverage's `counters` in it if they are
-//! wanted. `model` packs the bundle for a lane that cannot open a place. `copies` traces a script that the game has cloned
-//! back to its original.
+//! wanted. `model` packs the bundle for a lane that cannot open a place. `copies` traces a script that the game has
+//! cloned back to its original.
 
 pub mod copies;
 mod counters;

@@ -13,7 +13,7 @@ const CLASS_ATTRIBUTE: &str = "PeriluneClass";
 /// The place's own contents of these are removed even if the project puts nothing there.
 const EMPTIED_SERVICES: [&str; 5] =
     ["Workspace", "ReplicatedFirst", "ServerScriptService", "StarterGui", "StarterPack"];
-/// These change what code does without its ever naming them.
+/// Properties that change how code behaves, even if the code never reads them.
 const FELT_PROPERTIES: [&str; 2] = ["SignalBehavior", "SmoothGrid"];
 const CARRIED_PROPERTIES: [&str; 2] = ["Attributes", "Tags"];
 

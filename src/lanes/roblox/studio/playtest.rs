@@ -17,7 +17,7 @@ const DOCTOR_HINT: &str = "run it again, or run `perilune doctor --engine` to se
 pub enum Fault {
     /// None of the user's code has run, so it is safe to try again.
     NeverStarted(Problem),
-    /// A playtest of several files never ended. Each now waits for one of its own, which will show whose fault it was.
+    /// A playtest of several files never ended. Each file now gets a playtest of its own, to show which hung.
     BatchHung(Problem),
     /// That file will not be tried again.
     FileHung(Problem),
