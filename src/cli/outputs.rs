@@ -122,8 +122,11 @@ fn is_game_data(settings: &Settings, path: &Path) -> bool {
 /// Reads what it can of a command line that has a mistake in it, so that its reports can still be removed.
 pub fn readable_flags<T: Args>(mut arguments: &[OsString]) -> Option<T> {
     let command = T::augment_args(Command::new("perilune")).no_binary_name(true).args_override_self(true);
-    let mut command = command.mut_args(|arg| arg.env(None).required(false));
-    let mut kept = Vec::new();
+    let (mut command, mut kept) = (command.mut_args(|arg| arg.required(false)), Vec::new());
+    // The mistake may be in a variable of the environment.
+    if command.clone().try_get_matches_from(&kept).is_err() {
+        command = command.mut_args(|arg| arg.env(None));
+    }
     while !arguments.is_empty() {
         // A flag with its value, or else one word.
         let pieces = [2, 1].into_iter().filter_map(|count| arguments.get(..count));

@@ -203,6 +203,8 @@ fn a_run_that_cannot_start_says_why() {
         assert_eq!(stream.types(), "stream error exit");
         assert!(stream.first("error")["message"].as_str().unwrap().contains(reason), "{:?}", stream.0);
     }
+    let by_variable = Project::with_test("").env("PERILUNE_FORMATTERS", "ndjson");
+    by_variable.test(&["--no-such-flag"]).exits(64).has(r#"{"type":"exit","code":64}"#);
     let refused = Stream::of(&Project::with_test("").settings("build = 'exit 3'"), &["test"]);
     let end = refused.first("run-finished");
     assert_eq!(json!([end["outcome"], end["notes"][0]["kind"]]), json!(["refused", "problem"]));
