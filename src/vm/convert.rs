@@ -39,6 +39,15 @@ unsafe fn borrow_bytes(lua: &Lua, index: i32) -> Option<&[u8]> {
     }
 }
 
+impl Lua {
+    /// Makes something of the string in any slot. `make` gets no way to change the stack.
+    #[inline(always)]
+    pub fn with_bytes<T>(&self, index: i32, make: fn(&[u8]) -> T) -> Option<T> {
+        // SAFETY: `make` captures nothing, so it cannot reach the slot, and its result cannot borrow the bytes.
+        unsafe { borrow_bytes(self, index) }.map(make)
+    }
+}
+
 impl<'a> FromLua<'a> for &'a [u8] {
     const EXPECTED: &'static str = "string";
     #[inline]
@@ -59,17 +68,14 @@ impl<'a> FromLua<'a> for &'a str {
 impl FromLua<'_> for Vec<u8> {
     const EXPECTED: &'static str = "string";
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        // SAFETY: the bytes are copied at once.
-        unsafe { borrow_bytes(lua, index) }.map(<[u8]>::to_vec)
+        lua.with_bytes(index, <[u8]>::to_vec)
     }
 }
 
 impl FromLua<'_> for String {
     const EXPECTED: &'static str = "string";
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        // SAFETY: the bytes are copied at once.
-        unsafe { borrow_bytes(lua, index) }
-            .map(|bytes| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned())
+        lua.with_bytes(index, |bytes| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned())
     }
 }
 

@@ -191,14 +191,14 @@ impl Lua {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arg<'a, T: FromLua<'a>>(&'a self, index: i32) -> Result<T> {
         let value = if index <= self.args { self.read(index) } else { None };
         value.ok_or_else(|| self.bad_argument(index, T::EXPECTED))
     }
 
     /// An argument that may be nil or left out.
-    #[inline]
+    #[inline(always)]
     pub fn opt<'a, T: FromLua<'a>>(&'a self, index: i32) -> Result<Option<T>> {
         if index > self.args || self.kind(index) == Kind::Nil { Ok(None) } else { self.arg(index).map(Some) }
     }

@@ -101,8 +101,8 @@ impl ToLua for Text {
 
 impl FromLua<'_> for Text {
     const EXPECTED: &'static str = "string";
-    #[inline]
+    #[inline(always)]
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        lua.read::<&[u8]>(index).map(Self::from).or_else(|| lua.read::<Vec<u8>>(index).map(|bytes| bytes[..].into()))
+        lua.with_bytes(index, |bytes| bytes.into())
     }
 }

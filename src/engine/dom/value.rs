@@ -134,7 +134,7 @@ impl ToLua for Value {
 
 impl FromLua<'_> for Value {
     const EXPECTED: &'static str = "value";
-    #[inline]
+    #[inline(always)]
     fn read(lua: &Lua, index: i32) -> Option<Self> {
         match lua.kind(index) {
             Kind::Nil => Some(Self::Nil),

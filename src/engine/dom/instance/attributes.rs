@@ -69,7 +69,7 @@ fn set(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 impl Scope<'_> {
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn set_attribute(&self, instance: Instance, name: Text, value: Value) {
         if !self.is_networked() && !self.is_watched(instance) {
             self.tree_mut().node_mut(instance).set_attribute(name, value);

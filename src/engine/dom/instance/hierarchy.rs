@@ -19,7 +19,7 @@ pub fn bind(api: &mut Api) {
 }
 
 impl Scope<'_> {
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn rename(&self, instance: Instance, name: Text) {
         if *self.tree().node(instance).name() != name {
             self.tell_of_edit(instance, Edit::Name(&name));

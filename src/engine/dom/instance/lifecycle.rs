@@ -93,7 +93,7 @@ impl Scope<'_> {
         hooks.after_create.iter().for_each(|hook| hook(self, instance));
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_archivable(&self, instance: Instance) -> bool {
         self.tree().held(instance, keys::ARCHIVABLE).unwrap_or(true)
     }
@@ -111,10 +111,13 @@ impl Scope<'_> {
         while let Some((original, parent)) = pending.pop() {
             may_go_on()?;
             if self.is_archivable(original) {
-                let (copy, node) = (self.world.new_instance_id(), self.tree().node(original).detached_copy());
-                pending.extend(self.tree().node(original).children().rev().map(|child| (child, Some(copy))));
-                self.insert(copy, node);
-                self.tree_mut().set_parent(copy, parent);
+                let copy = self.world.new_instance_id();
+                self.tree_mut().insert_copy(copy, original, parent);
+                let class = self.class_of(copy);
+                class.hooks().after_create.iter().for_each(|hook| hook(self, copy));
+                for child in self.tree().node(original).children().rev() {
+                    pending.push((child, Some(copy)));
+                }
                 made.push((original, copy));
             }
         }

@@ -170,7 +170,10 @@ impl Scope<'_> {
 
     #[inline(always)]
     fn check_read(&self, instance: Instance, property: &'static Property, value: &Value) -> Result<()> {
-        READ_BY_SCRIPT.each().try_for_each(|hook| hook(self, instance, property, value))
+        for hook in READ_BY_SCRIPT.each() {
+            hook(self, instance, property, value)?;
+        }
+        Ok(())
     }
 
     /// Sets a property to a value of its type, whoever may normally do so.

@@ -38,6 +38,7 @@ struct Indexes {
 }
 
 impl Indexes {
+    #[inline(never)]
     fn insert(&mut self, rank: u32, child: Instance, name: &[u8], class: &'static Class) {
         if let Some(index) = self.by_name.get_mut() {
             index.insert((hash(name), rank), child);
@@ -47,6 +48,7 @@ impl Indexes {
         }
     }
 
+    #[inline(never)]
     fn remove(&mut self, rank: u32, name: &[u8], class: &'static Class) {
         if let Some(index) = self.by_name.get_mut() {
             index.remove(&(hash(name), rank));
@@ -83,6 +85,7 @@ fn hash(name: &[u8]) -> u64 {
 }
 
 impl List {
+    #[inline(always)]
     fn position_of(&self, rank: u32) -> Option<usize> {
         // Ranks have gaps only where holes were closed.
         let guess = rank.checked_sub(self.slots.first()?.0)? as usize;
@@ -108,7 +111,7 @@ impl Children {
     }
 
     /// Returns the child's rank.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, child: Instance, name: &[u8], class: &'static Class) -> u32 {
         let list = self.0.get_or_insert_default();
         let rank = list.next_rank;
@@ -120,7 +123,7 @@ impl Children {
         rank
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, rank: u32, name: &[u8], class: &'static Class) {
         let Some(list) = &mut self.0 else { return };
         let Some(position) = list.position_of(rank) else { return };

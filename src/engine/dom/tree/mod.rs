@@ -8,7 +8,6 @@ mod sharing;
 mod stored;
 mod template;
 
-use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -30,6 +29,13 @@ struct Page {
     nodes: [Option<Rc<Node>>; PAGE],
     /// A bit for each that is among the tree's changes.
     listed: u64,
+}
+
+impl Page {
+    #[cold]
+    fn empty() -> Box<Self> {
+        Box::new(Self { nodes: [const { None }; PAGE], listed: 0 })
+    }
 }
 
 /// An instance that has changed since [`Tree::take_changes`] was last called.
@@ -121,7 +127,7 @@ impl Tree {
     }
 
     /// Where an instance's own node goes. This lists it as changed.
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, instance: Instance) -> &mut Option<Rc<Node>> {
         let (number, position) = (instance.0 as usize / PAGE, instance.0 as usize % PAGE);
         if self.page(instance).is_none_or(|page| page.listed >> position & 1 == 0) {
@@ -130,7 +136,7 @@ impl Tree {
         if self.own.len() <= number {
             self.own.resize_with(number + 1, || None);
         }
-        let page = self.own[number].get_or_insert_with(|| Box::new(Page { nodes: [const { None }; PAGE], listed: 0 }));
+        let page = self.own[number].get_or_insert_with(Page::empty);
         page.listed |= 1 << position;
         &mut page.nodes[position]
     }
@@ -177,24 +183,34 @@ impl Tree {
     /// As [`Self::stored`], but a reference may lead to an instance that this realm lacks.
     #[inline]
     pub fn stored_anywhere(&self, node: &Node, property: &'static Property) -> Option<Value> {
-        node.assigned(property).cloned().or_else(|| self.unassigned(node, property).map(Cow::into_owned))
+        if let Some(value) = node.assigned(property) {
+            return Some(value.clone());
+        }
+        match self.in_file(node, property) {
+            Some(variant) => self.loaded(variant, property),
+            None => property.default.clone(),
+        }
     }
 
-    /// A property that nothing has set since the instance was loaded or made: the file's value, or else the default.
-    #[inline]
-    fn unassigned(&self, node: &Node, property: &'static Property) -> Option<Cow<'static, Value>> {
-        let place = &self.template.place;
-        let loaded =
-            node.origin.map(|id| &place.node(id).properties).or_else(|| Some(&node.saved.as_ref()?.properties));
-        match loaded.and_then(|loaded| loaded.get(&property.key())) {
-            Some(Variant::Ref(referent)) => Some(Cow::Owned(place.referent(*referent).map(Instance).into())),
-            Some(stored) => variant::to_value(stored, Some(&property.declared)).map(Cow::Owned),
-            None => property.default.as_ref().map(Cow::Borrowed),
+    /// What the file that an instance came from has for a property.
+    #[inline(always)]
+    fn in_file<'a>(&'a self, node: &'a Node, property: &Property) -> Option<&'a Variant> {
+        let properties = match node.origin {
+            Some(id) => &self.template.place.node(id).properties,
+            None => &node.saved.as_ref()?.properties,
+        };
+        properties.get(&property.key())
+    }
+
+    fn loaded(&self, variant: &Variant, property: &Property) -> Option<Value> {
+        match variant {
+            Variant::Ref(referent) => Some(self.template.place.referent(*referent).map(Instance).into()),
+            _ => variant::to_value(variant, Some(&property.declared)),
         }
     }
 
     /// Gives the old parent.
-    #[inline]
+    #[inline(always)]
     pub fn set_parent(&mut self, instance: Instance, parent: Option<Instance>) -> Option<Instance> {
         let node = self.node_mut(instance);
         let (name, class, order) = (node.name.clone(), node.class, node.order);
@@ -206,6 +222,17 @@ impl Tree {
             self.node_mut(instance).order = self.node_mut(parent).children.push(instance, &name, class);
         }
         old
+    }
+
+    /// Adds a copy of a node, with no children, as the last child of `parent`.
+    #[inline(always)]
+    pub fn insert_copy(&mut self, copy: Instance, original: Instance, parent: Option<Instance>) {
+        let mut node = self.node(original).detached_copy();
+        if let Some(parent) = parent {
+            node.order = self.node_mut(parent).children.push(copy, &node.name, node.class);
+            node.parent = Some(parent);
+        }
+        self.insert(copy, node);
     }
 
     #[inline]

@@ -48,7 +48,7 @@ pub struct Node {
 }
 
 impl Node {
-    #[inline]
+    #[inline(always)]
     pub fn new(class: &'static Class, name: Text) -> Self {
         let (children, properties, attributes, tags) = Default::default();
         Self {
@@ -67,9 +67,10 @@ impl Node {
     }
 
     /// The same instance, with no parent and no children.
-    #[inline]
+    #[inline(always)]
     pub fn detached_copy(&self) -> Self {
-        let (properties, attributes, tags) = (self.properties.clone(), self.attributes.clone(), self.tags.clone());
+        let (properties, attributes) = (self.properties.clone(), self.attributes.clone());
+        let tags = if self.tags.is_empty() { Vec::new() } else { self.tags.clone() };
         let (origin, saved) = (self.origin, self.saved.clone());
         Self { origin, saved, properties, attributes, tags, ..Self::new(self.class, self.name.clone()) }
     }
@@ -118,7 +119,7 @@ impl Node {
     }
 
     /// Nil removes it. Says whether anything has changed.
-    #[inline]
+    #[inline(always)]
     pub fn set_attribute(&mut self, name: Text, value: Value) -> bool {
         let attributes = &mut self.attributes;
         match (attributes.iter().position(|(key, _)| *key == name), value) {

@@ -22,11 +22,14 @@ impl Tree {
         self.read(node, node.class.property(name)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read<T: FromValue>(&self, node: &Node, property: &'static Property) -> Option<T> {
-        match node.assigned(property) {
-            Some(value) => value.get(),
-            None => self.unassigned(node, property)?.get(),
+        if let Some(value) = node.assigned(property) {
+            return value.get();
+        }
+        match self.in_file(node, property) {
+            Some(variant) => self.loaded(variant, property)?.get(),
+            None => property.default.as_ref()?.get(),
         }
     }
 
