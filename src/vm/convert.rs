@@ -39,6 +39,11 @@ unsafe fn borrow_bytes(lua: &Lua, index: i32) -> Option<&[u8]> {
     }
 }
 
+/// As `String::from_utf8_lossy`, which is several times slower on ASCII.
+pub(super) fn lossy_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned()
+}
+
 impl Lua {
     /// Makes something of the string in any slot. `make` gets no way to change the stack.
     #[inline(always)]
@@ -75,7 +80,7 @@ impl FromLua<'_> for Vec<u8> {
 impl FromLua<'_> for String {
     const EXPECTED: &'static str = "string";
     fn read(lua: &Lua, index: i32) -> Option<Self> {
-        lua.with_bytes(index, |bytes| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned())
+        lua.with_bytes(index, lossy_text)
     }
 }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
-use super::convert::{FromLua, ToLua};
+use super::convert::{FromLua, ToLua, lossy_text};
 use super::stack::{Lua, Ref};
 
 /// A trace has only so many of a deep stack's innermost frames, and of its outermost, where the test's own are.
@@ -49,7 +49,7 @@ pub(super) struct Frame {
 unsafe fn frame(state: *mut ffi::lua_State, level: i32) -> Option<Frame> {
     // SAFETY: `lua_Debug` is plain data, which Luau fills with null or NUL-terminated strings.
     unsafe {
-        let text = |text: *const c_char| (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
+        let text = |text: *const c_char| (!text.is_null()).then(|| lossy_text(CStr::from_ptr(text).to_bytes()));
         let mut info: ffi::lua_Debug = std::mem::zeroed();
         (ffi::lua_getinfo(state, level, c"sln".as_ptr(), &mut info) != 0).then(|| Frame {
             chunk: text(info.short_src).unwrap_or_default(),
