@@ -60,8 +60,11 @@ fn a_folder_uses_only_those_listed_below_it() {
     }
 }
 
-/// The engine's files, each with its row in the table of layers and its code, less the comments.
-fn engine_files() -> (BTreeMap<String, usize>, Vec<(String, usize, String)>) {
+/// A file's path, its row in the table of layers, and its code, less the comments.
+type EngineFile = (String, usize, String);
+
+/// The row of each layer, and the engine's files.
+fn engine_files() -> (BTreeMap<String, usize>, Vec<EngineFile>) {
     let rows = first_cells("## The engine's layers");
     let names = |(row, cell): (usize, &String)| {
         Vec::from_iter(captures(r"`(\w+)", cell).into_iter().map(|name| (name.to_owned(), row)))

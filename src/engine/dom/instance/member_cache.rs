@@ -14,10 +14,11 @@ const ENTRIES: usize = 512;
 
 /// The addresses of a name and of a class.
 type Pair = (usize, usize);
+type Entry = Cell<(Pair, Option<Member>)>;
 
 pub struct MemberCache {
     /// A pair has one place here, and takes it from whichever pair had it.
-    entries: Box<[Cell<(Pair, Option<Member>)>; ENTRIES]>,
+    entries: Box<[Entry; ENTRIES]>,
     names: RefCell<FxHashMap<usize, Ref>>,
 }
 
