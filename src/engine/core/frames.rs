@@ -18,7 +18,7 @@ pub enum Needed {
     Now,
     /// In the first frame at or after this time.
     At(Ticks),
-    /// Not by itself. It still runs in each frame that another step needs.
+    /// The step asks for no frame. It still runs in each frame that another step needs.
     Never,
 }
 
@@ -40,7 +40,7 @@ pub struct Frame<'a> {
     pub realms: Vec<Scope<'a>>,
 }
 
-/// A world that has one is as an Open Cloud task is: time passes, but the game is not running.
+/// A flag on a world that acts as an Open Cloud task does: time passes, but the game is not running.
 #[derive(Default)]
 struct Dormant;
 

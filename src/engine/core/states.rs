@@ -15,7 +15,7 @@ use crate::vm::Share;
 #[derive(Default)]
 pub struct States {
     by_type: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
-    /// The `bit` of each. Hot paths mostly ask for states that do not exist.
+    /// A `bit` for each type in `by_type`. Hot paths mostly ask for states that do not exist, and this says so quickly.
     bits: Cell<u128>,
 }
 
@@ -39,7 +39,7 @@ impl States {
         (self.bits.get() & bit::<T>() != 0).then(|| self.find())?
     }
 
-    /// For a type that holds nothing, and only records that something has happened.
+    /// Sets a flag: a type that holds nothing, and only records that something has happened. [`Self::has`] reads it.
     pub fn mark<T: Default + 'static>(&self) {
         self.get::<T>();
     }

@@ -21,14 +21,14 @@ use crate::engine::dom::instance::Extension;
 use crate::engine::dom::tree::{Instance, Template, Tree};
 use crate::vm::{Error, Lua, Ref, Result, Watchdog};
 
-/// What outlives the worlds of one VM.
+/// What all the worlds of one VM share.
 pub(in crate::engine) struct Shared {
     pub guard: Ref,
     pub watchdog: Watchdog,
     pub steps: &'static [Step],
     /// Whether the VM runs one script with no game, on real time.
     pub is_standalone: bool,
-    /// What higher layers have made for this VM, each of a type of its own.
+    /// What higher layers have made for this VM. [`Self::part`] finds each by its type.
     pub parts: Vec<Box<dyn Any>>,
 }
 
@@ -106,7 +106,7 @@ pub struct World {
     pub(in crate::engine) random: RefCell<Pcg32>,
     pub(in crate::engine) defers_signals: bool,
     pub(in crate::engine) defers_ancestry_signals: bool,
-    /// Present once something has a say in what any instance's members are.
+    /// Set once a script has used `@lune/roblox`, which can change what the members of any instance are.
     pub(in crate::engine) extension: Cell<Option<&'static Extension>>,
     /// Ids are unique across realms, so that a replicated instance keeps its own.
     next_instance: Cell<u32>,

@@ -52,7 +52,7 @@ impl Installed {
     }
 }
 
-/// The first argument, which is no instance, and its type.
+/// The first argument, and its type. It must be a handle other than an instance.
 fn other<'a>(lua: &Lua, types: &'a [Installed]) -> Result<(&'a Installed, Handle)> {
     let handle: Handle = lua.arg(1)?;
     let installed = types.get(usize::from(handle.tag.wrapping_sub(SIGNAL)));

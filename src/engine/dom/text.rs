@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use crate::vm::{FromLua, Lua, ToLua};
 
-/// As much as fits in the space that a long one takes.
+/// The longest text that is stored inline. That many bytes fit in the space that a long text's pointer takes.
 const SHORT: usize = 19;
 
-/// Most are names, which are short. Copying one then touches no count that other workers share.
+/// Most texts are short names, and are stored inline. Copying one then touches no reference count that workers share.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Text(Stored);
 

@@ -1,4 +1,4 @@
-//! Each change to an instance in a realm that has others to keep in step, told to whoever does that.
+//! Telling replication of each change to an instance, in a realm that has a client or a server to keep in step.
 
 use crate::engine::core::hooks::Hooks;
 use crate::engine::core::world::Scope;
@@ -8,16 +8,16 @@ use crate::engine::dom::value::{Text, Value};
 
 pub enum Edit<'a> {
     Name(&'a Text),
-    /// It is about to be stored. `is_quiet` if no signal will fire.
+    /// The value is about to be stored. `is_quiet` if no signal will fire.
     Property {
         property: &'static Property,
         value: &'a Value,
         is_quiet: bool,
     },
     Attribute(&'a Text, &'a Value),
-    /// It has gained the tag, or lost it.
+    /// The instance has gained the tag, if true, or lost it.
     Tag(&'a Text, bool),
-    /// It has its new parent, and no signal has told of that yet.
+    /// The instance has its new parent, and the signals for that have not fired yet.
     Parent {
         old: Option<Instance>,
         is_destroyed: bool,

@@ -150,7 +150,8 @@ impl Scope<'_> {
         old
     }
 
-    /// Fires an event for each moved instance, on `from` and its ancestors that are not above `other` too.
+    /// Fires an event for each moved instance, on `from` and its ancestors. It skips those that `other` is inside too,
+    /// since the instance has not entered or left them.
     fn fire_for_descendants(
         &self,
         event: &'static str,

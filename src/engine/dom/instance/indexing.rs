@@ -19,7 +19,8 @@ use crate::engine::dom::reflection::{Access, Class, Event, Member, Method};
 use crate::engine::dom::tree::Instance;
 use crate::vm::{Kind, Lua, Ref, Result, Ret, fail};
 
-/// Something that has a say in what any instance's members are. Each function gives nothing to leave it to the class.
+/// Overrides for the members of every instance, which `files/` installs. A function gives `None` to leave a member to
+/// its class.
 pub struct Extension {
     pub index: fn(&Scope, Instance, &[u8]) -> Option<Result<Ret>>,
     pub assign: fn(&Scope, Instance, &[u8]) -> Option<Result<Ret>>,

@@ -33,14 +33,16 @@ pub fn bind(api: &mut Api) {
 fn creatable(scope: &Scope, name: &[u8]) -> Result<&'static Class> {
     scope.check_phase("create", "An Instance", || false)?;
     match Class::named(name) {
-        // A Player stands for a connected client. Nothing says what one without a client is, or who may make it.
+        // A `Player` stands for a connected client. Roblox does not say what one without a client does, or who may
+        // create it.
         Some(class) if class.name == "Player" => Err(scope.gap(Gap::of("Instance", "new").when("Player"))),
         Some(class) if class.is_creatable() => Ok(class),
         _ => fail(format!("Unable to create an Instance of type \"{}\"", String::from_utf8_lossy(name))),
     }
 }
 
-/// Roblox does not say what comes of copying something that only the engine makes, and that no file holds.
+/// Cloning is a gap for an object that only the engine can create, and that came from no file. Roblox does not say what
+/// it gives.
 fn clone(scope: &Scope, this: Instance) -> Result<Ret> {
     let is_engines = {
         let tree = scope.tree();

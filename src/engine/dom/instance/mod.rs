@@ -1,7 +1,11 @@
 //! What can be done with any instance: indexing it, and the members of `Object` and `Instance`.
 //!
-//! These are the only functions that may change a node. Each checks what Roblox checks, makes the change in the tree, tells
-//! the systems that have registered for it, and fires its signals.
+//! A script's `part.Name` or `part:Destroy()` comes in through `indexing`, and engine code comes in through `access`.
+//! Every change then ends in one of `store_property`, `move_instance`, `rename`, `set_attribute` and `set_tag`. Each
+//! makes the change in the tree, tells the systems that have registered for it, and fires its signals.
+//!
+//! So change a node only through these. A change that is made straight in the tree does not replicate, and fires
+//! nothing.
 
 mod access;
 mod attributes;

@@ -214,7 +214,7 @@ impl Scope<'_> {
         let is_watched = self.is_watched(instance);
         let old = self.tree().stored(instance, property);
         if old.as_ref() == Some(&value) {
-            // A reference that read as nil may still lead to something that has yet to arrive.
+            // A reference reads as nil while its target has not replicated. Storing nil must still clear it.
             if value == Value::Nil {
                 self.tree_mut().node_mut(instance).set(property, value);
             }
@@ -244,7 +244,7 @@ impl Scope<'_> {
     }
 
     fn fire_change(&self, instance: Instance, name: &'static str) {
-        // A value object's `Changed` tells of its value alone, and passes it.
+        // On a value object, `Changed` fires only for `Value`, and passes the new value.
         if !self.class_of(instance).is_a("ValueBase") {
             self.fire_event(instance, "Changed", &[name.into()]);
         } else if let ("Value", Ok(value)) = (name, self.read_named(instance, name)) {

@@ -26,12 +26,12 @@ impl Scope<'_> {
         }
     }
 
-    /// For instances from below `root` that a script is about to be given.
+    /// Runs the [`FOUND`] hooks on instances from below `root` that a script is about to be given.
     pub(in crate::engine) fn check_listed(&self, root: Instance, listed: &[Instance]) -> Result<()> {
         FOUND.each().try_for_each(|hook| hook(self, listed, Some(root)))
     }
 
-    /// For a hook on missing children: it is a gap to look for one of those that only Roblox would have added.
+    /// For a hook on missing children. It is a gap to look for a child that only Roblox would have added.
     pub(in crate::engine) fn refuse_child_among(
         &self,
         parent: Instance,
@@ -98,7 +98,7 @@ fn list(scope: &Scope, root: Instance, below: Vec<Instance>) -> Result<Ret> {
     scope.ret(below)
 }
 
-/// Refuses to vouch for what a search found, if Roblox might not have it there.
+/// Runs the hooks on what a search has found. It is a gap if Roblox might have removed it.
 pub fn check_found(scope: &Scope, found: Instance) -> Result<()> {
     scope.note_used(&[found]);
     check_still_there(scope, found)

@@ -15,6 +15,7 @@ impl Scope<'_> {
         self.tree().child_of_class(Instance::GAME, class)
     }
 
+    /// Whether an instance is the workspace or anywhere below it, even in a `WorldModel`.
     pub(in crate::engine) fn is_inside_workspace(&self, instance: Instance) -> bool {
         self.find_service("Workspace").is_some_and(|workspace| self.is_inside(instance, workspace))
     }

@@ -16,10 +16,10 @@ use crate::vm::{Result, Ret, Share};
 pub type MethodBody = fn(&Scope, Instance) -> Result<Ret>;
 pub type Hook = fn(&Scope, Instance) -> Result<()>;
 pub type ListenHook = fn(&Scope, Instance, &'static str) -> bool;
-/// Is given the value that the property had.
+/// A hook that is given the property's old value.
 pub type ChangeHook = fn(&Scope, Instance, &Value) -> Result<()>;
 pub type MoveHook = fn(&Scope, &Move);
-/// Is given the name that was looked for, and may refuse the search.
+/// A hook that is given the name of a child that was not found. It may refuse the search.
 pub type MissingChildHook = fn(&Scope, Instance, &[u8]) -> Result<()>;
 pub type Getter = &'static (dyn Fn(&Scope, Instance) -> Result<Value> + Send + Sync);
 pub type Setter = &'static (dyn Fn(&Scope, Instance, Value) -> Result<()> + Send + Sync);
@@ -96,9 +96,9 @@ impl ClassHooks {
 pub struct EventBinding {
     /// Runs before each listener is added, and may refuse it.
     pub on_listen: Option<Hook>,
-    /// Whether it fires only when the driver asks, where Roblox would fire it unasked.
+    /// Whether it fires only when a test asks, although Roblox would fire it by itself.
     pub is_on_request: bool,
-    /// Whether Roblox too fires it only for something that a player does.
+    /// Whether even Roblox fires it only when a player does something.
     pub needs_a_player: bool,
 }
 
@@ -106,7 +106,7 @@ pub struct EventBinding {
 pub struct ClassApi {
     name: &'static str,
     pub(super) methods: FxHashMap<&'static str, MethodBody>,
-    /// Callbacks too: for these, the hook runs after one is set.
+    /// This has callbacks too, whose `on_listen` runs after one is set.
     pub(super) events: FxHashMap<&'static str, EventBinding>,
     pub(super) properties: FxHashMap<&'static str, PropertyBinding>,
     pub(super) hooks: ClassHooks,
@@ -150,7 +150,7 @@ impl Api {
 }
 
 impl ClassApi {
-    /// `earlier` is what the new binding has replaced.
+    /// Panics if a new binding has replaced an `earlier` one.
     fn once<T>(&mut self, member: &str, earlier: Option<T>) -> &mut Self {
         assert!(earlier.is_none(), "{}.{member} is bound twice", self.name);
         self
@@ -258,7 +258,7 @@ impl ClassApi {
         self
     }
 
-    /// For one that is made or cloned in this realm. It has no parent yet.
+    /// The hook runs for an instance that is created or cloned in this realm. It has no parent yet.
     pub fn after_create(&mut self, hook: fn(&Scope, Instance)) -> &mut Self {
         self.hooks.after_create.push(hook);
         self

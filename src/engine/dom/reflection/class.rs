@@ -162,7 +162,7 @@ impl Class {
         self.members().by_name.get(&Name::of(name)).copied()
     }
 
-    /// Finds those that scripts cannot see, too.
+    /// This also finds the properties that scripts cannot see.
     pub fn property(&self, name: &str) -> Option<&'static Property> {
         if let Member::Property(property) = self.member(name.as_bytes())? { Some(property) } else { None }
     }
@@ -183,7 +183,7 @@ impl Class {
         self.members().default_name.clone()
     }
 
-    /// Those of its ancestors come first.
+    /// The hooks of this class and of its ancestors, whose hooks run first.
     #[inline]
     pub fn hooks(&self) -> &ClassHooks {
         self.hooks.get_or_share(|| {
@@ -274,7 +274,8 @@ impl Class {
         })
     }
 
-    /// A property that only the listing knows scripts can use. It is a gap unless a service binds it.
+    /// A property that scripts can use according to `members.txt`, but not the database. It is a gap unless it is
+    /// bound.
     fn listed_property(&self, letter: &str, member: &'static str) -> Option<Property> {
         let write = match letter {
             "r" => Access::Nobody,

@@ -1,4 +1,4 @@
-//! The part that a class plays in space, worked out once so that no query has to compare names of classes.
+//! What kind of thing a class is in space, worked out once so that no query has to compare names of classes.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

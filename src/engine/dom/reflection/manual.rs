@@ -14,7 +14,7 @@ const INTRODUCTION: &str = "# The engine's members
   some cases, such as a ray that could meet a mesh. Properties that only hold a value work too, and are not listed.
 - **On request** events fire only when [a test plays the player](acting.md).
 - **Only succeeds** is for calls whose whole effect is seen, heard or logged.
-- **Needs the engine** raises an error and sets the mark, unless a test [stands in](acting.md#standing-in) for it.
+- **Needs the engine** raises an error and records a gap, unless a test [stands in](acting.md#standing-in) for it.
 ";
 
 #[derive(Clone, Copy, PartialEq)]

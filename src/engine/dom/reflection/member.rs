@@ -40,7 +40,7 @@ pub type Event = Callable<EventBinding>;
 
 pub struct Property {
     pub name: &'static str,
-    /// Interning a new name touches fresh memory, and most properties are never looked up.
+    /// The interned name. It is made on first use, since interning is slow and most properties are never looked up.
     pub(super) key: OnceLock<Ustr>,
     pub declared: Type,
     pub read: Access,

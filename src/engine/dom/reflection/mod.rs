@@ -1,8 +1,11 @@
 //! Roblox's classes, members and enums.
 //!
-//! Properties and enums come from `rbx_reflection_database`, and the names of methods and events
-//! from `members.txt`. `api` holds what the simulator implements. A member with no implementation
-//! still exists, and using it is a gap.
+//! Properties and enums come from `rbx_reflection_database`, the names of methods and events from `members.txt`, and
+//! what the simulator implements from the bindings in the [`Api`]. These are merged into a [`Class`], whose [`Member`]s
+//! say who may use them and what then runs.
+//!
+//! A class's members are listed when one is first used, since a run meets few of Roblox's classes. A member with no
+//! binding still exists, so using it is a gap, and not mistaken for a misspelt name.
 
 mod api;
 mod class;

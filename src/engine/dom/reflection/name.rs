@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-/// Most names fit in their two ends, so comparing and hashing those needs no loop.
+/// `ends` has the first and the last 8 bytes. That covers most names, so comparing and hashing them needs no loop.
 #[derive(Clone, Copy)]
 pub struct Name<'a> {
     ends: [u64; 2],

@@ -15,12 +15,12 @@ fn classes_below(name: &str) -> impl Iterator<Item = &'static Class> {
 
 #[test]
 fn every_bound_name_is_a_member_of_its_kind() {
-    let mut strays = Vec::new();
+    let mut unknown = Vec::new();
     for (&class, api) in &systems().classes {
         assert!(Class::named(class.as_bytes()).is_some(), "there is no class {class}");
         let mut check = |name: &str, is_right: fn(Member) -> bool| {
             if !classes_below(class).any(|below| below.member(name.as_bytes()).is_some_and(is_right)) {
-                strays.push(format!("{class}.{name}"));
+                unknown.push(format!("{class}.{name}"));
             }
         };
         api.methods.keys().for_each(|name| check(name, |member| matches!(member, Member::Method(_))));
@@ -31,7 +31,7 @@ fn every_bound_name_is_a_member_of_its_kind() {
             binding.sources.iter().chain([name]).for_each(|name| check(name, |it| matches!(it, Member::Property(_))));
         }
     }
-    assert_eq!(strays, [""; 0]);
+    assert_eq!(unknown, [""; 0]);
 }
 
 /// Whether a key of the Rust type `name` can read a property that is declared so.
@@ -55,8 +55,8 @@ fn every_key_names_a_property_of_its_type() {
     let is_real = |&(name, held): &(&&str, &&str)| {
         classes_below("Object").filter_map(|class| class.property(name)).any(|property| holds(&property.declared, held))
     };
-    let strays: Vec<_> = keys::NAMES.iter().zip(keys::TYPES).filter(|key| !is_real(key)).collect();
-    assert_eq!(strays, []);
+    let unknown: Vec<_> = keys::NAMES.iter().zip(keys::TYPES).filter(|key| !is_real(key)).collect();
+    assert_eq!(unknown, []);
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Indexes {
     }
 }
 
-/// Most nodes never have any, and then pay for no list.
+/// Most nodes have no children, and allocate no list.
 #[derive(Clone, Default)]
 pub struct Children(Option<Box<List>>);
 
@@ -87,7 +87,7 @@ fn hash(name: &[u8]) -> u64 {
 impl List {
     #[inline(always)]
     fn position_of(&self, rank: u32) -> Option<usize> {
-        // Ranks have gaps only where holes were closed.
+        // Ranks are consecutive unless holes have been closed, so the first guess is usually right.
         let guess = rank.checked_sub(self.slots.first()?.0)? as usize;
         let is_right = self.slots.get(guess).is_some_and(|slot| slot.0 == rank);
         is_right.then_some(guess).or_else(|| self.slots.binary_search_by_key(&rank, |(rank, _)| *rank).ok())

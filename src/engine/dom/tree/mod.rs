@@ -1,4 +1,8 @@
-//! One realm's instances: the shared place, and a private copy of each node that has changed.
+//! One realm's instances.
+//!
+//! The [`Template`] is the place, which every realm of every worker shares. A [`Tree`] starts empty, reads each node
+//! from the template, and copies a node when it first changes. So a new world costs the same however large the map is.
+//! `sharing` lets a server's clients share its changed nodes in the same way.
 //!
 //! This is storage only. It checks nothing and fires nothing; `instance` does both.
 
@@ -27,7 +31,7 @@ const PAGE: usize = u64::BITS as usize;
 /// The nodes with 64 ids in a row.
 struct Page {
     nodes: [Option<Rc<Node>>; PAGE],
-    /// A bit for each that is among the tree's changes.
+    /// A bit for each node that is in the tree's list of changes.
     listed: u64,
 }
 

@@ -92,7 +92,7 @@ impl Node {
         self.children.iter()
     }
 
-    /// Takes its attributes and tags from the properties that a file has for it.
+    /// Loads the node's attributes and tags from the properties that a file has for it.
     pub fn load_labels(&mut self, properties: &UstrMap<Variant>) {
         static KEYS: LazyLock<[Ustr; 2]> = LazyLock::new(|| ["Attributes", "Tags"].map(ustr));
         let [attributes, tags] = KEYS.each_ref().map(|key| properties.get(key));

@@ -24,7 +24,7 @@ impl IdSet {
 /// What a client gets of the untouched place. It is worked out once, when the first client joins.
 pub struct ClientView {
     absent: Arc<IdSet>,
-    /// The nodes that it gets without some of their children.
+    /// The nodes that a client gets without some of their children.
     pruned: Vec<Instance>,
 }
 
@@ -98,8 +98,8 @@ impl Tree {
         self.node_mut(instance).parent = None;
     }
 
-    /// One of the place's nodes that the server has taken out of sight. A client keeps it as the place
-    /// had it, outside the game, so that hiding it takes no walk through what is beneath it.
+    /// A client's copy of a node of the place that the server has moved out of its view. It stays as the place had it,
+    /// but outside the game, so that hiding it needs no walk through its descendants.
     fn remnant(&self, instance: Instance) -> Node {
         let nodes = &self.template.nodes;
         let (original, is_changed) = (&nodes[instance.0 as usize], |it: Instance| self.own_node(it).is_some());
@@ -138,7 +138,7 @@ impl Tree {
                 client.insert(instance, self.remnant(instance));
             }
             if is_visible {
-                // What has come out of hiding brings all that is beneath it.
+                // If the server has moved a hidden instance into view, the client needs its descendants too.
                 let was_hidden = view.absent.contains(instance);
                 let is_unlisted = |child: &Instance| !template.has(*child) || was_hidden && is_untouched(child);
                 pending.extend(self.node(instance).children().filter(is_unlisted));

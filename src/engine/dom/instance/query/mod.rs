@@ -1,7 +1,10 @@
-//! `Instance:QueryDescendants`. Each part of a selector is one pass over the subtree, so that no
-//! selector costs more than its length times the subtree's size.
+//! `Instance:QueryDescendants`.
 //!
-//! Where the documentation is silent, this follows what Lune's tests record of the real engine.
+//! `selector` parses the string, and this file gives the descendants that match it. Each step of a selector is one pass
+//! over the subtree, with a flag for each instance, so that no selector costs more than its length times the subtree's
+//! size.
+//!
+//! Where Roblox's documentation is silent, this follows what Lune's tests record of the real engine.
 
 mod selector;
 
@@ -54,7 +57,7 @@ impl<'a> Subtree<'a> {
         Ok(marks)
     }
 
-    /// Where the selector leads from the root.
+    /// The instances that the selector matches, starting from the root.
     fn reached(&self, selector: &Selector) -> Result<Marks> {
         let mut marks: Marks = (0..self.nodes.len()).map(|position| position == 0).collect();
         for step in selector {
@@ -67,7 +70,7 @@ impl<'a> Subtree<'a> {
         Ok(marks)
     }
 
-    /// The instances from which the selector leads somewhere.
+    /// The instances below which the selector matches something, as `:has` asks.
     fn leading(&self, selector: &Selector) -> Result<Marks> {
         let mut above = vec![true; self.nodes.len()];
         for step in selector.iter().rev() {
