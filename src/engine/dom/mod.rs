@@ -6,6 +6,7 @@
 //!
 //! Engine code names a property by one of the typed [`keys`].
 
+mod arguments;
 pub mod attached;
 pub mod handles;
 pub mod instance;

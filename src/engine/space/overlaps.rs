@@ -39,7 +39,7 @@ pub fn bind(api: &mut Api) {
         })
         .method("GetPartsInPart", |scope, this| {
             let (part, mut filter) =
-                (scope.arg_of_class(2, "BasePart")?, Filter::new(scope, this, (this, "GetPartsInPart")));
+                (scope.typed_arg(2, "BasePart")?, Filter::new(scope, this, (this, "GetPartsInPart")));
             filter.skipped.push(part);
             list(scope, filter, placed_solid(scope, part, "GetPartsInPart")?.grown(-TOUCH_DEPTH), Fit::Exact, 3)
         })

@@ -19,10 +19,7 @@ pub fn bind(api: &mut Api) {
             None => scope.ret(true),
         })
         .method("SetNetworkOwner", |scope, this| {
-            let player = match scope.opt::<Instance>(2)? {
-                Some(_) => Some(scope.arg_of_class(2, "Player")?),
-                None => None,
-            };
+            let player = scope.typed_opt(2, "Player")?;
             scope.realm.states.get::<Owners>().borrow_mut().0.insert(root(scope, this)?, player);
             scope.ret(())
         })

@@ -52,13 +52,6 @@ fn version_of(scope: &Scope, key_info: Instance) -> Result<Rc<Version>> {
     scope.attached::<Rc<Version>>(key_info).map(Rc::unwrap_or_clone)
 }
 
-pub fn options_arg(scope: &Scope, index: i32, class: &str) -> Result<Option<Instance>> {
-    match scope.opt::<Instance>(index)? {
-        Some(_) => scope.arg_of_class(index, class).map(Some),
-        None => Ok(None),
-    }
-}
-
 pub fn metadata_of(scope: &Scope, options: Option<Instance>) -> Payload {
     options.and_then(|options| scope.find_attached::<Metadata>(options)).map_or(NO_METADATA, |it| it.0.clone())
 }

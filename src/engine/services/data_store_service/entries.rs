@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::backend::{Address, Backend, Contents, Found};
-use super::contents::{self, metadata_of, options_arg, push_found, value_of};
+use super::contents::{self, metadata_of, push_found, value_of};
 use super::store::{Action, Request, Store};
 use crate::engine::cloud::call::{Call, function_arg};
 use crate::engine::cloud::saved::{Saved, whole};
@@ -60,7 +60,7 @@ impl Key {
 }
 
 fn get(scope: &Scope, this: Instance) -> Result<Ret> {
-    let (key, options) = (Key::of(scope, this)?, options_arg(scope, 3, "DataStoreGetOptions")?);
+    let (key, options) = (Key::of(scope, this)?, scope.typed_opt(3, "DataStoreGetOptions")?);
     let uses_cache = match options {
         Some(options) => scope.get(options, keys::USE_CACHE)?,
         None => true,
@@ -96,7 +96,7 @@ fn batch_get(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 fn set(scope: &Scope, this: Instance) -> Result<Ret> {
-    let (key, options) = (Key::of(scope, this)?, options_arg(scope, 5, "DataStoreSetOptions")?);
+    let (key, options) = (Key::of(scope, this)?, scope.typed_opt(5, "DataStoreSetOptions")?);
     if scope.kind(3) == Kind::Nil {
         return fail("Argument 2 missing or nil");
     }
@@ -113,7 +113,7 @@ fn set(scope: &Scope, this: Instance) -> Result<Ret> {
 }
 
 fn increment(scope: &Scope, this: Instance) -> Result<Ret> {
-    let (key, options) = (Key::of(scope, this)?, options_arg(scope, 5, "DataStoreIncrementOptions")?);
+    let (key, options) = (Key::of(scope, this)?, scope.typed_opt(5, "DataStoreIncrementOptions")?);
     let Some(delta) = whole(scope.opt(3)?.unwrap_or(1.0)) else { return fail("103: The delta must be an integer.") };
     let blank = contents::labelled(scope, &key.store.id, Saved::from_integer(0), 4, metadata_of(scope, options))?;
     let address = key.address.clone();

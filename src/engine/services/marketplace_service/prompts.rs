@@ -21,10 +21,7 @@ pub fn bind(api: &mut Api) {
 }
 
 fn show(scope: &Scope, this: Instance, method: &str, item_with_id: fn(i64) -> Item) -> Result<Ret> {
-    let (player, item) = (scope.instance_arg(2)?, item_with_id(scope.arg(3)?));
-    if scope.class_of(player).name != "Player" {
-        return Err(scope.bad_argument(2, "Player"));
-    }
+    let (player, item) = (scope.typed_arg(2, "Player")?, item_with_id(scope.arg(3)?));
     let Some(link) = scope.server().link_to(player) else { return scope.ret(()) };
     // Roblox does not say what a client's prompt for another player does, nor one prompt over another.
     if scope.local_player().is_some_and(|own| own != player) || open(&scope.in_realm(link.client), item) != item {
