@@ -12,9 +12,9 @@ pub const FRAME: Ticks = 1_000_000;
 const NUDGE: Ticks = 60;
 
 /// In Roblox `os.clock()` is never near zero, and cooldowns that start at 0 rely on it.
-const PROCESSOR_HEAD_START: f64 = 65_536.0;
-/// The process starts before the game does.
-const PROCESS_HEAD_START: f64 = 8.0;
+const OS_CLOCK_AT_START: f64 = 65_536.0;
+/// `elapsedTime()` counts from when Roblox itself started, which is before the game does.
+const ELAPSED_TIME_AT_START: f64 = 8.0;
 
 pub fn to_ticks(seconds: f64) -> Ticks {
     // The cast makes NaN and negative durations zero.
@@ -70,10 +70,10 @@ impl Clock {
     }
 
     pub fn processor_time(&self) -> f64 {
-        PROCESSOR_HEAD_START + self.game_time()
+        OS_CLOCK_AT_START + self.game_time()
     }
 
     pub fn process_time(&self) -> f64 {
-        PROCESS_HEAD_START + self.game_time()
+        ELAPSED_TIME_AT_START + self.game_time()
     }
 }

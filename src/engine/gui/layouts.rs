@@ -41,7 +41,9 @@ pub fn arrange(tree: &Tree, container: Instance, room: Room) -> Arrangement {
     let Some(layout) = layout_of(tree, container) else { return freely(tree, objects, room) };
     let (mut shown, hidden): (Vec<_>, Vec<_>) = objects.partition(|&object| tree.flag(object, keys::VISIBLE));
     match tree.choice(layout, keys::SORT_ORDER) {
-        "LayoutOrder" => shown.sort_by_cached_key(|&it| tree.held(it, keys::LAYOUT_ORDER).map(|order| order as i64)),
+        "LayoutOrder" => {
+            shown.sort_by_cached_key(|&it| tree.get_stored(it, keys::LAYOUT_ORDER).map(|order| order as i64))
+        }
         _ => shown.sort_by_key(|&object| tree.node(object).name()),
     }
     let is_list = tree.node(layout).class.is_a("UIListLayout");
@@ -93,7 +95,7 @@ fn list(tree: &Tree, layout: Instance, objects: &[Instance], room: Room) -> Opti
     if flexes || tree.flag(layout, keys::WRAPS) {
         return None;
     }
-    let (turn, padding) = (turner(tree, layout), tree.held(layout, keys::PADDING)?);
+    let (turn, padding) = (turner(tree, layout), tree.get_stored(layout, keys::PADDING)?);
     let (gap, space, align) = (turn(room.resolve(padding, padding)).x, turn(room.size), turn(alignment(tree, layout)));
     let sizes: Vec<_> = objects.iter().map(|&object| turn(size_of(tree, object, room))).collect();
     let length = sizes.iter().map(|size| size.x).reduce(|length, next| length + gap + next).unwrap_or(0.0);

@@ -154,7 +154,7 @@ fn layer(tree: &Tree, layer: Instance) -> Placement {
 
 fn face_size(tree: &Tree, surface: Instance) -> Vec2 {
     let part = tree.target(surface, keys::ADORNEE).or(tree.node(surface).parent());
-    match (part.and_then(|part| tree.held(part, keys::SIZE)), tree.choice(surface, keys::FACE)) {
+    match (part.and_then(|part| tree.get_stored(part, keys::SIZE)), tree.choice(surface, keys::FACE)) {
         (Some(size), "Front" | "Back") => size.xy(),
         (Some(size), "Left" | "Right") => size.zy(),
         _ => Vec2::NAN,

@@ -36,13 +36,13 @@ impl Room {
     }
 
     pub fn lengths(self, tree: &Tree, instance: Instance, key: Key<UDim2>) -> Vec2 {
-        tree.held(instance, key).map_or(Vec2::NAN, |UDim2 { x, y }| self.resolve(x, y))
+        tree.get_stored(instance, key).map_or(Vec2::NAN, |UDim2 { x, y }| self.resolve(x, y))
     }
 
     /// Where the room that an object's `UIPadding` leaves starts, and how much the padding takes in all.
     pub fn padding(self, tree: &Tree, object: Instance) -> (Vec2, Vec2) {
         let Some(padding) = modifier(tree, object, "UIPadding") else { return (Vec2::ZERO, Vec2::ZERO) };
-        let side = |name| tree.held::<UDim>(padding, name).unwrap_or_default();
+        let side = |name| tree.get_stored::<UDim>(padding, name).unwrap_or_default();
         let start = self.resolve(side(keys::PADDING_LEFT), side(keys::PADDING_TOP));
         (start, start + self.resolve(side(keys::PADDING_RIGHT), side(keys::PADDING_BOTTOM)))
     }
@@ -53,7 +53,7 @@ pub fn modifier(tree: &Tree, object: Instance, class: &str) -> Option<Instance> 
 }
 
 pub fn pair(tree: &Tree, instance: Instance, key: Key<Vector2>) -> Vec2 {
-    tree.held(instance, key).unwrap_or_default().0
+    tree.get_stored(instance, key).unwrap_or_default().0
 }
 
 pub fn own_zoom(tree: &Tree, object: Instance) -> f32 {
@@ -69,7 +69,7 @@ pub fn automatic_axes(tree: &Tree, object: Instance, key: Key<EnumItem>) -> BVec
 /// The size that an object's children need. On the `open` axes, the object's own size depends on this, so it counts as
 /// unknown.
 pub fn content_size(tree: &Tree, object: Instance, room: Room, open: BVec2) -> Vec2 {
-    let has_text = tree.held(object, keys::TEXT).is_some_and(|text| !text.is_empty());
+    let has_text = tree.get_stored(object, keys::TEXT).is_some_and(|text| !text.is_empty());
     let has_folder =
         tree.children_of_class(object, "Folder").any(|folder| modifier(tree, folder, "GuiObject").is_some());
     if has_text || has_folder || tree.node(object).class.is_a("TextBox") {

@@ -43,7 +43,7 @@ pub fn say(scope: &Scope) -> Result<Ret> {
 
 fn command_for(scope: &Scope, message: &[u8]) -> Option<Instance> {
     let (word, tree) = (message.split(|&byte| byte == b' ').next().filter(|word| !word.is_empty())?, scope.tree());
-    let has_alias = |command, alias| tree.held::<Text>(command, alias).is_some_and(|alias| *alias == *word);
+    let has_alias = |command, alias| tree.get_stored::<Text>(command, alias).is_some_and(|alias| *alias == *word);
     tree.subtree(scope.find_service("TextChatService")?).find(|&it| {
         tree.node(it).class.name == "TextChatCommand"
             && tree.flag(it, keys::ENABLED)

@@ -6,8 +6,7 @@
 use crate::engine::datatypes::{BrickColor, Color3, Vector2};
 use crate::engine::dom::keys;
 use crate::engine::dom::reflection::{Api, ClassApi};
-use crate::engine::dom::value::{Text, Value};
-use crate::place::time_of_day;
+use crate::engine::dom::value::Text;
 use crate::vm::fail;
 
 const MAX_STRING_VALUE_LENGTH: usize = 200_000;
@@ -80,7 +79,6 @@ pub fn bind(api: &mut Api) {
             scope.store_value(this, keys::VALUE, value.get().map(|number: f64| number.max(low).min(high)))
         });
     }
-    bind_time_of_day(api.class("Lighting"));
 }
 
 /// Properties that are plainly worked out from others.
@@ -111,27 +109,4 @@ fn bind_views(api: &mut Api) {
 fn bind_brick_color(class: &mut ClassApi, name: &'static str, color: &'static str) {
     class.getter(name, &[color], move |scope, this| scope.get_named::<Color3>(this, color).map(BrickColor::nearest));
     class.setter(name, move |scope, this, value| scope.write_named(this, color, value.get().map(BrickColor::color)));
-}
-
-fn bind_time_of_day(lighting: &mut ClassApi) {
-    fn to_hours(time: &Text) -> f64 {
-        let parts =
-            time.split(|&byte| byte == b':').map(|part| String::from_utf8_lossy(part).trim().parse().unwrap_or(0.0));
-        parts.zip([1.0, 60.0, 3600.0]).map(|(count, per_hour): (f64, f64)| count / per_hour).sum()
-    }
-    fn to_text(hours: f64) -> Value {
-        time_of_day(hours).as_str().into()
-    }
-    lighting
-        .setter("TimeOfDay", |scope, this, value| {
-            scope.store_value(this, keys::TIME_OF_DAY, value.get().map(|time| to_text(to_hours(&time))))
-        })
-        .getter("ClockTime", &["TimeOfDay"], |scope, this| Ok(to_hours(&scope.get(this, keys::TIME_OF_DAY)?) as f32))
-        .setter("ClockTime", |scope, this, value| scope.store_value(this, keys::TIME_OF_DAY, value.get().map(to_text)))
-        .method("GetMinutesAfterMidnight", |scope, this| {
-            scope.ret(to_hours(&scope.get(this, keys::TIME_OF_DAY)?) * 60.0)
-        })
-        .method("SetMinutesAfterMidnight", |scope, this| {
-            scope.ret(scope.store_value(this, keys::TIME_OF_DAY, to_text(scope.arg::<f64>(2)? / 60.0))?)
-        });
 }

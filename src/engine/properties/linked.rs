@@ -30,8 +30,9 @@ pub fn bind(api: &mut Api) {
     });
     for name in ["MinSize", "MaxSize"] {
         api.class("UISizeConstraint").setter(name, move |scope, this, value| {
-            let size =
-                |of: Key<Vector2>| if of.name == name { value.get::<Vector2>() } else { scope.tree().held(this, of) };
+            let size = |of: Key<Vector2>| {
+                if of.name == name { value.get::<Vector2>() } else { scope.tree().get_stored(this, of) }
+            };
             if size(keys::MIN_SIZE).zip(size(keys::MAX_SIZE)).is_some_and(|(least, most)| least.0.cmpgt(most.0).any()) {
                 return Err(scope.gap(Gap::of("UISizeConstraint", "MinSize").when("above MaxSize")));
             }
@@ -81,6 +82,8 @@ fn ignores_inset(scope: &Scope, gui: Instance) -> bool {
 /// A lower and an upper limit, as they would be with `value` in the one that is `changed`.
 fn limits_with(scope: &Scope, this: Instance, names: [&str; 2], changed: &str, value: &Value) -> (f64, f64) {
     names
-        .map(|name| if name == changed { value.get() } else { scope.tree().held_named(this, name) }.unwrap_or_default())
+        .map(|name| {
+            if name == changed { value.get() } else { scope.tree().get_stored_named(this, name) }.unwrap_or_default()
+        })
         .into()
 }

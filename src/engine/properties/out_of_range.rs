@@ -129,7 +129,7 @@ const PLAIN_VALUES: &[(&str, &str, f32, f32)] = &[
 fn check_plain(scope: &Scope, this: Instance) -> Result<()> {
     let mut own = PLAIN_VALUES.iter().filter(|(class, ..)| *class == scope.class_of(this).name);
     match own.find(|&&(_, name, least, greatest)| {
-        !(least..=greatest).contains(&(scope.tree().held_named::<f64>(this, name).unwrap_or_default() as f32))
+        !(least..=greatest).contains(&(scope.tree().get_stored_named::<f64>(this, name).unwrap_or_default() as f32))
     }) {
         Some(&(class, name, least, greatest)) => Err(outside(scope, (class, name), least, greatest)),
         None => Ok(()),

@@ -4,7 +4,8 @@
 //! Any other member is a gap. A service keeps its state in the realm or the world, made on first use, so a game pays
 //! only for the services that it calls. Some files also hold the controls through which a test sets that state.
 //!
-//! Whatever a game would use without the service, such as parts, characters or remotes, is in a lower layer.
+//! What other layers build on, such as parts, characters or remotes, is lower down. An object that nothing builds on, such as
+//! a `Sound`, may have a file here.
 
 pub mod badge_service;
 mod change_history_service;
@@ -14,15 +15,16 @@ pub mod data_store_service;
 mod debris;
 mod encoding_service;
 pub mod http_service;
+mod lighting;
 pub mod log_service;
 pub mod marketplace_service;
 mod memory_store_service;
 mod messaging_service;
+mod playback;
 pub mod players;
 pub mod run_service;
 mod selection;
 mod shared_table_registry;
-mod sound_service;
 pub mod teleport_service;
 pub mod test_service;
 pub mod text_service;
@@ -40,15 +42,16 @@ pub fn bind(api: &mut Api) {
     debris::bind(api);
     encoding_service::bind(api);
     http_service::bind(api);
+    lighting::bind(api);
     log_service::bind(api);
     marketplace_service::bind(api);
     memory_store_service::bind(api);
     messaging_service::bind(api);
+    playback::bind(api);
     players::bind(api);
     run_service::bind(api);
     selection::bind(api);
     shared_table_registry::bind(api);
-    sound_service::bind(api);
     teleport_service::bind(api);
     test_service::bind(api);
     text_service::bind(api);

@@ -6,13 +6,13 @@ use crate::engine::core::world::Scope;
 use crate::engine::dom::reflection::Api;
 use crate::vm::Result;
 
-const STUDS_A_VOXEL: f32 = 4.0;
+const STUDS_PER_VOXEL: f32 = 4.0;
 
 pub fn bind(api: &mut Api) {
     api.class("Terrain")
-        .method("CellCornerToWorld", |scope, _| scope.ret(cell_arg(scope)? * STUDS_A_VOXEL))
-        .method("CellCenterToWorld", |scope, _| scope.ret((cell_arg(scope)? + 0.5) * STUDS_A_VOXEL))
-        .method("WorldToCell", |scope, _| scope.ret((scope.arg::<Vec3>(2)? / STUDS_A_VOXEL).floor()));
+        .method("CellCornerToWorld", |scope, _| scope.ret(cell_arg(scope)? * STUDS_PER_VOXEL))
+        .method("CellCenterToWorld", |scope, _| scope.ret((cell_arg(scope)? + 0.5) * STUDS_PER_VOXEL))
+        .method("WorldToCell", |scope, _| scope.ret((scope.arg::<Vec3>(2)? / STUDS_PER_VOXEL).floor()));
     api.class("Workspace")
         .method("GetServerTimeNow", |scope, _| scope.ret(scope.world.clock.unix_time()))
         .getter("DistributedGameTime", &[], |scope, _| Ok(scope.uptime()))

@@ -86,7 +86,7 @@ pub fn bind(api: &mut Api) {
 }
 
 fn posed(tree: &Tree, bone: Instance) -> CFrame {
-    tree.frame(bone, keys::CFRAME) * tree.frame(bone, keys::TRANSFORM)
+    tree.cframe(bone, keys::CFRAME) * tree.cframe(bone, keys::TRANSFORM)
 }
 
 fn check_holder(scope: &Scope, attachment: Instance, member: &str) -> Result<()> {

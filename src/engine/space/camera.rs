@@ -67,7 +67,7 @@ fn check_aimed(scope: &Scope, camera: Instance) -> Result<()> {
 }
 
 fn frame_of(scope: &Scope, camera: Instance) -> Result<CFrame> {
-    check_aimed(scope, camera).map(|()| scope.tree().frame(camera, keys::CFRAME))
+    check_aimed(scope, camera).map(|()| scope.tree().cframe(camera, keys::CFRAME))
 }
 
 fn is_current(scope: &Scope, camera: Instance) -> bool {

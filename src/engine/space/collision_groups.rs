@@ -35,7 +35,7 @@ pub struct Groups(Vec<Group>);
 
 impl Groups {
     pub fn of(tree: &Tree, world: Instance) -> Self {
-        let data = tree.held(world, keys::COLLISION_GROUP_DATA).unwrap_or_default();
+        let data = tree.get_stored(world, keys::COLLISION_GROUP_DATA).unwrap_or_default();
         let (mut rest, mut groups) = (data.get(2..).unwrap_or_default(), Vec::new());
         while let [id, MASK_BYTES, a, b, c, d, length, tail @ ..] = rest
             && let Some((name, tail)) = tail.split_at_checked(usize::from(*length))
@@ -126,7 +126,7 @@ fn valid_name(name: &[u8]) -> Result<&[u8]> {
 
 impl Tree {
     pub(super) fn group_of(&self, part: Instance) -> Text {
-        self.held(part, keys::COLLISION_GROUP).unwrap_or_else(|| DEFAULT.into())
+        self.get_stored(part, keys::COLLISION_GROUP).unwrap_or_else(|| DEFAULT.into())
     }
 }
 

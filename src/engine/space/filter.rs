@@ -118,7 +118,7 @@ pub fn instances_until_nil(scope: &Scope, index: i32) -> Result<InstanceList> {
 /// The place's terrain, if it has any voxels.
 pub fn solid_terrain(tree: &Tree) -> Option<Instance> {
     let has_voxels = |&terrain: &Instance| {
-        tree.held(terrain, keys::SMOOTH_GRID).is_some_and(|voxels| voxels.len() > EMPTY_TERRAIN_BYTES)
+        tree.get_stored(terrain, keys::SMOOTH_GRID).is_some_and(|voxels| voxels.len() > EMPTY_TERRAIN_BYTES)
     };
     let find = || tree.children_of_class(tree.template().service("Workspace")?, "Terrain").find(has_voxels);
     *tree.template().states.get::<PlaceSpace>().terrain.get_or_share(find)

@@ -129,16 +129,16 @@ impl Tree {
             "WeldConstraint" => return None,
             "RigidConstraint" | "AnimationConstraint" => self.ends(joint).map(|end| {
                 let chain = self.ancestry(end).take_while(|&above| self.kind(above) == Kind::Attachment);
-                chain.fold(CFrame::IDENTITY, |inner, above| self.frame(above, keys::CFRAME) * inner)
+                chain.fold(CFrame::IDENTITY, |inner, above| self.cframe(above, keys::CFRAME) * inner)
             }),
-            _ => [keys::C0, keys::C1].map(|name| self.frame(joint, name)),
+            _ => [keys::C0, keys::C1].map(|name| self.cframe(joint, name)),
         };
         Some(first * pose * second.inverse())
     }
 
     fn is_strained(&self, joint: Instance, parts: [Instance; 2], pose: CFrame) -> bool {
         let Some(offset) = self.joint_offset(joint, pose) else { return false };
-        let [first, second] = parts.map(|part| self.frame(part, keys::CFRAME));
+        let [first, second] = parts.map(|part| self.cframe(part, keys::CFRAME));
         !is_near(first * offset, second)
     }
 
@@ -207,7 +207,7 @@ impl Scene {
                 let reach = tree.number(joint, keys::MAX_VELOCITY).abs() * (self.frame - since) as f32;
                 angle = tree.number(joint, keys::DESIRED_ANGLE).max(angle - reach).min(angle + reach);
             }
-            let pose = tree.frame(joint, keys::TRANSFORM) * CFrame::from_euler_angles(Vec3::Z * angle, EulerRot::XYZ);
+            let pose = tree.cframe(joint, keys::TRANSFORM) * CFrame::from_euler_angles(Vec3::Z * angle, EulerRot::XYZ);
             drop(tree);
             if is_turning {
                 scope.store_quietly(joint, keys::CURRENT_ANGLE, angle.into());
@@ -234,7 +234,7 @@ impl Scene {
             let mut moves = FxHashMap::<Instance, CFrame>::default();
             let assembly = self.links.assembly(&tree, part);
             for branch in &assembly.branches {
-                let (old_base, old) = (tree.frame(branch.base, keys::CFRAME), tree.frame(branch.part, keys::CFRAME));
+                let (old_base, old) = (tree.cframe(branch.base, keys::CFRAME), tree.cframe(branch.part, keys::CFRAME));
                 let base = moves.get(&branch.base).copied().unwrap_or(old_base);
                 let offset = tree.joint_offset(branch.joint, self.motors.pose(branch.joint));
                 if offset.is_some() {

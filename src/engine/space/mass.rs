@@ -62,14 +62,15 @@ pub fn placed_solid(scope: &Scope, part: Instance, member: &str) -> Result<Solid
 fn custom_properties(tree: &Tree, part: Instance, material: EnumItem) -> Option<PhysicalProperties> {
     let of_variant = |name: Text| {
         let service = tree.template().service("MaterialService").filter(|_| !name.is_empty())?;
-        let is_it =
-            |&it: &Instance| *tree.node(it).name() == name && tree.held(it, keys::BASE_MATERIAL) == Some(material);
-        tree.held(tree.subtree(service).find(is_it)?, keys::CUSTOM_PHYSICAL_PROPERTIES)
+        let is_it = |&it: &Instance| {
+            *tree.node(it).name() == name && tree.get_stored(it, keys::BASE_MATERIAL) == Some(material)
+        };
+        tree.get_stored(tree.subtree(service).find(is_it)?, keys::CUSTOM_PHYSICAL_PROPERTIES)
     };
     let overriding =
-        || tree.held_named(tree.template().service("MaterialService")?, &format!("{}Name", material.name()));
-    tree.held(part, keys::CUSTOM_PHYSICAL_PROPERTIES)
-        .or_else(|| of_variant(tree.held(part, keys::MATERIAL_VARIANT)?))
+        || tree.get_stored_named(tree.template().service("MaterialService")?, &format!("{}Name", material.name()));
+    tree.get_stored(part, keys::CUSTOM_PHYSICAL_PROPERTIES)
+        .or_else(|| of_variant(tree.get_stored(part, keys::MATERIAL_VARIANT)?))
         .or_else(|| of_variant(overriding()?))
 }
 

@@ -29,7 +29,7 @@ pub fn bind(api: &mut Api) {
     api.class("Model")
         .getter("WorldPivot", &[], |scope, this| world_pivot(scope, this, "WorldPivot"))
         .setter("WorldPivot", |scope, this, value| {
-            let has_changed = scope.tree().held(this, keys::WORLD_PIVOT_DATA) != value.get::<CFrame>();
+            let has_changed = scope.tree().get_stored(this, keys::WORLD_PIVOT_DATA) != value.get::<CFrame>();
             scope.store_value(this, keys::WORLD_PIVOT_DATA, value)?;
             if has_changed {
                 scope.announce_change(this, "WorldPivot");
@@ -50,11 +50,11 @@ pub fn bind(api: &mut Api) {
         .method("GetPrimaryPartCFrame", |scope, this| {
             let part = required_primary_part(scope, this, "GetPrimaryPartCFrame")?;
             check_placed(scope, part, this, "GetPrimaryPartCFrame")?;
-            scope.ret(scope.tree().frame(part, keys::CFRAME))
+            scope.ret(scope.tree().cframe(part, keys::CFRAME))
         })
         .method("SetPrimaryPartCFrame", |scope, this| {
             let part = required_primary_part(scope, this, "SetPrimaryPartCFrame")?;
-            let target = scope.arg::<CFrame>(2)? * scope.tree().frame(part, keys::PIVOT_OFFSET);
+            let target = scope.arg::<CFrame>(2)? * scope.tree().cframe(part, keys::PIVOT_OFFSET);
             scope.ret(pivot_to(scope, this, target)?)
         })
         .method("TranslateBy", |scope, this| scope.ret(translate(scope, this, scope.arg(2)?, "TranslateBy")?))
@@ -91,7 +91,7 @@ fn leader(scope: &Scope, this: Instance) -> Result<Option<Instance>> {
 
 fn part_pivot(scope: &Scope, part: Instance) -> CFrame {
     scene::settled_for(scope, part);
-    scope.tree().frame(part, keys::CFRAME) * scope.tree().frame(part, keys::PIVOT_OFFSET)
+    scope.tree().cframe(part, keys::CFRAME) * scope.tree().cframe(part, keys::PIVOT_OFFSET)
 }
 
 pub fn pivot(scope: &Scope, this: Instance, member: &str) -> Result<CFrame> {
@@ -103,7 +103,7 @@ pub fn pivot(scope: &Scope, this: Instance, member: &str) -> Result<CFrame> {
 }
 
 fn world_pivot(scope: &Scope, model: Instance, member: &str) -> Result<CFrame> {
-    let stored = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
+    let stored = scope.tree().get_stored(model, keys::WORLD_PIVOT_DATA);
     match stored {
         Some(pivot) => Ok(pivot),
         None => Ok(box_along(scope, model, CFrame::IDENTITY, member)?.0),
@@ -124,7 +124,7 @@ fn box_along(scope: &Scope, model: Instance, axes: CFrame, member: &str) -> Resu
 fn box_around(scope: &Scope, parts: &[Instance], axes: CFrame) -> (CFrame, Vec3) {
     let (tree, inverse) = (scope.tree(), axes.inverse());
     let each =
-        parts.iter().map(|&part| Bounds::of(inverse * tree.frame(part, keys::CFRAME), tree.vector(part, keys::SIZE)));
+        parts.iter().map(|&part| Bounds::of(inverse * tree.cframe(part, keys::CFRAME), tree.vector(part, keys::SIZE)));
     let Bounds { min, max } = each.reduce(Bounds::union).unwrap_or_default();
     (axes * CFrame::at(min.midpoint(max)), max - min)
 }
@@ -156,10 +156,10 @@ fn pivot_to(scope: &Scope, this: Instance, to: CFrame) -> Result<()> {
         }
         None => pivot(scope, this, "PivotTo")?,
     };
-    let leader = leader.map(|part| (part, to * scope.tree().frame(part, keys::PIVOT_OFFSET).inverse()));
+    let leader = leader.map(|part| (part, to * scope.tree().cframe(part, keys::PIVOT_OFFSET).inverse()));
     let models: Vec<_> = scope.tree().subtree(this).filter(|&it| scope.tree().kind(it) == Kind::Model).collect();
     for model in models.into_iter().filter(|&model| model != this) {
-        let old = scope.tree().held(model, keys::WORLD_PIVOT_DATA);
+        let old = scope.tree().get_stored(model, keys::WORLD_PIVOT_DATA);
         if let Some(old) = old {
             scope.write(model, keys::WORLD_PIVOT, to * from.inverse() * old)?;
         }
@@ -186,10 +186,10 @@ fn move_to(scope: &Scope, model: Instance) -> Result<Ret> {
     };
     parts.iter().try_for_each(|&part| check_placed(scope, part, model, MEMBER))?;
     // Roblox says that the rotation is not kept, and not what it becomes.
-    if !scope.tree().frame(root, keys::CFRAME).rotation.abs_diff_eq(glam::Mat3::IDENTITY, TOUCH_DEPTH) {
+    if !scope.tree().cframe(root, keys::CFRAME).rotation.abs_diff_eq(glam::Mat3::IDENTITY, TOUCH_DEPTH) {
         return Err(scope.gap(scope.member_of(model, "MoveTo").when("a model that is turned")));
     }
-    let mut shift = target - scope.tree().frame(root, keys::CFRAME).position;
+    let mut shift = target - scope.tree().cframe(root, keys::CFRAME).position;
     let world = scope.tree().world_of(model);
     if let Some(world) = world {
         let mut filter = Filter::new(scope, world, (model, MEMBER));

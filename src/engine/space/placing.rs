@@ -20,16 +20,18 @@ use crate::vm::{Result, Ret, fail};
 pub fn bind(api: &mut Api) {
     let part = api.class("BasePart");
     part.setter("CFrame", |scope, this, value| set_frame(scope, this, value.get().unwrap_or(CFrame::IDENTITY), true))
-        .getter("Position", &["CFrame"], |scope, this| Ok(scope.tree().frame(this, keys::CFRAME).position))
+        .getter("Position", &["CFrame"], |scope, this| Ok(scope.tree().cframe(this, keys::CFRAME).position))
         .setter("Position", |scope, this, value| {
             move_alone(scope, this, POSITION, |frame| CFrame { position: vector(&value), ..frame })
         })
         .method("GetRenderCFrame", |scope, this| {
             check_placed(scope, this, this, "GetRenderCFrame")?;
-            scope.ret(scope.tree().frame(this, keys::CFRAME))
+            scope.ret(scope.tree().cframe(this, keys::CFRAME))
         });
     for (name, order) in [("Orientation", EulerRot::YXZ), ("Rotation", EulerRot::XYZ)] {
-        part.getter(name, &["CFrame"], move |scope, this| Ok(scope.tree().frame(this, keys::CFRAME).to_degrees(order)));
+        part.getter(name, &["CFrame"], move |scope, this| {
+            Ok(scope.tree().cframe(this, keys::CFRAME).to_degrees(order))
+        });
         part.setter(name, move |scope, this, value| {
             move_alone(scope, this, ROTATION, |frame| frame.with_degrees(vector(&value), order))
         });
@@ -86,7 +88,7 @@ impl Move {
                 };
                 scene.set_unknown(&tree, part, POSE, if is_unknown { POSE } else { 0 });
 
-                let old = tree.frame(part, keys::CFRAME);
+                let old = tree.cframe(part, keys::CFRAME);
                 let known = scene.offsets.get(&part).filter(|known| known.pivot == self.from && known.frame == old);
                 let offset = known.map_or_else(|| self.from.inverse() * old, |known| known.offset);
                 let frame = (self.to * offset).orthonormalized();
@@ -103,7 +105,7 @@ impl Move {
 
     /// Moves the leader too, and fires the signal for `CFrame` on each of `parts` that moved. No other signal fires.
     pub fn apply(&self, scope: &Scope, parts: &[Instance]) {
-        let frame = |part| scope.tree().frame(part, keys::CFRAME);
+        let frame = |part| scope.tree().cframe(part, keys::CFRAME);
         let watched: Vec<_> = parts.iter().filter(|&&part| scope.is_watched(part)).map(|&it| (it, frame(it))).collect();
         self.carry(scope, parts);
         if let Some((leader, frame)) = self.leader {
@@ -117,7 +119,7 @@ impl Move {
 /// Moves a part and all that is joined to it, and fires nothing.
 pub fn carry_to(scope: &Scope, part: Instance, to: CFrame) {
     scene::settled_for(scope, part);
-    let from = scope.tree().frame(part, keys::CFRAME);
+    let from = scope.tree().cframe(part, keys::CFRAME);
     Move { from, to, leader: Some((part, to)) }.carry(scope, &[part]);
     put(scope, part, to);
 }
@@ -126,7 +128,7 @@ fn set_frame(scope: &Scope, part: Instance, to: CFrame, fires_all: bool) -> Resu
     check_not_fallen(scope, part)?;
     scene::settled_for(scope, part);
     let to = to.orthonormalized();
-    let change = Move { from: scope.tree().frame(part, keys::CFRAME), to, leader: Some((part, to)) };
+    let change = Move { from: scope.tree().cframe(part, keys::CFRAME), to, leader: Some((part, to)) };
     if fires_all {
         change.carry(scope, &[part]);
         return scope.store_value(part, keys::CFRAME, to);
@@ -140,12 +142,12 @@ fn move_alone(scope: &Scope, part: Instance, known: Unknown, change: impl Fn(CFr
     check_not_fallen(scope, part)?;
     let scene = scene::settled_for(scope, part);
     let tree = scope.tree();
-    let old = tree.frame(part, keys::CFRAME);
+    let old = tree.cframe(part, keys::CFRAME);
     let new = change(old);
     let offset_of = |joint| {
         let name = if tree.rigid_parts(joint)?[0] == part { keys::C0 } else { keys::C1 };
         let has_offsets = tree.node(joint).class.is_a("JointInstance");
-        has_offsets.then(|| (joint, name, new.inverse() * old * tree.frame(joint, name)))
+        has_offsets.then(|| (joint, name, new.inverse() * old * tree.cframe(joint, name)))
     };
     let offsets: Vec<_> = scene.borrow().links.joints_of(&tree, part).into_iter().filter_map(offset_of).collect();
     // The new offsets would be measured from a place that is unknown.

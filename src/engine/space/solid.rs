@@ -91,7 +91,7 @@ impl Solid {
             Shape::Cylinder => Vec3::splat(size.y.min(size.z)).with_x(size.x),
             _ => size,
         };
-        Self { shape, frame: tree.frame(part, keys::CFRAME), size }
+        Self { shape, frame: tree.cframe(part, keys::CFRAME), size }
     }
 
     pub fn block(frame: CFrame, size: Vec3) -> Self {

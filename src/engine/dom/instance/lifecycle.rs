@@ -97,7 +97,7 @@ impl Scope<'_> {
 
     #[inline(always)]
     fn is_archivable(&self, instance: Instance) -> bool {
-        self.tree().held(instance, keys::ARCHIVABLE).unwrap_or(true)
+        self.tree().get_stored(instance, keys::ARCHIVABLE).unwrap_or(true)
     }
 
     pub(in crate::engine) fn clone_instance(&self, root: Instance) -> Result<Option<Instance>> {

@@ -11,13 +11,13 @@ use crate::engine::dom::value::FromValue;
 impl Tree {
     /// A reference may lead to an instance that this realm lacks; see [`Self::target`].
     #[inline(always)]
-    pub(in crate::engine) fn held<T: FromValue>(&self, instance: Instance, key: Key<T>) -> Option<T> {
+    pub(in crate::engine) fn get_stored<T: FromValue>(&self, instance: Instance, key: Key<T>) -> Option<T> {
         let node = self.get(instance)?;
         self.read(node, node.class.keyed(key)?)
     }
 
-    /// As [`Self::held`], for a binding that serves several properties, and knows each by its name.
-    pub(in crate::engine) fn held_named<T: FromValue>(&self, instance: Instance, name: &str) -> Option<T> {
+    /// As [`Self::get_stored`], for a binding that serves several properties, and knows each by its name.
+    pub(in crate::engine) fn get_stored_named<T: FromValue>(&self, instance: Instance, name: &str) -> Option<T> {
         let node = self.get(instance)?;
         self.read(node, node.class.property(name)?)
     }
@@ -35,30 +35,30 @@ impl Tree {
 
     #[inline]
     pub(in crate::engine) fn flag(&self, instance: Instance, key: Key<bool>) -> bool {
-        self.held(instance, key).unwrap_or_default()
+        self.get_stored(instance, key).unwrap_or_default()
     }
 
     pub(in crate::engine) fn number(&self, instance: Instance, key: Key<f64>) -> f32 {
-        self.held(instance, key).unwrap_or_default() as f32
+        self.get_stored(instance, key).unwrap_or_default() as f32
     }
 
     pub(in crate::engine) fn vector(&self, instance: Instance, key: Key<Vec3>) -> Vec3 {
-        self.held(instance, key).unwrap_or_default()
+        self.get_stored(instance, key).unwrap_or_default()
     }
 
-    pub(in crate::engine) fn frame(&self, instance: Instance, key: Key<CFrame>) -> CFrame {
-        self.held(instance, key).unwrap_or(CFrame::IDENTITY)
+    pub(in crate::engine) fn cframe(&self, instance: Instance, key: Key<CFrame>) -> CFrame {
+        self.get_stored(instance, key).unwrap_or(CFrame::IDENTITY)
     }
 
     /// The name of an enum item.
     pub(in crate::engine) fn choice(&self, instance: Instance, key: Key<EnumItem>) -> &'static str {
-        self.held(instance, key).map_or("", EnumItem::name)
+        self.get_stored(instance, key).map_or("", EnumItem::name)
     }
 
     /// A reference, if what it points at is in this realm.
     #[inline]
     pub(in crate::engine) fn target(&self, instance: Instance, key: Key<Instance>) -> Option<Instance> {
-        self.held(instance, key).filter(|&target| self.get(target).is_some())
+        self.get_stored(instance, key).filter(|&target| self.get(target).is_some())
     }
 
     pub(in crate::engine) fn children_of_class(&self, parent: Instance, class: &str) -> impl Iterator<Item = Instance> {

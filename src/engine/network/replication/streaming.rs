@@ -82,6 +82,6 @@ impl Scope<'_> {
 
 /// From the focus to the nearest point of a part's box.
 fn distance(tree: &Tree, part: Instance, focus: Instance) -> f32 {
-    let offset = tree.frame(part, keys::CFRAME).inverse().point(tree.frame(focus, keys::CFRAME).position);
+    let offset = tree.cframe(part, keys::CFRAME).inverse().point(tree.cframe(focus, keys::CFRAME).position);
     (offset.abs() - tree.vector(part, keys::SIZE) / 2.0).max(glam::Vec3::ZERO).length()
 }

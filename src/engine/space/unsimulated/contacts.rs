@@ -54,7 +54,7 @@ pub fn watch_contacts(scope: &Scope, listener: Instance, parts: &[Instance]) {
 }
 
 pub fn note_spawn(scope: &Scope, character: Instance, root: Instance) {
-    let position = scope.tree().frame(root, keys::CFRAME).position;
+    let position = scope.tree().cframe(root, keys::CFRAME).position;
     scope.world.states.get::<Spawns>().borrow_mut().0.insert(character, (root, position));
 }
 
@@ -107,7 +107,7 @@ fn can_touch(tree: &Tree, part: Instance) -> bool {
 pub(super) fn is_at_spawn(scope: &Scope, part: Instance) -> Option<bool> {
     let (spawns, tree) = (scope.world.states.existing::<Spawns>()?, scope.tree());
     let (root, position) = tree.ancestry(Some(part)).find_map(|above| spawns.borrow().0.get(&above).copied())?;
-    Some(tree.frame(root, keys::CFRAME).position.abs_diff_eq(position, SINKING))
+    Some(tree.cframe(root, keys::CFRAME).position.abs_diff_eq(position, SINKING))
 }
 
 /// One frame's look for contacts.
@@ -130,7 +130,7 @@ impl Search<'_> {
     /// Notes who would have heard of the contacts of a part that has just changed.
     fn look_around(&mut self, part: Instance) -> Option<()> {
         let (reach, is_heard) = (self.reach_of(part)?, listeners_of(self.scope, self.watched, part).next().is_some());
-        let place = (self.tree.frame(part, keys::CFRAME), self.tree.vector(part, keys::SIZE));
+        let place = (self.tree.cframe(part, keys::CFRAME), self.tree.vector(part, keys::SIZE));
         let has_moved = is_heard && self.watched.places.insert(part, place).is_some_and(|old| old != place);
         let is_still = !self.can_move(part);
         let is_thrust = has_moved && is_still;
@@ -238,13 +238,13 @@ impl Search<'_> {
     fn drop_from(&self, part: Instance, body: Bounds) -> (Option<Instance>, f32) {
         let depth = self.depth_below(part);
         let Some((floor, distance)) = floor_under(self.scene, self.tree, part, depth) else { return (None, depth) };
-        let above_feet = self.tree.frame(part, keys::CFRAME).position.y - body.min.y;
+        let above_feet = self.tree.cframe(part, keys::CFRAME).position.y - body.min.y;
         (Some(floor), (distance - above_feet).max(0.0) + SINKING)
     }
 
     fn depth_below(&self, part: Instance) -> f32 {
         let limit =
             self.tree.world_of(part).map_or(0.0, |world| self.tree.number(world, keys::FALLEN_PARTS_DESTROY_HEIGHT));
-        (self.tree.frame(part, keys::CFRAME).position.y - limit).max(0.0)
+        (self.tree.cframe(part, keys::CFRAME).position.y - limit).max(0.0)
     }
 }

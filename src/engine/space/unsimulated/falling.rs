@@ -114,7 +114,7 @@ impl Fall {
         let frames = scene.borrow().loose_frames(&tree, part)?;
         let workspace = tree.world_of(part).filter(|&world| tree.flag(world, keys::FALL_HEIGHT_ENABLED))?;
         let depth =
-            tree.frame(part, keys::CFRAME).position.y - tree.number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
+            tree.cframe(part, keys::CFRAME).position.y - tree.number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
         let is_long_enough = fall_within(&tree, workspace, part, frames.end - frames.start) > depth;
         Some(Self { part, workspace, released: frames.start, depth, is_long_enough })
     }
@@ -149,7 +149,7 @@ fn lands(scope: &Scope, &Fall { part, workspace, released, depth, .. }: &Fall) -
 
 /// The anchored part that would stop a part within `depth`, and its distance from that part's centre.
 pub fn floor_under(scene: &Scene, tree: &Tree, part: Instance, depth: f32) -> Option<(Instance, f32)> {
-    floor_from(scene, tree, part, tree.frame(part, keys::CFRAME).position, depth)
+    floor_from(scene, tree, part, tree.cframe(part, keys::CFRAME).position, depth)
 }
 
 /// As [`floor_under`], if the part were at `position`.
@@ -179,13 +179,13 @@ pub fn record_fallen_characters(scope: &Scope, changed: &FxHashSet<Instance>) {
     let (scene, tree) = (scene::current(scope), scope.tree());
     let limit = tree.number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
     let has_fallen = |&part: &Instance| {
-        tree.frame(part, keys::CFRAME).position.y < limit
+        tree.cframe(part, keys::CFRAME).position.y < limit
             && !tree.is_anchored(part)
             && tree.is_in_physics_world(part)
             && living_owner(&tree, part).is_some()
             && !scene.borrow().links.cluster(&tree, part).parts().any(|it| tree.is_anchored(it))
     };
-    if tree.held(workspace, keys::FALL_HEIGHT_ENABLED) != Some(false) && changed.iter().any(has_fallen) {
+    if tree.get_stored(workspace, keys::FALL_HEIGHT_ENABLED) != Some(false) && changed.iter().any(has_fallen) {
         _ = scope.gap(Gap::of("Workspace", "FallenPartsDestroyHeight").needing(Needs::Physics));
     }
 }

@@ -43,7 +43,7 @@ pub fn record_characters_over_void(scope: &Scope, changed: &FxHashSet<Instance>,
     unchecked.retain(|&root, &mut (since, spawn)| {
         let Some(workspace) = world_to_leave(scope, root) else { return false };
         let limit = scope.tree().number(workspace, keys::FALLEN_PARTS_DESTROY_HEIGHT);
-        let depth = scope.tree().frame(root, keys::CFRAME).position.y - limit;
+        let depth = scope.tree().cframe(root, keys::CFRAME).position.y - limit;
         if fall_within(&scope.tree(), workspace, root, frames.end - since) <= depth {
             return true;
         }
@@ -51,7 +51,7 @@ pub fn record_characters_over_void(scope: &Scope, changed: &FxHashSet<Instance>,
         let (scene, tree) = (scene.borrow(), scope.tree());
         let floor_at = |position: Vec3| floor_from(&scene, &tree, root, position, position.y - limit).map(|it| it.0);
         let body = scene.links.cluster(&tree, root);
-        if let Some(floor) = body.parts().find_map(|limb| floor_at(tree.frame(limb, keys::CFRAME).position)) {
+        if let Some(floor) = body.parts().find_map(|limb| floor_at(tree.cframe(limb, keys::CFRAME).position)) {
             floors.insert(root, floor);
         } else if floor_at(spawn).is_some() && !body.parts().any(|limb| tree.is_anchored(limb)) {
             _ = scope.gap(Gap::of("Workspace", "FallenPartsDestroyHeight").needing(Needs::Physics));

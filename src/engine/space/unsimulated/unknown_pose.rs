@@ -265,7 +265,7 @@ fn is_pushed(tree: &Tree, links: &Links, part: Instance) -> bool {
 /// Whether a model has a living humanoid, which keeps it standing.
 pub fn is_alive(tree: &Tree, model: Instance) -> bool {
     tree.children_of_class(model, "Humanoid").any(|humanoid| {
-        let health = tree.held(humanoid, keys::HEALTH_XML);
+        let health = tree.get_stored(humanoid, keys::HEALTH_XML);
         health.is_some_and(|health| health > 0.0) && tree.flag(humanoid, keys::EVALUATE_STATE_MACHINE)
     })
 }

@@ -29,7 +29,7 @@ pub fn bind(api: &mut Api) {
         api.class(class)
             .guard("Playing", check_playing)
             .setter("Playing", |scope, this, value| {
-                restart(scope, this, has_advanced(scope, this));
+                count_from_now(scope, this, has_advanced(scope, this));
                 scope.store_value(this, keys::PLAYING, value)
             })
             .guard("TimePosition", |scope, this| gap_if(has_advanced(scope, this), scope, this, "TimePosition"))
@@ -61,12 +61,12 @@ fn is_playing(scope: &Scope, this: Instance) -> Result<bool> {
 }
 
 fn check_playing(scope: &Scope, this: Instance) -> Result<()> {
-    let may_have_ended = has_run_on(scope, this) && !scope.get(this, keys::LOOPED)?;
+    let may_have_ended = has_played_a_frame(scope, this) && !scope.get(this, keys::LOOPED)?;
     gap_if(may_have_ended, scope, this, "Playing")
 }
 
 fn seek(scope: &Scope, this: Instance, position: Value) -> Result<()> {
-    restart(scope, this, false);
+    count_from_now(scope, this, false);
     scope.store_value(this, keys::TIME_POSITION, position)
 }
 
@@ -87,7 +87,7 @@ fn playback(scope: &Scope, this: Instance) -> Playback {
     scope.realm.states.get::<Playbacks>().borrow().0.get(&this).copied().unwrap_or_default()
 }
 
-fn restart(scope: &Scope, this: Instance, has_advanced: bool) {
+fn count_from_now(scope: &Scope, this: Instance, has_advanced: bool) {
     scope
         .realm
         .states
@@ -98,12 +98,12 @@ fn restart(scope: &Scope, this: Instance, has_advanced: bool) {
 }
 
 /// Whether it is playing, and has been for a frame or more.
-fn has_run_on(scope: &Scope, this: Instance) -> bool {
+fn has_played_a_frame(scope: &Scope, this: Instance) -> bool {
     scope.tree().flag(this, keys::PLAYING) && playback(scope, this).since < scope.world.clock.frame()
 }
 
 fn has_advanced(scope: &Scope, this: Instance) -> bool {
-    playback(scope, this).has_advanced || has_run_on(scope, this)
+    playback(scope, this).has_advanced || has_played_a_frame(scope, this)
 }
 
 fn gap_if(is_unknown: bool, scope: &Scope, this: Instance, name: &str) -> Result<()> {
