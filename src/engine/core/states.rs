@@ -36,7 +36,7 @@ impl States {
 
     #[inline(always)]
     pub fn existing<T: 'static>(&self) -> Option<Rc<RefCell<T>>> {
-        (self.bits.get() & bit::<T>() != 0).then(|| self.find())?
+        if self.bits.get() & bit::<T>() == 0 { None } else { self.find() }
     }
 
     /// Sets a flag: a type that holds nothing, and only records that something has happened. [`Self::has`] reads it.

@@ -199,6 +199,9 @@ impl Watch<'_> {
                 }
             }
         }
+        // The watcher reports a new folder before it starts to watch it, and what is saved there in between has no event.
+        // This call changes nothing, but it returns only when the watcher has caught up, so the reads below miss nothing.
+        _ = self.watcher.configure(notify::Config::default());
         touched.sort();
         touched.dedup_by(|inner, outer| inner.starts_with(outer));
         touched.iter().for_each(|path| self.watched.refresh(&mut self.files, path));

@@ -209,7 +209,10 @@ fn set_callback(scope: &Scope, instance: Instance, callback: &'static Event) -> 
     scope.expect(3, Kind::Function)?;
     callbacks.borrow_mut().0.insert((instance, callback.name), (scope.hold(3), Context::current(scope)));
     match callback.binding {
-        Some(binding) => binding.on_listen.map_or(Ok(()), |hook| hook(scope, instance)),
+        Some(binding) => match binding.on_listen {
+            Some(hook) => hook(scope, instance),
+            None => Ok(()),
+        },
         None => {
             let gap = scope.member_of(instance, callback.name);
             scope.record(Happening::NeverFires { gap, needs_a_player: false });

@@ -51,7 +51,8 @@ fn named_by_arg(scope: &Scope, this: Instance) -> Result<&'static Property> {
     let name: String = scope.arg(2)?;
     match scope.class_of(this).property(&name) {
         Some(property) if property.read != Access::Nobody => {
-            scope.check_access(property.read, "read", &name).map(|()| property)
+            scope.check_access(property.read, "read", &name)?;
+            Ok(property)
         }
         Some(_) => fail(format!("{name} is not a scriptable property.")),
         None => fail(format!("{name} is not a valid property name.")),
@@ -163,9 +164,12 @@ impl Scope<'_> {
     /// Reads a value that a script will get to see, which the property's guard may refuse.
     #[inline]
     pub(in crate::engine) fn read_guarded(&self, instance: Instance, property: &'static Property) -> Result<Value> {
-        property.binding.and_then(|binding| binding.guard).map_or(Ok(()), |guard| guard(self, instance))?;
+        if let Some(guard) = property.binding.and_then(|binding| binding.guard) {
+            guard(self, instance)?;
+        }
         let value = self.read_property(instance, property)?;
-        self.check_read(instance, property, &value).map(|()| value)
+        self.check_read(instance, property, &value)?;
+        Ok(value)
     }
 
     #[inline(always)]

@@ -60,7 +60,8 @@ pub fn bind(api: &mut Api) {
             let name = scope.arg(2)?;
             let child = scope.tree().find_child(this, name);
             if let Some(child) = child {
-                return check_found(scope, child).and_then(|()| scope.ret(child));
+                check_found(scope, child)?;
+                return scope.ret(child);
             }
             scope.check_missing_child(this, name)?;
             if !scope.is_truthy(3) {
@@ -133,7 +134,9 @@ fn find_below(
     } else {
         among_children(&scope.tree(), this)
     };
-    found.map_or(Ok(()), |found| check_found(scope, found))?;
+    if let Some(found) = found {
+        check_found(scope, found)?;
+    }
     scope.ret(found)
 }
 

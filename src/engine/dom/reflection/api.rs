@@ -258,7 +258,7 @@ impl ClassApi {
         self
     }
 
-    /// The hook runs for an instance that is created or cloned in this realm. It has no parent yet.
+    /// The hook runs for an instance that is created or cloned in this realm. Its children come later.
     pub fn after_create(&mut self, hook: fn(&Scope, Instance)) -> &mut Self {
         self.hooks.after_create.push(hook);
         self

@@ -95,7 +95,9 @@ impl Class {
         MADE.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| {
             let mut descriptor = ClassDescriptor::new(key.0);
             descriptor.superclass = self.lineage().find(|name| database().classes.contains_key(name));
-            descriptor.tags.extend(is_service.then_some(ClassTag::Service));
+            if is_service {
+                descriptor.tags.insert(ClassTag::Service);
+            }
             let lineage = [&*Box::leak(Box::new(descriptor))].into_iter().chain(self.lineage.iter().copied());
             Box::leak(Box::new(Self::new(lineage.collect())))
         })

@@ -37,7 +37,9 @@ pub fn manual() -> String {
     for name in database().classes.keys().copied().collect::<BTreeSet<_>>() {
         let members = members_of(Class::of(name));
         if members.iter().all(|(_, support)| *support == Support::NeedsEngine) {
-            unsimulated.extend((!members.is_empty()).then_some(name));
+            if !members.is_empty() {
+                unsimulated.push(name);
+            }
             continue;
         }
         let groups = HEADINGS.iter().filter_map(|(wanted, heading)| {

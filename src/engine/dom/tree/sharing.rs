@@ -50,7 +50,9 @@ impl Template {
                         node.children().filter(|&child| self.goes_with_parent(child, &self.nodes[child.0 as usize])),
                     );
                 }
-                pruned.extend((pending.len() - before != node.children().count()).then_some(instance));
+                if pending.len() - before != node.children().count() {
+                    pruned.push(instance);
+                }
             }
             ClientView { absent: Arc::new(absent), pruned }
         })

@@ -91,7 +91,9 @@ impl Template {
             });
             let mut node = Node { origin: Some(id), lock, ..Node::new(class, stored.name.as_str().into()) };
             node.load_labels(&stored.properties);
-            tagged.extend((!node.tags.is_empty()).then_some(Instance(id)));
+            if !node.tags.is_empty() {
+                tagged.push(Instance(id));
+            }
             nodes.push(node);
         }
         for (stored, id) in place.nodes().iter().zip(0..) {
