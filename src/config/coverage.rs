@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Globs;
+use super::schema::with_aliases;
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -50,6 +51,7 @@ impl Default for CoverageSettings {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = with_aliases(&["lcovonly"]))]
 pub enum CoverageReporter {
     Text,
     TextSummary,

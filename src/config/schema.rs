@@ -19,6 +19,15 @@ pub fn schema() -> String {
     format!("{:#}\n", generator.into_root_schema_for::<Settings>().to_value())
 }
 
+/// For an enum with `serde` aliases, which the derive leaves out.
+pub(super) fn with_aliases(aliases: &'static [&str]) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        if let Some(Value::Array(values)) = schema.get_mut("enum") {
+            values.extend(aliases.iter().copied().map(Value::from));
+        }
+    }
+}
+
 /// TOML has no null: an optional setting is left out instead.
 fn remove_nulls(schema: &mut Schema) {
     if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {

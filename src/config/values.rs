@@ -7,6 +7,8 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::schema::with_aliases;
+
 #[derive(Clone, PartialEq, JsonSchema)]
 #[schemars(with = "serde_json::Value", extend("type" = ["string", "boolean"]))]
 pub enum ProjectChoice {
@@ -115,6 +117,7 @@ fn leads_round_to(root: &Path, path: &Path, file: &Path) -> bool {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = with_aliases(&["Immediate", "Deferred"]))]
 pub enum SignalBehavior {
     #[serde(alias = "Immediate")]
     Immediate,

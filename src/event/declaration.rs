@@ -48,8 +48,10 @@ pub struct TestIdentity {
 }
 
 impl TestIdentity {
-    pub fn new(file: &str, full_name: &str, declaration: &Declaration, ordinal: u32) -> Self {
+    pub fn new(file: &str, full_name: &str, declaration: &Declaration) -> Self {
         let titles = Vec::from_iter(declaration.titles().into_iter().map(str::to_owned));
+        // What no test declared, such as a hook's failure, has 0. So it cannot take the id of a test that a filter left out.
+        let ordinal = declaration.ordinal.unwrap_or(0);
         let id = format!("{file}::{}#{ordinal}", titles.join(TITLE_SEPARATOR));
         Self { id, file: file.into(), name: full_name.into(), titles, line: declaration.line }
     }

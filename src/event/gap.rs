@@ -34,7 +34,7 @@ pub enum Needs {
 
 /// Most of Roblox's thousands of members have no code here that could say what they need. These words in the name of
 /// the class or the member tell.
-const PHYSICS_WORDS: [&str; 5] = ["Impulse", "NetworkOwner", "Physics", "Touch", "Velocity"];
+const PHYSICS_WORDS: [&str; 6] = ["Impulse", "NetworkOwner", "Physics", "Touched", "Touching", "Velocity"];
 const ASSET_WORDS: [&str; 4] = ["Asset", "ContentProvider", "LoadAnimation", "TimeLength"];
 
 impl Gap {
@@ -44,6 +44,9 @@ impl Gap {
         let needs = match class.as_str() {
             _ if has_any(&PHYSICS_WORDS) => Needs::Physics,
             "Humanoid" | "Player" => Needs::Player,
+            _ if member == "TouchEnded" && class != "UserInputService" => Needs::Physics,
+            // A finger on a screen.
+            _ if has_any(&["Touch"]) => Needs::Player,
             _ if has_any(&ASSET_WORDS) => Needs::Asset,
             _ => Needs::Unimplemented,
         };

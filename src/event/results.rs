@@ -44,15 +44,16 @@ impl FileResult {
         test.verdict == Verdict::Skipped && self.todo.contains(&test.full_name)
     }
 
-    /// Each result with its id. One that no test declared, such as a failed hook's, takes the first number that is
-    /// free.
+    /// Each result with its id. Those that would share one are told apart by their order.
     pub fn finished_tests(&self) -> Vec<FinishedTest<'_>> {
-        let declared = self.tests.iter().filter_map(|test| Some((&test.full_name, test.declaration.ordinal?)));
-        let mut taken = BTreeSet::from_iter(declared);
+        let mut uses = BTreeMap::<String, u32>::new();
         let finished = self.tests.iter().map(|result| {
-            let first_free = || (1..).find(|&ordinal| taken.insert((&result.full_name, ordinal))).unwrap_or_default();
-            let ordinal = result.declaration.ordinal.unwrap_or_else(first_free);
-            let test = TestIdentity::new(&self.path, &result.full_name, &result.declaration, ordinal);
+            let mut test = TestIdentity::new(&self.path, &result.full_name, &result.declaration);
+            let count = uses.entry(test.id.clone()).or_default();
+            *count += 1;
+            if *count > 1 {
+                test.id = format!("{}.{count}", test.id);
+            }
             FinishedTest { test, result, todo: self.is_todo(result) }
         });
         finished.collect()

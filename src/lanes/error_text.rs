@@ -1,8 +1,8 @@
-//! All that perilune knows about an error from its text.
+//! Recognising perilune's own errors by their text.
 //!
 //! Luau's errors are strings, as they are in Roblox. Scripts catch them, add to them and raise them again, so nothing
-//! but the text is left by the time that one is reported. Each such question is asked here, and nowhere else. Two
-//! larger ones have files of their own: `rejections` reads a promise's warning, and `locate` reads positions.
+//! but the text is left by the time that one is reported. Two larger questions have files of their own:
+//! `rejections` reads a promise's warning, and `locate` reads positions.
 
 use crate::engine::{GAP_MESSAGE, LOAD_FAILED, TEST_SERVICE_PREFIX};
 

@@ -46,12 +46,9 @@ pub enum Line<'a> {
     },
 }
 
-fn is_wanted(report: &Report) -> bool {
-    !report.silent && report.formatters.contains(&Formatter::Ndjson)
-}
-
+/// Also for a silent run: the program that reads the stream did not ask for silence.
 pub fn open_if_wanted(report: &Report) {
-    if is_wanted(report) && !IS_OPEN.swap(true, Ordering::Relaxed) {
+    if report.formatters.contains(&Formatter::Ndjson) && !IS_OPEN.swap(true, Ordering::Relaxed) {
         write(&Line::Stream { version: VERSION, perilune: env!("CARGO_PKG_VERSION") });
     }
 }

@@ -96,7 +96,7 @@ fn run_type_tests(cancellation: &Cancellation, results: &mut Results) {
         for file in tests.files.iter().filter(|_| settings.run.describes_tests) {
             let path = settings.show(file);
             let name = type_check::test_name(&path);
-            let test = TestIdentity::new(&path, &name, &Declaration::of_file(&name), 1);
+            let test = TestIdentity::new(&path, &name, &Declaration::of_file(&name));
             (results.emit)(Event::TestStarted { test, seed: settings.seed });
         }
         let Some(files) = type_check::run(settings, tests, cancellation) else {
@@ -143,8 +143,7 @@ struct Results<'a> {
 impl Results<'_> {
     fn announce(&mut self, spec: usize, full_name: &str, mut declaration: Declaration) {
         lead_back(self.plan, spec, &mut declaration);
-        let (path, ordinal) = (&self.plan.specs[spec].shown_path, declaration.ordinal.unwrap_or(1));
-        let test = TestIdentity::new(path, full_name, &declaration, ordinal);
+        let test = TestIdentity::new(&self.plan.specs[spec].shown_path, full_name, &declaration);
         (self.emit)(Event::TestStarted { test, seed: self.settings.seed });
     }
 

@@ -20,7 +20,7 @@ pub(super) enum Role {
     Loader,
 }
 
-/// What the driver knows of the project. In a world that has none of this, every script of the place is the game's.
+/// Where the project keeps its tests. In a world that has none of this, every script of the place is the game's.
 #[derive(Default)]
 pub struct TestCode {
     pub root: PathBuf,

@@ -259,3 +259,31 @@ fn watching_is_a_run_for_each_save() {
     assert_eq!(round.0[0], json!({ "type": "changed", "file": "src/a.spec.luau" }));
     assert_eq!(round.first("run-finished")["outcome"], "failed");
 }
+
+#[test]
+fn a_blocks_failure_never_takes_the_id_of_a_test() {
+    let project = testez("describe('d', function() error('x') end) it('d', function() end)");
+    let whole = Stream::of(&project, &["test"]).fields("test-finished", &["verdict", "id"]);
+    assert_eq!(whole, json!([["failed", "src/a.spec.luau::d#0"], ["passed", "src/a.spec.luau::d#1"]]));
+    let filtered = Stream::of(&project, &["test", "-t", "z"]).fields("test-finished", &["verdict", "id"]);
+    assert_eq!(filtered, json!([whole[0]]));
+}
+
+#[test]
+fn titles_that_are_shown_alike_get_different_ids() {
+    let project = testez(r"it('x\255', function() end) it('x\\xFF', function() end)");
+    let ids = Stream::of(&project, &["test"]).fields("test-finished", &["id"]);
+    assert_eq!(ids, json!([[r"src/a.spec.luau::x\xFF#1"], [r"src/a.spec.luau::x\xFF#1.2"]]));
+}
+
+#[test]
+fn a_silent_project_still_has_a_stream() {
+    let project = testez("it('a', function() end)").settings("report.silent = true");
+    assert_eq!(Stream::of(&project, &["test"]).fields("test-finished", &["verdict"]), json!([["passed"]]));
+}
+
+#[test]
+fn a_touch_screen_needs_a_player_and_not_physics() {
+    let project = testez("it('a', function() print(game:GetService('GuiService').TouchControlsEnabled) end)");
+    assert_eq!(Stream::of(&project, &["test"]).first("test-finished")["gap"]["needs"], "player");
+}

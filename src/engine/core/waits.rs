@@ -58,17 +58,6 @@ impl Wait {
             Awaited::Answer { instance, callback } => format!("{}.{callback} to answer", full_name(*instance)),
         }
     }
-
-    /// Whether this is a `WaitForChild` in `Workspace` or `ServerStorage`, outside any character. Such a wait often
-    /// means that the project lacks the game's map.
-    pub fn is_for_the_map(&self, scope: &Scope) -> bool {
-        let Awaited::Child { parent, .. } = self.awaited else { return false };
-        let scope = scope.in_realm(Context::of(&self.thread).realm);
-        let holders: Vec<_> = std::iter::successors(Some(parent), |&instance| scope.parent_of(instance)).collect();
-        let is_character = |&holder: &Instance| scope.tree().find_child(holder, b"Humanoid").is_some();
-        holders.iter().any(|&holder| matches!(scope.class_of(holder).name, "Workspace" | "ServerStorage"))
-            && !holders.iter().any(is_character)
-    }
 }
 
 impl Scope<'_> {

@@ -2,8 +2,11 @@
 
 use glam::Vec3;
 
+use crate::engine::core::context::Context;
+use crate::engine::core::waits::{Awaited, Wait};
 use crate::engine::core::world::Scope;
 use crate::engine::dom::reflection::Api;
+use crate::engine::dom::tree::Instance;
 use crate::vm::Result;
 
 const STUDS_PER_VOXEL: f32 = 4.0;
@@ -26,4 +29,17 @@ pub fn bind(api: &mut Api) {
 
 fn cell_arg(scope: &Scope) -> Result<Vec3> {
     Ok(Vec3::new(scope.arg(2)?, scope.arg(3)?, scope.arg(4)?).trunc())
+}
+
+impl Wait {
+    /// Whether this is a `WaitForChild` in `Workspace` or `ServerStorage`, outside any character. Such a wait often
+    /// means that the project lacks the game's map.
+    pub fn is_for_the_map(&self, scope: &Scope) -> bool {
+        let Awaited::Child { parent, .. } = self.awaited else { return false };
+        let scope = scope.in_realm(Context::of(&self.thread).realm);
+        let holders: Vec<_> = std::iter::successors(Some(parent), |&instance| scope.parent_of(instance)).collect();
+        let is_character = |&holder: &Instance| scope.tree().find_child(holder, b"Humanoid").is_some();
+        holders.iter().any(|&holder| matches!(scope.class_of(holder).name, "Workspace" | "ServerStorage"))
+            && !holders.iter().any(is_character)
+    }
 }

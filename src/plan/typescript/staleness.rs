@@ -42,12 +42,12 @@ pub fn check(
 ) -> Result<(), Problem> {
     let config = compilation.config();
     let record = Record::read(compilation, projects);
-    let judge = FailureReader { compilation, record: record.as_ref() };
-    let states: Vec<_> = compilation.files.par_iter().map(|file| (file, judge.state(file))).collect();
-    let left_out = judge.left_out(settings);
+    let evidence = Evidence { compilation, record: record.as_ref() };
+    let states: Vec<_> = compilation.files.par_iter().map(|file| (file, evidence.state(file))).collect();
+    let left_out = evidence.left_out(settings);
     let own = states.iter().map(|(file, state)| (&*file.source, *state));
     let sources: Vec<_> =
-        own.filter(|(source, _)| !left_out.contains(source)).chain(judge.declarations(&states)).collect();
+        own.filter(|(source, _)| !left_out.contains(source)).chain(evidence.declarations(&states)).collect();
 
     let mut faults = Vec::new();
     for (source, state) in &sources {
@@ -81,15 +81,16 @@ pub fn check(
     }
     let message =
         format!("the compiled output in {} is out of date:\n  {}", settings.show(&config.out), faults.join("\n  "));
-    Err(Problem::refusal(message, judge.remedy(settings, &sources)))
+    Err(Problem::refusal(message, evidence.remedy(settings, &sources)))
 }
 
-struct FailureReader<'a> {
+/// What shows whether a compiled file is out of date.
+struct Evidence<'a> {
     compilation: &'a Compilation,
     record: Option<&'a Record>,
 }
 
-impl<'a> FailureReader<'a> {
+impl<'a> Evidence<'a> {
     fn state(&self, file: &File) -> State {
         if !file.has_output {
             return State::Missing;

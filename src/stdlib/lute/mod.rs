@@ -1,4 +1,7 @@
 //! What Lute's libraries need beyond `@lune/*`. The libraries themselves are Luau, in `lib/lute/`.
+//!
+//! That Luau calls `@lune/*` wherever it can. What is left is here: open files and links in `files`, changes to them
+//! in `watching`, and JSON that keeps its nulls in `json`.
 
 mod files;
 mod json;

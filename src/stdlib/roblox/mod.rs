@@ -1,4 +1,7 @@
 //! `@lune/roblox`: the simulator's own instances and datatypes, and reading and writing them as files.
+//!
+//! `engine/files/` does the reading and writing, and this gives it Lune's names. Beside that, `reflection` shows the
+//! class database, `studio` says where Studio is, and `unique_id` is the one datatype that only files have.
 
 mod reflection;
 mod studio;

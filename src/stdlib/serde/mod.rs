@@ -1,4 +1,7 @@
 //! `@lune/serde`: data formats, compression and hashes.
+//!
+//! This file makes the library's table. `encode` and `decode` convert between Luau values and JSON, YAML or TOML.
+//! `compression` and `hash` work on plain bytes.
 
 pub mod compression;
 mod decode;
