@@ -1,4 +1,5 @@
 --!strict
+--!optimize 2
 --- Runs a collected tree, with its hooks, for every dialect.
 
 local Collector = require("./collector")

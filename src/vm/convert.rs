@@ -29,7 +29,7 @@ pub struct Nil;
 ///
 /// # Safety
 /// The result must not be used after the slot changes.
-#[inline]
+#[inline(always)]
 unsafe fn borrow_bytes(lua: &Lua, index: i32) -> Option<&[u8]> {
     let mut length = 0;
     // SAFETY: a non-null result points at `length` bytes, which live while the slot holds them.
@@ -47,9 +47,9 @@ pub(super) fn lossy_text(bytes: &[u8]) -> String {
 impl Lua {
     /// Makes something of the string in any slot. `make` gets no way to change the stack.
     #[inline(always)]
-    pub fn with_bytes<T>(&self, index: i32, make: fn(&[u8]) -> T) -> Option<T> {
-        // SAFETY: `make` captures nothing, so it cannot reach the slot, and its result cannot borrow the bytes.
-        unsafe { borrow_bytes(self, index) }.map(make)
+    pub fn with_bytes<T>(&self, index: i32, make: impl FnOnce(&[u8]) -> T + Send) -> Option<T> {
+        // SAFETY: nothing of Luau's is `Send`, so `make` cannot reach the slot, and its result cannot borrow the bytes.
+        Some(make(unsafe { borrow_bytes(self, index) }?))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Creating a VM, and entering it from Rust.
 
 use std::alloc::{self, Layout};
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
@@ -28,7 +28,7 @@ pub(super) struct Machine {
     /// The stack of the error that a guarded call is unwinding from.
     pub last_trace: RefCell<String>,
     /// The native functions, and their names. Luau holds plain pointers to both.
-    pub natives: RefCell<Vec<Rc<native::Entry>>>,
+    pub natives: RefCell<Vec<Rc<dyn Any>>>,
     pub native_names: RefCell<Vec<Rc<CStr>>>,
     budget: Rc<Budget>,
 }

@@ -45,14 +45,14 @@ pub enum Ret {
 
 type Body = Box<dyn Fn(&Lua) -> Result<Ret>>;
 
-pub(super) struct Entry {
+struct Entry<F = Body> {
     machine: *const Machine,
     name: Rc<CStr>,
-    body: Body,
+    body: F,
 }
 
 impl Lua {
-    fn push_entry(&self, name: &str, body: Body) -> Rc<Entry> {
+    fn push_entry<F: 'static>(&self, name: &str, body: F) -> Rc<Entry<F>> {
         let name = Rc::<CStr>::from(CString::new(name).unwrap_or_default());
         self.machine.native_names.borrow_mut().push(name.clone());
         let entry = Rc::new(Entry { machine: Rc::as_ptr(&self.machine), name, body });
@@ -64,9 +64,17 @@ impl Lua {
 
     /// Pushes a native function. Its body is freed only with the VM, so make each one once.
     pub fn push_function(&self, name: &str, body: impl Fn(&Lua) -> Result<Ret> + 'static) {
-        let entry = self.push_entry(name, Box::new(body));
+        let entry = self.push_entry::<Body>(name, Box::new(body));
         // SAFETY: the entry is the one upvalue, as `dispatch` expects, and it lasts while code can run.
-        unsafe { ffi::lua_pushcclosurek(self.state, dispatch, entry.name.as_ptr(), 1, None) }
+        unsafe { ffi::lua_pushcclosurek(self.state, DISPATCH, entry.name.as_ptr(), 1, None) }
+    }
+
+    /// As [`Self::set_function`], for one that scripts call millions of times. It gets its own copy of `dispatch`.
+    pub fn set_hot_function<F: Fn(&Lua) -> Result<Ret> + 'static>(&self, table: i32, name: &str, body: F) {
+        let entry = self.push_entry(name, body);
+        // SAFETY: the entry is the one upvalue, of the type that `dispatch` expects, and it lasts while code can run.
+        unsafe { ffi::lua_pushcclosurek(self.state, dispatch::<F>, entry.name.as_ptr(), 1, None) };
+        self.store(table, name);
     }
 
     pub fn set_function(&self, table: i32, name: &str, body: impl Fn(&Lua) -> Result<Ret> + 'static) {
@@ -84,7 +92,7 @@ impl Lua {
             ffi::lua_getupvalue(self.state, -1, 1);
             let entry = &*ffi::lua_tolightuserdata(self.state, -1).cast::<Entry>();
             ffi::lua_pushnumber(self.state, number);
-            ffi::lua_pushcclosurek(self.state, dispatch, entry.name.as_ptr(), 2, None);
+            ffi::lua_pushcclosurek(self.state, DISPATCH, entry.name.as_ptr(), 2, None);
             ffi::lua_remove(self.state, -2);
         }
     }
@@ -98,7 +106,7 @@ impl Lua {
     /// `finish(token, nil, results...)`, or after an error `finish(token, traceback, error)`.
     /// As the body of a thread, it reports the end whoever resumed the thread last.
     pub fn push_guard(&self, finish: Native) {
-        let entry = self.push_entry("guard", Box::new(finish));
+        let entry = self.push_entry::<Body>("guard", Box::new(finish));
         // SAFETY: as in `push_function`.
         unsafe {
             ffi::lua_pushvalue(self.state, -1);
@@ -141,23 +149,24 @@ pub(super) fn raise(lua: &Lua, error: Error) -> ! {
 }
 
 /// # Safety
-/// The running function must be a C closure whose first upvalue is an [`Entry`], and the results
+/// The running function must be a C closure whose first upvalue is an `Entry<F>`, and the results
 /// must not outlive that call.
-#[inline]
-unsafe fn current<'a>(state: *mut ffi::lua_State) -> (&'a Entry, Lua) {
+#[inline(always)]
+unsafe fn current<'a, F>(state: *mut ffi::lua_State) -> (&'a Entry<F>, Lua) {
     // SAFETY: by the contract above; the `Vm` keeps entries and their machine while any call runs.
     unsafe {
-        let entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast::<Entry>();
+        let entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast::<Entry<F>>();
         (entry, Lua::new(state, entry.machine, ffi::lua_gettop(state)))
     }
 }
 
-const DISPATCH: ffi::lua_CFunction = dispatch;
+/// A `static`, so that there is one address to compare with.
+static DISPATCH: ffi::lua_CFunction = dispatch::<Body>;
 
 #[inline(never)]
-unsafe extern "C-unwind" fn dispatch(state: *mut ffi::lua_State) -> c_int {
+unsafe extern "C-unwind" fn dispatch<F: Fn(&Lua) -> Result<Ret>>(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: every closure that reaches this function is made above, with its entry.
-    let (entry, lua) = unsafe { current(state) };
+    let (entry, lua) = unsafe { current::<F>(state) };
     match (entry.body)(&lua) {
         Ok(Ret::Values(count)) => {
             // The arguments stay on the stack, so only a larger count needs the top.
@@ -174,7 +183,7 @@ unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: this closure has a continuation, and the stack becomes token, handler, f, arguments.
     unsafe {
         let args = ffi::lua_gettop(state) - 2;
-        let (_, lua) = current(state);
+        let (_, lua) = current::<Body>(state);
         // `debug.info` can hand this function to a script.
         if args < 0 || lua.frame(1).is_some() {
             raise(&lua, Error::Message(NOT_FOR_SCRIPTS.into()));
@@ -187,7 +196,7 @@ unsafe extern "C-unwind" fn guard(state: *mut ffi::lua_State) -> c_int {
 
 unsafe extern "C-unwind" fn record_trace(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: made by `push_guard`, with its entry.
-    let (_, lua) = unsafe { current(state) };
+    let (_, lua) = unsafe { current::<Body>(state) };
     lua.machine.last_trace.replace(lua.traceback());
     1
 }
@@ -196,7 +205,7 @@ unsafe extern "C-unwind" fn finish_guard(state: *mut ffi::lua_State, status: c_i
     // SAFETY: this continues `guard`, so the token and handler are in slots 1 and 2, with the
     // results after them, or the error on top.
     unsafe {
-        let (_, lua) = current(state);
+        let (_, lua) = current::<Body>(state);
         if status == ffi::LUA_OK {
             ffi::lua_pushnil(state);
         } else {
@@ -207,6 +216,6 @@ unsafe extern "C-unwind" fn finish_guard(state: *mut ffi::lua_State, status: c_i
         ffi::lua_replace(state, 2);
         // A continuation lacks the spare slots of a fresh call, in which missing arguments read as nil.
         ffi::lua_checkstack(state, ffi::LUA_MINSTACK);
-        dispatch(state)
+        dispatch::<Body>(state)
     }
 }

@@ -32,7 +32,7 @@ struct States {
 struct Doomed(Vec<Instance>);
 
 pub fn bind(api: &mut Api) {
-    api.class("Instance").after_move(|scope, it| something_moved(scope, it.instance));
+    api.after_move_of_subtree("Humanoid", |scope, it| something_moved(scope, it.instance));
     // Any other value would make the humanoid move, which is a gap.
     for (name, at_rest) in [
         ("Jump", false.into()),

@@ -69,7 +69,7 @@ pub fn install(lua: &Lua) {
     let (sample, metatable) = (lua.top(), lua.push_table(0, 5));
     let for_reads = Rc::new(indexing::Members::default());
     let (for_calls, for_writes) = (for_reads.clone(), for_reads.clone());
-    lua.set_function(metatable, "__index", move |lua| {
+    lua.set_hot_function(metatable, "__index", move |lua| {
         if let Some(instance) = lua.read(1) {
             return indexing::index(lua, instance, &for_reads);
         }
@@ -79,14 +79,14 @@ pub fn install(lua: &Lua) {
         }
         Err(installed.missing(handle, key))
     });
-    lua.set_function(metatable, "__namecall", move |lua| {
+    lua.set_hot_function(metatable, "__namecall", move |lua| {
         if let Some(instance) = lua.read(1) {
             return indexing::call_method(lua, instance, &for_calls);
         }
         let (installed, handle) = other(lua, &*for_call)?;
         lua.with_method_name(|name| installed.methods.get(name).ok_or_else(|| installed.missing(handle, name)))?(lua)
     });
-    lua.set_function(metatable, "__newindex", move |lua| match lua.read(1) {
+    lua.set_hot_function(metatable, "__newindex", move |lua| match lua.read(1) {
         Some(instance) => indexing::assign(lua, instance, &for_writes),
         None => fail(format!("{} cannot be assigned to", lua.arg::<String>(2)?)),
     });

@@ -71,7 +71,7 @@ impl PartialOrd for Text {
 }
 
 impl From<&[u8]> for Text {
-    #[inline]
+    #[inline(always)]
     fn from(text: &[u8]) -> Self {
         let mut bytes = [0; SHORT + 1];
         let Some(start) = bytes[..SHORT].get_mut(..text.len()) else { return Self(Stored::Long(text.into())) };

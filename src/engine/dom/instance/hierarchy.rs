@@ -98,6 +98,9 @@ impl Scope<'_> {
         };
         waiting::child_arrived(self, instance);
         let done = Move { instance, from: old, to: parent };
+        let has_children = self.tree().node(instance).has_children();
+        let for_subtree = if has_children { &hooks.after_move_with_children } else { &hooks.after_move_alone };
+        for_subtree.iter().for_each(|hook| hook(self, &done));
         hooks.after_move.iter().for_each(|hook| hook(self, &done));
     }
 

@@ -58,7 +58,7 @@ fn not_on_this_side() -> Error {
 
 impl Scope<'_> {
     /// Checks that an instance which a script passed in exists in this realm.
-    #[inline]
+    #[inline(always)]
     pub fn present(&self, instance: Instance) -> Result<Instance> {
         if self.tree().get(instance).is_some() { Ok(instance) } else { Err(not_on_this_side()) }
     }

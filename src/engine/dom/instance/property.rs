@@ -116,7 +116,10 @@ impl Scope<'_> {
             self.read(index).filter(|value| matches!(value, Value::Data(data) if data.type_name() == name))
         };
         let value = match &property.declared {
-            Type::Bool => self.read::<bool>(index).or_else(|| is_nil().then_some(false)).map(Value::Bool),
+            Type::Bool => match self.kind(index) {
+                Kind::Boolean | Kind::Nil => Some(Value::Bool(self.is_truthy(index))),
+                _ => None,
+            },
             Type::Float32 => number().map(|number| (number as f32).into()),
             Type::Float64 => number().map(Value::Number),
             Type::Int32 => number().map(|number| f64::from(number as i32).into()),
@@ -124,11 +127,14 @@ impl Scope<'_> {
             Type::String => self.read(index).map(Value::Text),
             Type::Vector3 => self.read(index).map(Value::Vector3),
             Type::Enum(of) => enum_item(self, index, *of).map(Value::EnumItem),
-            Type::Reference(_) | Type::OptionalData(_) if is_nil() => Some(Value::Nil),
-            Type::Reference(class) => {
-                let target = self.read(index).map(|target| self.present(target)).transpose()?;
-                target.filter(|&target| *class == "Object" || self.class_of(target).is_a(class)).map(Value::Instance)
-            }
+            Type::Reference(class) => match self.read(index) {
+                Some(target) => {
+                    let target = self.present(target)?;
+                    (*class == "Object" || self.class_of(target).is_a(class)).then_some(Value::Instance(target))
+                }
+                None => is_nil().then_some(Value::Nil),
+            },
+            Type::OptionalData(_) if is_nil() => Some(Value::Nil),
             Type::Data(name) => data(name),
             Type::OptionalData(name) => data(name),
         };

@@ -78,6 +78,9 @@ pub struct ClassHooks {
     pub after_create: Vec<fn(&Scope, Instance)>,
     pub before_move: Vec<MoveHook>,
     pub after_move: Vec<MoveHook>,
+    /// The hooks of [`Api::after_move_of_subtree`], for an instance that has children and for one that has none.
+    pub after_move_with_children: Vec<MoveHook>,
+    pub after_move_alone: Vec<MoveHook>,
     pub after_destroy: Vec<fn(&Scope, Instance)>,
     pub on_missing_child: Vec<MissingChildHook>,
 }
@@ -87,6 +90,8 @@ impl ClassHooks {
         self.after_create.extend(&more.after_create);
         self.before_move.extend(&more.before_move);
         self.after_move.extend(&more.after_move);
+        self.after_move_with_children.extend(&more.after_move_with_children);
+        self.after_move_alone.extend(&more.after_move_alone);
         self.after_destroy.extend(&more.after_destroy);
         self.on_missing_child.extend(&more.on_missing_child);
     }
@@ -142,6 +147,13 @@ impl Api {
 
     pub fn class(&mut self, name: &'static str) -> &mut ClassApi {
         self.classes.entry(name).or_insert_with(|| ClassApi { name, ..ClassApi::default() })
+    }
+
+    /// The hook runs for each move that may have carried an instance of `class`: that of one itself, or of anything with
+    /// children. It is given what was moved, and looks beneath that.
+    pub fn after_move_of_subtree(&mut self, class: &'static str, hook: MoveHook) {
+        self.class("Instance").hooks.after_move_with_children.push(hook);
+        self.class(class).hooks.after_move_alone.push(hook);
     }
 
     pub(super) fn of(class: &str) -> Option<&'static ClassApi> {

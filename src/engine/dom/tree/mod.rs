@@ -65,7 +65,7 @@ impl ToLua for Instance {
 
 impl FromLua<'_> for Instance {
     const EXPECTED: &'static str = "Instance";
-    #[inline]
+    #[inline(always)]
     fn read(lua: &Lua, index: i32) -> Option<Self> {
         lua.handle_bits(index, handles::INSTANCE).map(|bits| Self(bits as u32))
     }

@@ -114,7 +114,13 @@ impl Node {
     pub fn set(&mut self, property: &'static Property, value: Value) {
         match self.properties.iter_mut().find(|(candidate, _)| std::ptr::eq(*candidate, property)) {
             Some((_, slot)) => *slot = value,
-            None => self.properties.push((property, value)),
+            None => {
+                // `push` would make the same room, by a longer road.
+                if self.properties.capacity() == 0 {
+                    self.properties = Vec::with_capacity(4);
+                }
+                self.properties.push((property, value));
+            }
         }
     }
 

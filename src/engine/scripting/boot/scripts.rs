@@ -17,7 +17,7 @@ use crate::engine::scripting::modules::ModuleId;
 struct Running(FxHashMap<Instance, u32>);
 
 pub fn bind(api: &mut Api) {
-    api.class("Instance").after_move(|scope, moved| reconsider(scope, moved.instance));
+    api.after_move_of_subtree("BaseScript", |scope, moved| reconsider(scope, moved.instance));
     api.class("BaseScript")
         .after_destroy(stop)
         .after_change("Disabled", |scope, this, _| {

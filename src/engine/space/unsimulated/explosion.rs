@@ -19,7 +19,7 @@ pub fn bind(api: &mut Api) {
     api.class("Explosion")
         .after_create(|scope, _| scope.realm.states.mark::<HasMadeOne>())
         .after_move(|scope, moved| watch(scope, moved.instance));
-    api.class("Instance").after_move(watch_those_inside);
+    api.after_move_of_subtree("Explosion", watch_those_inside);
 }
 
 fn may_have_any(scope: &Scope) -> bool {
