@@ -19,10 +19,11 @@ def order_in(script: str) -> Any:
 
 def report(request: Any) -> object:
     """As `harness/main.luau` would write it, for jobs of one spec each."""
-    step = {"spec": 1, "status": "passed", "seconds": 0, "isShared": False, "hasSteered": False}
-    steps = [step | {"fullName": name, "failures": [], "errors": [], "gameErrors": [], "output": []} for name in TEST_NAMES]
-    record = {"steps": steps, "dialects": ["table"], "bootErrors": [], "snapshots": [], "modules": []}
-    result = {"record": record, "outcome": {"strays": [], "jestStrays": []}, "counters": []}
+    step = {"spec": 1, "status": "passed", "seconds": 0, "isShared": False, "hasUsedControls": False}
+    nothing: dict[str, list[str]] = {key: [] for key in ["failures", "errors", "gameErrors", "leftWaiting", "output"]}
+    steps = [{**step, **nothing, "fullName": name} for name in TEST_NAMES]
+    record = {"steps": steps, "dialects": ["table"], "bootErrors": [], "assertions": [], "snapshots": [], "modules": []}
+    result = {"record": record, "outcome": {"regrouped": [], "regroupedJest": []}, "counters": []}
     jobs = [result | {"job": job["number"]} for job in request["jobs"]]
     return {"protocol": request["protocol"], "runId": request["runId"], "jobs": jobs}
 
