@@ -100,7 +100,7 @@ end
 
 --- Runs a test or a hook to its end. If it returns a promise, that is when the promise settles.
 function Failure.attemptTest(callback: (...any) -> ...any, ...: any): Host.Failure?
-	local failure, returned = Failure.ofCall(Host.get().call(callback, ...))
+	local failure, returned = Failure.attempt(callback, ...)
 	if type(returned) ~= "table" then
 		return failure
 	end

@@ -110,6 +110,7 @@ pub fn fail_owner_of_stopped_thread(scope: &Scope) -> bool {
     let Recording { steps, limits, .. } = &mut *recording.borrow_mut();
     let owner = step_of(Context::from_bits(context)).and_then(|owner| steps.get_mut(owner));
     let Some(step) = owner.filter(|step| step.has_ended) else { return false };
+    // `fail_late` passes over an attempt that was tried again, but a runaway thread must fail even that.
     step.status = Status::Failed;
     step.fail_late(overrun_failure(&limits.overrun(scope), traceback));
     true

@@ -90,9 +90,14 @@ impl Scope<'_> {
     /// Adds a node under an id that the world has given out.
     #[inline(always)]
     pub(in crate::engine) fn insert(&self, instance: Instance, node: Node) {
-        let hooks = node.class.hooks();
+        let class = node.class;
         self.tree_mut().insert(instance, node);
-        hooks.after_create.iter().for_each(|hook| hook(self, instance));
+        self.tell_of_creation(instance, class);
+    }
+
+    #[inline(always)]
+    fn tell_of_creation(&self, instance: Instance, class: &'static Class) {
+        class.hooks().after_create.iter().for_each(|hook| hook(self, instance));
     }
 
     #[inline(always)]
@@ -115,8 +120,7 @@ impl Scope<'_> {
             if self.is_archivable(original) {
                 let copy = self.world.new_instance_id();
                 self.tree_mut().insert_copy(copy, original, parent);
-                let class = self.class_of(copy);
-                class.hooks().after_create.iter().for_each(|hook| hook(self, copy));
+                self.tell_of_creation(copy, self.class_of(copy));
                 for child in self.tree().node(original).children().rev() {
                     pending.push((child, Some(copy)));
                 }
